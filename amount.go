@@ -1,0 +1,138 @@
+package maxpay
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+
+	"github.com/shopspring/decimal"
+)
+
+// Amount is an exact sum of money with two decimals and at most 16 digits
+// before them. Equal amounts are ==, and the zero value is 0.00. Do arithmetic
+// on [Amount.Decimal].
+type Amount struct{ cents int64 }
+
+// ErrFractionOfCent is matched by the error for an amount that has more than
+// two significant decimals. Such an amount is never rounded.
+var ErrFractionOfCent = errors.New("has more than two decimals")
+
+// maxAmountText bounds both the text and the exponent, so that "1e999999999"
+// is refused without being expanded.
+const maxAmountText = 64
+
+var (
+	errAmountSyntax = errors.New("is not a decimal number such as 1234.50")
+	errAmountRange  = errors.New("is out of range")
+
+	amountSyntax = regexp.MustCompile(`^[-+]?\d+(\.\d+)?([eE][-+]?\d+)?$`)
+	maxAmount    = decimal.New(999_999_999_999_999_999, -2)
+	minAmount    = maxAmount.Neg()
+)
+
+// ParseAmount reads a number with a point as its decimal mark and no grouping,
+// such as "45000.00", "8.4" or "-12".
+func ParseAmount(s string) (Amount, error) {
+	a, err := Amount{}, errAmountSyntax
+	if amountSyntax.MatchString(s) {
+		a, err = parseNumber(s)
+	}
+	if err != nil {
+		return Amount{}, fmt.Errorf("maxpay: amount %.64q %w", s, err)
+	}
+	return a, nil
+}
+
+// MustParseAmount is [ParseAmount] for constants. It panics on an error.
+func MustParseAmount(s string) Amount { return must(ParseAmount(s)) }
+
+// AmountFromDecimal converts d, refusing fractions of a centavo.
+func AmountFromDecimal(d decimal.Decimal) (Amount, error) {
+	a, err := exactAmount(d)
+	if err != nil {
+		return Amount{}, fmt.Errorf("maxpay: amount %w", err)
+	}
+	return a, nil
+}
+
+func parseNumber(s string) (Amount, error) {
+	if len(s) > maxAmountText {
+		return Amount{}, errAmountRange
+	}
+	d, err := decimal.NewFromString(s)
+	if err != nil {
+		return Amount{}, errAmountSyntax
+	}
+	return exactAmount(d)
+}
+
+func exactAmount(d decimal.Decimal) (Amount, error) {
+	if exp := d.Exponent(); exp < -maxAmountText || exp > maxAmountText {
+		return Amount{}, errAmountRange
+	} else if exp != -2 {
+		scaled := d.Round(2)
+		if exp < -2 && !scaled.Equal(d) {
+			return Amount{}, ErrFractionOfCent
+		}
+		d = scaled
+	}
+	if d.GreaterThan(maxAmount) || d.LessThan(minAmount) {
+		return Amount{}, errAmountRange
+	}
+	return Amount{d.CoefficientInt64()}, nil
+}
+
+// Decimal returns the amount for arithmetic.
+func (a Amount) Decimal() decimal.Decimal { return decimal.New(a.cents, -2) }
+
+// Cents returns the amount in centavos.
+func (a Amount) Cents() int64 { return a.cents }
+
+// IsZero reports whether the amount is 0.00.
+func (a Amount) IsZero() bool { return a.cents == 0 }
+
+// Sign returns -1, 0 or 1.
+func (a Amount) Sign() int { return cmp.Compare(a.cents, 0) }
+
+// Cmp returns -1, 0 or 1 as a is less than, equal to or greater than b.
+func (a Amount) Cmp(b Amount) int { return cmp.Compare(a.cents, b.cents) }
+
+// Abs returns the amount without its sign.
+func (a Amount) Abs() Amount { return Amount{max(a.cents, -a.cents)} }
+
+// String always gives two decimals, as in "8.40".
+func (a Amount) String() string { return string(a.appendTo(nil)) }
+
+func (a Amount) appendTo(b []byte) []byte {
+	if a.cents < 0 {
+		b = append(b, '-')
+	}
+	cents := a.Abs().cents
+	b = strconv.AppendInt(b, cents/100, 10)
+	return append(b, '.', byte('0'+cents/10%10), byte('0'+cents%10))
+}
+
+// MarshalJSON writes a bare number with two decimals.
+func (a Amount) MarshalJSON() ([]byte, error) { return a.appendTo(make([]byte, 0, 24)), nil }
+
+// UnmarshalJSON reads a number, quoted or not. It leaves the amount alone for null.
+func (a *Amount) UnmarshalJSON(data []byte) (err error) {
+	switch {
+	case string(data) == "null":
+	case bytes.HasPrefix(data, []byte(`"`)):
+		*a, err = ParseAmount(string(bytes.Trim(data, `"`)))
+	default:
+		*a, err = parseNumber(string(data))
+	}
+	return err
+}
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}

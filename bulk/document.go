@@ -1,0 +1,50 @@
+package bulk
+
+import maxpay "github.com/maxpaygo/maxpay-go"
+
+// Document is one source row: an invoice, a debit note or a credit note.
+type Document struct {
+	// Line places the row in its source, from 1. It is only reported back.
+	Line int
+
+	// LegalNumber is the document's identity, unique in the company. Left empty,
+	// it is ExternalID, with "NC-" or "ND-" before it for a note.
+	LegalNumber string
+	ExternalID  string
+	// ParentLegalNumber names the document that a credit note reduces, in any
+	// usual spelling. It may be among the documents or already uploaded.
+	ParentLegalNumber string
+
+	Type maxpay.ReceivableType
+	// Amount is positive. That of a type which subtracts may also be negative.
+	Amount maxpay.Amount
+	// Currency is an ISO 4217 code. Empty means ARS, the only one accepted.
+	Currency           string
+	IssueDate, DueDate maxpay.Date
+	Description        string
+	// AuthCode is the CAE.
+	AuthCode string
+
+	// AccountID names the receivable account. Without it the account is that of
+	// the client with TaxID and BranchCode; both are created if missing, the
+	// client with BusinessName and DocumentType (empty means CUIT).
+	AccountID    int64
+	TaxID        string
+	BranchCode   string
+	BusinessName string
+	DocumentType maxpay.DocumentType
+
+	// Skip and Reject let the source rule a row out: it is reported with that
+	// reason and never sent. Skip wins over Reject. Note is only reported.
+	Skip, Reject, Note *Reason
+}
+
+// Reason explains an outcome, in English and in Spanish for accounting. Its
+// texts may quote the source, so escape them for wherever they are shown.
+type Reason struct {
+	// Code is stable and for programs, such as "bad-date".
+	Code string
+	// Text says what is the matter, and Fix what to do about it, if anything.
+	Text, Fix               string
+	SpanishText, SpanishFix string
+}

@@ -1,0 +1,98 @@
+package maxpay
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+)
+
+// Date is a calendar day with no time zone, in the years 1 to 9999. Equal dates
+// are ==, and the zero value means "not set".
+type Date struct {
+	year       uint16
+	month, day uint8
+}
+
+// NewDate returns the given day, or an error if the calendar has no such day.
+func NewDate(year int, month time.Month, day int) (Date, error) {
+	y, m, d := time.Date(year, month, day, 0, 0, 0, 0, time.UTC).Date()
+	if y != year || m != month || d != day || year < 1 || year > 9999 {
+		return Date{}, fmt.Errorf("maxpay: %04d-%02d-%02d is not a day of the calendar", year, month, day)
+	}
+	return Date{uint16(year), uint8(month), uint8(day)}, nil
+}
+
+// DateOf returns the day that t shows in its own location. It is not set if t
+// is the zero time or outside the years 1 to 9999.
+func DateOf(t time.Time) Date {
+	if t.IsZero() {
+		return Date{}
+	}
+	d, _ := NewDate(t.Date())
+	return d
+}
+
+// ParseDate reads YYYY-MM-DD.
+func ParseDate(s string) (Date, error) {
+	t, err := time.Parse(time.DateOnly, s)
+	if err != nil {
+		return Date{}, fmt.Errorf("maxpay: date %.32q is not a day of the calendar written as YYYY-MM-DD", s)
+	}
+	return NewDate(t.Date())
+}
+
+// MustParseDate is [ParseDate] for constants. It panics on an error.
+func MustParseDate(s string) Date { return must(ParseDate(s)) }
+
+// IsZero reports whether the date is not set.
+func (d Date) IsZero() bool { return d == Date{} }
+
+// Time returns the start of the day in loc, or the zero time if the date is not set.
+func (d Date) Time(loc *time.Location) time.Time {
+	if d.IsZero() {
+		return time.Time{}
+	}
+	return time.Date(int(d.year), time.Month(d.month), int(d.day), 0, 0, 0, 0, loc)
+}
+
+// AddDays returns the date n days later. A date that is not set stays so.
+func (d Date) AddDays(n int) Date {
+	if d.IsZero() {
+		return d
+	}
+	return DateOf(d.Time(time.UTC).AddDate(0, 0, n))
+}
+
+// Cmp returns -1, 0 or 1 as d is before, on or after e. A date that is not set
+// is before every other.
+func (d Date) Cmp(e Date) int {
+	return cmp.Or(cmp.Compare(d.year, e.year), cmp.Compare(d.month, e.month), cmp.Compare(d.day, e.day))
+}
+
+// String returns YYYY-MM-DD, or "" if the date is not set.
+func (d Date) String() string { return string(d.appendTo(nil)) }
+
+func (d Date) appendTo(b []byte) []byte {
+	if d.IsZero() {
+		return b
+	}
+	y := d.year
+	return append(b, '0'+byte(y/1000), '0'+byte(y/100%10), '0'+byte(y/10%10), '0'+byte(y%10),
+		'-', '0'+d.month/10, '0'+d.month%10, '-', '0'+d.day/10, '0'+d.day%10)
+}
+
+// AppendText implements [encoding.TextAppender].
+func (d Date) AppendText(b []byte) ([]byte, error) { return d.appendTo(b), nil }
+
+// MarshalText implements [encoding.TextMarshaler].
+func (d Date) MarshalText() ([]byte, error) { return d.appendTo(nil), nil }
+
+// UnmarshalText reads YYYY-MM-DD. Empty text gives a date that is not set.
+func (d *Date) UnmarshalText(text []byte) (err error) {
+	if len(text) == 0 {
+		*d = Date{}
+		return nil
+	}
+	*d, err = ParseDate(string(text))
+	return err
+}
