@@ -1,0 +1,177 @@
+package idem
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"log/slog"
+	"time"
+)
+
+// recordTimeout bounds the journal's last write, which outlives the caller's context.
+const recordTimeout = 10 * time.Second
+
+func digest(parts ...[]byte) string {
+	h := sha256.New()
+	for _, part := range parts {
+		h.Write(part)
+	}
+	return hex.EncodeToString(h.Sum(nil))
+}
+
+// digest is a stored format. It covers the endpoint too, since a key may be reused on another.
+func (r *Request) digest() string {
+	return digest([]byte(r.Method+" "+r.Path+"?"+r.Query+"\n"), r.Body)
+}
+
+// Recall returns the journal's entry for key. Its Version is 0 if there is none, or no journal.
+func (s *Sender) Recall(ctx context.Context, key string) (Entry, error) {
+	if s.cfg.Journal == nil {
+		return Entry{}, nil
+	}
+	e, err := s.cfg.Journal.Get(ctx, EntryID{s.cfg.BaseURL, s.cfg.Company, key})
+	if err != nil {
+		return e, &failure{operation: "reading the journal", err: err, transient: true}
+	}
+	return e, nil
+}
+
+// Settle records that a look-up found what req created, if the journal has req in doubt.
+func (s *Sender) Settle(ctx context.Context, req Request, result []byte) error {
+	_, err := s.amend(ctx, req.Key, func(e *Entry) bool {
+		if e.State != InDoubt || e.BodyDigest != req.digest() {
+			return false
+		}
+		e.State, e.Status, e.Result = Done, 0, result
+		return true
+	})
+	return err
+}
+
+// amend applies change to an entry atomically, and returns the entry as it then
+// stands. change runs again if another writer came first, and returns false to write nothing.
+func (s *Sender) amend(ctx context.Context, key string, change func(*Entry) bool) (Entry, error) {
+	for {
+		e, err := s.Recall(ctx, key)
+		if err != nil || !change(&e) {
+			return e, err
+		}
+		e.Updated = s.cfg.Now()
+		swapped, err := s.cfg.Journal.Swap(ctx, e)
+		if err != nil {
+			return e, &failure{operation: "writing the journal", err: err, transient: true}
+		}
+		if swapped {
+			e.Version++
+			return e, nil
+		}
+	}
+}
+
+// supersede retires the earlier revisions, so that none is sent beside this one.
+func (c *call) supersede(ctx context.Context) error {
+	for _, key := range c.req.Supersedes {
+		e, err := c.s.amend(ctx, key, func(e *Entry) bool {
+			if e.Version != 0 && e.State != Refused {
+				return false
+			}
+			e.State, e.Operation = Superseded, c.operation()
+			return true
+		})
+		if err != nil {
+			return err
+		}
+		if e.State == InDoubt {
+			return &OutcomeUnknownError{Key: key, Err: fmt.Errorf("revision %q is refused while this earlier one is in doubt: %w", c.req.Key, ErrUnsettled)}
+		}
+	}
+	return nil
+}
+
+// claim marks the write as in doubt, and reports whether it may be sent. It runs
+// before every attempt: between two, another caller may have finished or freed the entry.
+func (c *call) claim(ctx context.Context) bool {
+	body := c.req.digest()
+	var obstacle error
+	e, err := c.s.amend(ctx, c.req.Key, func(e *Entry) bool {
+		if obstacle = c.admit(e, body); obstacle != nil || e.State == Done {
+			return false
+		}
+		e.State, e.Operation, e.BodyDigest, e.CredentialDigest = InDoubt, c.operation(), body, c.s.credential
+		return true
+	})
+	switch {
+	case err != nil:
+		c.stop(err, true)
+	case obstacle != nil:
+		c.stop(obstacle, false)
+	case e.State == Done:
+		c.claimed = false
+		c.reply = Response{Status: e.Status, Body: e.Result, Journaled: true}
+		if c.err = c.decode(); c.err != nil {
+			c.doubt = true
+			c.err = fmt.Errorf("the journal has the operation as done, with a result that cannot be read (%w): %w", c.err, ErrUnsettled)
+		}
+	default:
+		c.entry, c.claimed, c.firstSent = e, true, e.FirstSent
+		return true
+	}
+	return false
+}
+
+// admit says what keeps the call from using the entry, if anything.
+func (c *call) admit(e *Entry, body string) error {
+	switch {
+	case e.Version == 0 || e.State == Refused:
+		// The server's window may have opened at a refused send, so it is kept while it can be open.
+		if now := c.s.cfg.Now(); c.claimed {
+			e.FirstSent = c.firstSent
+		} else if e.Version == 0 || now.Sub(e.FirstSent) > c.s.cfg.Window+skewMargin {
+			e.FirstSent = now
+		}
+		return nil
+	case e.State == Superseded:
+		return ErrSuperseded
+	case e.State != Done && e.Version != c.entry.Version: // in doubt through another call
+		c.doubt, c.firstSent = true, e.FirstSent
+		if e.CredentialDigest != c.s.credential {
+			return fmt.Errorf("it was sent with other credentials, whose keys the server keeps apart: %w", ErrUnsettled)
+		}
+		if c.s.expired(e.FirstSent) {
+			return errWindowClosed
+		}
+	}
+	if e.BodyDigest != body {
+		return ErrBodyChanged
+	}
+	return nil
+}
+
+// record stores how a claimed write ended. If it cannot, the entry stays in doubt, which is safe.
+func (c *call) record(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), recordTimeout)
+	defer cancel()
+	_, err := c.s.amend(ctx, c.req.Key, func(e *Entry) bool {
+		stored, version := e.State, e.Version
+		*e = c.entry
+		e.Version = version
+		switch {
+		case c.err == nil:
+			e.State, e.Status, e.Result = Done, c.reply.Status, c.reply.Body
+			return stored != Done
+		case c.doubt: // another call's refusal does not answer for our attempts
+			return stored != Done && stored != InDoubt
+		case version == c.entry.Version:
+			e.State = Refused
+			return true
+		default: // another call has sent it since
+			c.doubt = stored == Done || (stored == InDoubt && !c.refused)
+			return false
+		}
+	})
+	if err != nil {
+		c.s.cfg.Logger.LogAttrs(ctx, slog.LevelError, "the journal keeps a finished operation in doubt",
+			slog.String("key", c.req.Key), slog.String("error", err.Error()))
+	}
+}

@@ -1,0 +1,137 @@
+package idem
+
+import (
+	"context"
+	"math"
+	"sync"
+	"time"
+
+	"github.com/maxpaygo/maxpay-go/internal/wait"
+)
+
+// pacer spaces out all of a sender's attempts after a 429.
+//
+// A rate limiter is empty whenever it refuses, so what it accepted between two
+// refusals, over the time between them, is its rate. The pacer resumes at that
+// rate and speeds up: slowly at first, which uses what the pause saved up and
+// wastes few requests, then ever faster, in case the limit has lifted. After a
+// first refusal there is only a guess, so it doubles every second.
+type pacer struct {
+	turn chan struct{} // held by the next attempt to go, so that they go in order
+
+	mu       sync.Mutex
+	rate     float64   // attempts a second on resuming; 0 when not pacing
+	measured bool      // rate is more than a guess
+	resume   time.Time // the end of the pause
+	next     time.Time // the next free slot
+	since    time.Time // the latest refusal or, when not pacing, the start of this second
+	count    int       // attempts accepted since then
+	previous int       // when not pacing, those of the second before
+}
+
+const (
+	firstGuess = 10.0 // the lowest rate guessed
+	lowestRate = 0.5
+	// steepestDrop keeps one stray 429 from undoing a good measure.
+	steepestDrop = 0.7
+	// A measured rate doubles after firstDoubling, and is 16 times itself after twice that.
+	firstDoubling = 15 * time.Second
+	// lifted is how long without a refusal ends the pacing.
+	lifted = time.Minute
+	// catchUp lets attempts make up for timers that fire late.
+	catchUp = 5 * time.Millisecond
+)
+
+func newPacer() *pacer { return &pacer{turn: make(chan struct{}, 1)} }
+
+// wait returns when an attempt may start.
+func (p *pacer) wait(ctx context.Context) error {
+	p.mu.Lock()
+	pacing := p.rate > 0
+	p.mu.Unlock()
+	if !pacing {
+		return ctx.Err()
+	}
+
+	select {
+	case p.turn <- struct{}{}:
+		defer func() { <-p.turn }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	for {
+		delay := p.take(time.Now())
+		if delay <= 0 {
+			return ctx.Err()
+		}
+		if err := affordable(ctx, delay); err != nil {
+			return err
+		}
+		if err := wait.For(ctx, delay); err != nil {
+			return err
+		}
+	}
+}
+
+// take uses the next slot, or returns the time until it.
+func (p *pacer) take(now time.Time) time.Duration {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.settle(now); p.rate == 0 {
+		return 0
+	}
+	if now.Before(p.next) {
+		return p.next.Sub(now)
+	}
+	doublings := now.Sub(p.resume).Seconds()
+	if p.measured {
+		doublings = math.Pow(doublings/firstDoubling.Seconds(), 2)
+	}
+	interval := time.Duration(float64(time.Second) / (p.rate * math.Exp2(doublings)))
+	p.next = latest(p.next, now.Add(-catchUp)).Add(interval)
+	return 0
+}
+
+// settle ends the pacing once the limit seems to have lifted.
+func (p *pacer) settle(now time.Time) {
+	if p.rate > 0 && now.Sub(p.resume) > lifted {
+		p.rate, p.since, p.count, p.previous = 0, now, 0, 0
+	}
+}
+
+// accepted counts an attempt that was sent at the given time and not limited.
+func (p *pacer) accepted(sent time.Time) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.rate == 0 && sent.Sub(p.since) >= time.Second {
+		p.since, p.count, p.previous = sent, 0, p.count
+	}
+	if p.rate == 0 || sent.After(p.since) {
+		p.count++
+	}
+}
+
+// limited pauses everything after a 429 to an attempt sent at the given time.
+func (p *pacer) limited(sent time.Time, pause time.Duration) {
+	now := time.Now()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.settle(now)
+	switch {
+	case p.rate == 0:
+		p.rate, p.measured = max(float64(p.count), float64(p.previous), firstGuess), false
+		p.since, p.count = now, 0
+	case sent.After(p.since): // else it was in flight at the last refusal, and tells nothing new
+		p.rate, p.measured = max(float64(p.count)/now.Sub(p.since).Seconds(), p.rate*steepestDrop, lowestRate), true
+		p.since, p.count = now, 0
+	}
+	p.resume = latest(p.resume, now.Add(pause))
+	p.next = p.resume
+}
+
+func latest(a, b time.Time) time.Time {
+	if a.After(b) {
+		return a
+	}
+	return b
+}

@@ -1,0 +1,225 @@
+// Package idem is the one path by which requests leave this module. It retries
+// with the same key and bytes, stops before the server forgets the key, slows
+// down for a rate limit, and ends every write as done, refused or
+// [ErrOutcomeUnknown].
+//
+// It knows no API. Packages maxpay and pix configure it and re-export what their
+// callers need, so import it only to implement a [Journal] or to serve another API.
+package idem
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/hashicorp/go-cleanhttp"
+
+	"github.com/maxpaygo/maxpay-go/internal/loopback"
+)
+
+// Config describes an API and how to reach it. BaseURL, Window and Judge are required.
+type Config struct {
+	// BaseURL must be HTTPS, unless its host is loopback.
+	BaseURL string
+	// KeyHeader carries [Request.Key]. Leave it empty if the key rides in the body.
+	KeyHeader string
+	// Window is how long the server remembers a key.
+	Window time.Duration
+	// Judge turns a reply that is not 2xx into the API's error, and says what it proves.
+	Judge func(*Response) (Verdict, error)
+	Auth  Auth
+
+	// Journal, Company and Credential serve requests that are [Request.Journaled].
+	// Credential is whatever scopes keys on the server; only its digest is stored.
+	Journal    Journal
+	Company    string
+	Credential string
+
+	// The rest is documented on maxpay.Config.
+	HTTPClient     *http.Client
+	Logger         *slog.Logger
+	OnAttempt      func(Attempt)
+	AttemptTimeout time.Duration
+	MaxAttempts    int
+	MinBackoff     time.Duration
+	MaxBackoff     time.Duration
+	MaxRetryAfter  time.Duration
+	Now            func() time.Time
+}
+
+// Auth signs attempts.
+type Auth interface {
+	// Authorize adds credentials to req. An error ends the call.
+	Authorize(req *http.Request) error
+	// Rejected is told that req got a 401, and reports whether signing it again may help.
+	Rejected(req *http.Request) bool
+}
+
+// Request is one operation, encoded once.
+type Request struct {
+	Method string
+	// Path follows the base URL. It and Query are already escaped.
+	Path, Query string
+	Body        []byte
+	// Key makes the request a write. Without one it must be harmless to repeat.
+	Key string
+	// Decode reads a 2xx reply. If it fails the call does, and a write is in doubt.
+	Decode func(*Response) error
+
+	// Anonymous leaves [Config.Auth] out.
+	Anonymous bool
+	// InDoubt says that the operation was already sent, under another key, and may have been applied.
+	InDoubt bool
+	// Journaled records the write in the journal, if there is one.
+	Journaled bool
+	// Supersedes lists the keys of the earlier revisions of a journaled write.
+	Supersedes []string
+}
+
+// Response is a reply that was read whole.
+type Response struct {
+	// Status is 0 for the result of a journal entry that was settled without a reply.
+	Status int
+	Header http.Header
+	Body   []byte
+	// Journaled says that the reply comes from the journal: the operation was done earlier.
+	Journaled bool
+}
+
+// Attempt describes one finished HTTP attempt. It holds no credential, query or body.
+type Attempt struct {
+	Method, Path, Key string
+	// Number counts the attempts of a call from 1.
+	Number int
+	// Status is 0 if no reply began.
+	Status   int
+	Duration time.Duration
+	// Err is nil for a success.
+	Err error
+}
+
+// Sender sends requests to one API. It is safe for concurrent use.
+type Sender struct {
+	cfg        Config
+	base       url.URL
+	jar        http.CookieJar
+	transport  http.RoundTripper // nil means http.DefaultTransport, as it is at each attempt
+	credential string
+	// usable is the window less a margin for clock skew and for the last attempt's flight.
+	usable time.Duration
+	pacer  *pacer
+}
+
+const (
+	skewMargin = 5 * time.Minute
+	// maxIdleConns is far above the default of GOMAXPROCS+1, under which a pool
+	// of workers opens a connection for nearly every request.
+	maxIdleConns = 256
+)
+
+// New checks cfg and fills in its defaults.
+func New(cfg Config) (*Sender, error) {
+	base, err := parseBaseURL(cfg.BaseURL)
+	if err != nil {
+		return nil, err
+	}
+	if cfg.Window <= 0 || cfg.Judge == nil {
+		return nil, errors.New("a Window and a Judge are required")
+	}
+	if cfg.MaxAttempts < 0 || min(cfg.AttemptTimeout, cfg.MinBackoff, cfg.MaxBackoff, cfg.MaxRetryAfter) < 0 {
+		return nil, errors.New("AttemptTimeout and the retry settings must not be negative")
+	}
+	cfg.AttemptTimeout = cmp.Or(cfg.AttemptTimeout, 30*time.Second)
+	cfg.MaxAttempts = cmp.Or(cfg.MaxAttempts, 8)
+	cfg.MinBackoff = cmp.Or(cfg.MinBackoff, 250*time.Millisecond)
+	cfg.MaxBackoff = cmp.Or(cfg.MaxBackoff, max(8*time.Second, cfg.MinBackoff))
+	cfg.MaxRetryAfter = cmp.Or(cfg.MaxRetryAfter, time.Minute)
+	cfg.Logger = cmp.Or(cfg.Logger, slog.New(slog.DiscardHandler))
+	if cfg.Now == nil {
+		cfg.Now = time.Now
+	}
+
+	s := &Sender{base: *base, credential: digest([]byte(cfg.Credential)), pacer: newPacer()}
+	if hc := cfg.HTTPClient; hc != nil {
+		s.transport, s.jar = hc.Transport, hc.Jar
+		if hc.Timeout > 0 {
+			cfg.AttemptTimeout = min(cfg.AttemptTimeout, hc.Timeout)
+		}
+	} else {
+		pooled := cleanhttp.DefaultPooledTransport()
+		pooled.MaxIdleConns, pooled.MaxIdleConnsPerHost = maxIdleConns, maxIdleConns
+		// Without pings, every retry would time out on the same dead HTTP/2 connection.
+		pooled.HTTP2 = &http.HTTP2Config{SendPingTimeout: 15 * time.Second}
+		s.transport = pooled
+	}
+	if s.usable = cfg.Window - skewMargin - cfg.AttemptTimeout; s.usable <= 0 {
+		return nil, fmt.Errorf("AttemptTimeout must be well under the %s for which a key lasts", cfg.Window)
+	}
+	cfg.BaseURL, cfg.Credential = base.String(), ""
+	s.cfg = cfg
+	return s, nil
+}
+
+// parseBaseURL gives one spelling to each server, since the journal files its
+// entries under it. Its errors do not quote the URL, which may hold a password.
+func parseBaseURL(raw string) (*url.URL, error) {
+	u, err := url.Parse(strings.TrimRight(raw, "/"))
+	switch {
+	case err != nil || u.Hostname() == "" || (u.Scheme != "https" && u.Scheme != "http"):
+		return nil, errors.New("BaseURL must be an absolute https URL")
+	case u.User != nil || u.RawQuery != "" || u.ForceQuery || u.Fragment != "":
+		return nil, errors.New("BaseURL must have no user, query or fragment")
+	case u.Scheme == "http" && !loopback.Host(u.Hostname()):
+		return nil, errors.New("BaseURL must use https unless its host is loopback, or credentials would travel in the clear")
+	}
+	defaultPort := map[string]string{"https": ":443", "http": ":80"}[u.Scheme]
+	u.Host = strings.TrimSuffix(strings.ToLower(u.Host), defaultPort)
+	return u, nil
+}
+
+// Now reads the sender's clock.
+func (s *Sender) Now() time.Time { return s.cfg.Now() }
+
+// Send makes the attempts that req needs, and returns its 2xx reply.
+func (s *Sender) Send(ctx context.Context, req Request) (*Response, error) {
+	c := &call{s: s, req: req, started: s.cfg.Now(), doubt: req.InDoubt}
+	c.firstSent = c.started
+	c.journaled = req.Journaled && s.cfg.Journal != nil
+
+	if c.journaled {
+		if err := c.supersede(ctx); err != nil {
+			return nil, err
+		}
+	}
+	c.run(ctx)
+	if c.claimed {
+		c.record(ctx)
+	}
+	if c.err == nil {
+		return &c.reply, nil
+	}
+
+	err := &failure{operation: c.operation(), err: c.err, transient: c.transient}
+	if !c.doubt {
+		return nil, err
+	}
+	s.cfg.Logger.LogAttrs(ctx, slog.LevelError, "outcome unknown", slog.String("operation", c.operation()), slog.String("key", req.Key))
+	unknown := &OutcomeUnknownError{Key: req.Key, SafeUntil: c.firstSent.Add(s.usable).Round(0), Err: err}
+	if errors.Is(err, ErrUnsettled) {
+		unknown.SafeUntil = time.Time{}
+	}
+	return nil, unknown
+}
+
+// expired reports whether the window that opened at start is used up. The
+// monotonic clock stands still while a machine sleeps, so the wall clock is read too.
+func (s *Sender) expired(start time.Time) bool {
+	now := s.cfg.Now()
+	return now.Sub(start) >= s.usable || now.Round(0).Sub(start.Round(0)) >= s.usable
+}
