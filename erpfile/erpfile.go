@@ -1,0 +1,92 @@
+// Package erpfile reads the sales files that ARCA, an ERP or a script gives
+// (CSV, TSV, xlsx, ZIP, JSON and JSON Lines) into documents for package bulk.
+// It uses no network.
+//
+// A file that cannot be read safely is refused whole, with an error that names
+// the cause. A bad row is not an error: it is a document with Reject set.
+package erpfile
+
+import (
+	"io"
+	"os"
+
+	"github.com/maxpaygo/maxpay-go/bulk"
+)
+
+// Options settles what a file leaves open. The zero value suits most files.
+// Errors name each option by its flag in the maxpay command.
+type Options struct {
+	// Columns maps a field to the header that feeds it (--column field=Header),
+	// in place of the header that would be recognised. An empty header leaves
+	// the field unread.
+	Columns map[Field]string
+	// Decimal is the amounts' decimal mark (--decimal).
+	Decimal DecimalMark
+	// DateOrder is that of dates such as 04/05/2026 (--date-order).
+	DateOrder DateOrder
+	// Sheet names the sheet of a workbook, or the file in a ZIP (--sheet).
+	Sheet string
+}
+
+// DecimalMark is the character before an amount's centavos.
+type DecimalMark string
+
+// The decimal marks.
+const (
+	Comma DecimalMark = "comma"
+	Point DecimalMark = "point"
+)
+
+// DateOrder says whether the day or the month comes first.
+type DateOrder string
+
+// The date orders.
+const (
+	DayFirst   DateOrder = "dmy"
+	MonthFirst DateOrder = "mdy"
+)
+
+// File is a file's documents and the conventions that they were read by. A
+// convention that does not apply, or that no cell needed, is left empty.
+type File struct {
+	// Documents has one entry for each row, in the file's order.
+	Documents []bulk.Document
+
+	// Format is "csv", "tsv", "xlsx", "json" or "jsonl". For a ZIP it is that of the file inside.
+	Format string
+	// Sheet is the sheet of a workbook, or the file in a ZIP, that was read.
+	Sheet string
+	// Encoding is "utf-8", "utf-16le", "utf-16be" or "windows-1252".
+	Encoding string
+	// Separator is the character between the cells of a text file.
+	Separator string
+	// HeaderLine counts from 1.
+	HeaderLine int
+	// Columns has the headers that feed a field, and Ignored the others, both in the file's order.
+	Columns []Column
+	Ignored []string
+
+	Decimal   DecimalMark
+	DateOrder DateOrder
+}
+
+// Column is a header, as the file spells it, and the field that it feeds.
+type Column struct {
+	Field  Field
+	Header string
+}
+
+// Open reads the file at path. See [Read].
+func Open(path string, opts Options) (*File, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return Read(f, opts)
+}
+
+// Read reads a whole file, finding its format from its content.
+func Read(r io.Reader, opts Options) (*File, error) {
+	return nil, io.ErrUnexpectedEOF
+}

@@ -1,0 +1,193 @@
+package docnum
+
+import (
+	"cmp"
+	"strings"
+	"unicode"
+)
+
+// The families whose series are numbered apart from the ordinary letters.
+const (
+	mipyme = "FCE"
+	tique  = "T"
+)
+
+// arcaKinds has the type codes of ARCA that are understood.
+var arcaKinds = func() map[uint64]Number {
+	kinds := map[uint64]Number{}
+	for series, codes := range map[string][]uint64{ // Invoice, debit note, credit note, receipt.
+		"A": {1, 2, 3, 4}, "B": {6, 7, 8, 9}, "C": {11, 12, 13, 15}, "E": {19, 20, 21}, "M": {51, 52, 53, 54},
+		"FCEA": {201, 202, 203}, "FCEB": {206, 207, 208}, "FCEC": {211, 212, 213},
+		"TA": {81, 115, 112}, "TB": {82, 116, 113}, "TC": {111, 117, 114},
+	} {
+		for i, code := range codes {
+			kinds[code] = Number{Class: Invoice + Class(i), Series: series}
+		}
+	}
+	return kinds
+}()
+
+// names has the words for a type, without its letter, as parseWords joins them.
+var names = func() map[string]Number {
+	names := map[string]Number{}
+	for kind, words := range map[Number]string{
+		{Class: Invoice}: "F FA FC FV FAC FACT FRA FACTURA FACTURAS FACTURAVENTA FACTURACLIENTE FACTURAEXPORTACION INVOICE CUSTOMERINVOICE",
+		{Class: DebitNote}: "ND DEBITO NDEBITO NOTADEBITO NOTASDEBITO NOTADEBITOPOROPERACIONESCONELEXTERIOR " +
+			"DEBT DEBITNOTE DEBITMEMO",
+		{Class: CreditNote}: "NC NCR NCRED CREDITO NCREDITO NOTACREDITO NOTASCREDITO NOTACREDITOPOROPERACIONESCONELEXTERIOR " +
+			"CREDITNOTE CREDITMEMO CUSTOMERCREDITNOTE",
+		{Class: Receipt}:                    "RE RC REC RBO RECIBO RECIBOS RECEIPT",
+		{Class: Invoice, Series: mipyme}:    "FCE FACTURACREDITO FACTURACREDITOMIPYME FACTURAMIPYME",
+		{Class: DebitNote, Series: mipyme}:  "NDE NDFCE NOTADEBITOMIPYME",
+		{Class: CreditNote, Series: mipyme}: "NCE NCFCE NOTACREDITOMIPYME",
+		{Class: Invoice, Series: tique}:     "TF TIQUE TIQUEFACTURA TICKETFACTURA",
+		{Class: DebitNote, Series: tique}:   "TND TIQUENOTADEBITO",
+		{Class: CreditNote, Series: tique}:  "TNC TIQUENOTACREDITO",
+	} {
+		for word := range strings.FieldsSeq(words) {
+			names[word] = kind
+		}
+	}
+	return names
+}()
+
+// ParseKind reads a document's type: ARCA's code ("3", "003 - Nota de Crédito
+// A"), a name ("Factura A", "N/C", "FCA") or a letter alone. It sets Class and
+// Series. For "FCE" or "Tique" the result is not [Number.Complete].
+func ParseKind(s string) (Number, bool) {
+	before, code, after := cutDigits(s)
+	if code == "" {
+		return parseWords(s, "")
+	}
+	kind, ok := arcaKinds[value(code)]
+	if _, more, _ := cutDigits(after); !ok || more != "" || len(code) > 3 || !isSeparator(before) {
+		return Number{}, false
+	}
+	// An ERP may number its types in its own way, so a name has to agree with its code.
+	if named, ok := parseWords(after, ""); ok {
+		return kind.Merge(named)
+	}
+	return kind, true
+}
+
+// Complete reports whether the series has its letter, if it needs one.
+func (n Number) Complete() bool { return n.Series != mipyme && n.Series != tique }
+
+// Merge adds to n what kind says of its class and series. It reports false if
+// they contradict each other.
+func (n Number) Merge(kind Number) (Number, bool) {
+	family, letter := n.split()
+	otherFamily, otherLetter := kind.split()
+	if differ(n.Class, kind.Class) || differ(family, otherFamily) || differ(letter, otherLetter) {
+		return n, false
+	}
+	n.Class = cmp.Or(n.Class, kind.Class)
+	family, letter = cmp.Or(family, otherFamily), cmp.Or(letter, otherLetter)
+	if family == "" || letter == "" {
+		n.Series = cmp.Or(family, letter)
+		return n, true
+	}
+	for _, series := range [...]string{"FCEA", "FCEB", "FCEC", "TA", "TB", "TC"} {
+		if last := len(series) - 1; series[:last] == family && series[last:] == letter {
+			n.Series = series
+			return n, true
+		}
+	}
+	return n, false
+}
+
+func differ[T comparable](a, b T) bool {
+	var unset T
+	return a != b && a != unset && b != unset
+}
+
+func (n Number) split() (family, letter string) {
+	if n.Series == "" || !n.Complete() {
+		return n.Series, ""
+	}
+	last := len(n.Series) - 1
+	return n.Series[:last], n.Series[last:]
+}
+
+// parseWords reads a type's name, which may come in two parts.
+func parseWords(first, second string) (Number, bool) {
+	var buf [96]byte
+	if len(first)+len(second) > len(buf) {
+		return Number{}, false
+	}
+	name, lastWord := buf[:0], 0
+	for _, part := range [...]string{first, second} {
+		for word := range strings.FieldsFuncSeq(part, separates) {
+			start := len(name)
+			if name = appendWord(name, word, start > 0); len(name) > start {
+				lastWord = len(name) - start
+			}
+		}
+	}
+	if len(name) == 0 {
+		return Number{}, false
+	}
+	// A last character may be the letter or the end of a name: FAC is any
+	// factura, while FA-C and FCC are a Factura C.
+	head, i := name[:len(name)-1], strings.IndexByte(letters, name[len(name)-1])
+	kind, hasHead := names[string(head)]
+	hasLetter := i >= 0 && (hasHead || len(head) == 0)
+	if whole, ok := names[string(name)]; ok && (!hasLetter || lastWord > 1 && !endsInLetter(string(name))) {
+		return whole, true
+	}
+	if !hasLetter {
+		return Number{}, false
+	}
+	return kind.Merge(Number{Series: letters[i : i+1]})
+}
+
+const letters = "ABCEM"
+
+// endsInLetter has the names that, with no letter after them, are prefixes of our own.
+func endsInLetter(name string) bool {
+	return name == "FA" || name == "NDE" || name == "NCE"
+}
+
+// appendWord adds a word in capitals without accents, unless it tells nothing.
+func appendWord(name []byte, word string, afterAnother bool) []byte {
+	start := len(name)
+	for _, r := range word {
+		switch r = unicode.ToUpper(r); {
+		case r == '/' || r == 'º' || r == '°' || unicode.Is(unicode.Mn, r):
+		case r == 'É':
+			name = append(name, 'E')
+		case r == 'Ó':
+			name = append(name, 'O')
+		case r < unicode.MaxASCII:
+			name = append(name, byte(r))
+		default:
+			name = append(name, '?')
+		}
+	}
+	switch string(name[start:]) {
+	case "DE", "ELECTRONICA", "NRO":
+		return name[:start]
+	case "N":
+		if afterAnother {
+			return name[:start]
+		}
+	case "MIPYMES":
+		return name[:len(name)-1]
+	case mipyme:
+		if strings.HasSuffix(string(name[:start]), "MIPYME") {
+			return name[:start]
+		}
+	}
+	return name
+}
+
+func separates(r rune) bool {
+	switch r {
+	case '-', '_', '.', '(', ')', '"', '#', '\u2010', '\u2011', '\u2013':
+		return true
+	}
+	return unicode.IsSpace(r)
+}
+
+// isSeparator reports whether s has no word in it.
+func isSeparator(s string) bool { return strings.TrimFunc(s, separates) == "" }
