@@ -1,0 +1,106 @@
+package journal
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+	"time"
+
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
+)
+
+// lockWait is how long a call waits for another process to release the file.
+const lockWait = 30 * time.Second
+
+// SQLite's own wait for a lock cannot be cancelled and polls ever more slowly,
+// so it is kept short and repeated by whileBusy. Without fullfsync, macOS does
+// not flush the drive's cache.
+const sqliteOptions = "mode=rw&_txlock=immediate&_pragma=busy_timeout(10)&_pragma=synchronous(FULL)&_pragma=fullfsync(ON)"
+
+// Open opens the SQLite journal at path, and creates it, for its owner only, if
+// it is missing. The directory must exist and be on a local disk. SQLite keeps
+// two more files beside it, ending in -wal and -shm, which are part of the journal.
+func Open(ctx context.Context, path string) (*Journal, error) {
+	j, err := openSQLite(ctx, path)
+	if err != nil {
+		return nil, fmt.Errorf("journal: opening %q: %w", path, err)
+	}
+	return j, nil
+}
+
+func openSQLite(ctx context.Context, path string) (*Journal, error) {
+	if path == "" {
+		return nil, errors.New("the path is empty: give the name of a file")
+	}
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	if err := createPrivate(path); err != nil {
+		return nil, err
+	}
+	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: sqliteOptions}
+	db, err := sql.Open("sqlite", uri.String())
+	if err != nil {
+		return nil, err
+	}
+	conns := runtime.GOMAXPROCS(0) + 1 // one writes
+	db.SetMaxOpenConns(conns)
+	db.SetMaxIdleConns(conns)
+
+	var w *groupWriter
+	err = whileBusy(ctx, func() (err error) {
+		if err = (dialect{bytesType: "BLOB"}).prepare(ctx, db); err != nil {
+			return err
+		}
+		if _, err = db.ExecContext(ctx, "PRAGMA journal_mode = WAL"); err != nil {
+			return err
+		}
+		w, err = newGroupWriter(ctx, db)
+		return err
+	})
+	if err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	return &Journal{db: db, writer: w}, nil
+}
+
+// Closing any descriptor of a file drops all the process's POSIX locks on it.
+// So createPrivate never opens a file that exists, and creating keeps other
+// goroutines from using a new one until it is closed.
+var creating sync.Mutex
+
+func createPrivate(path string) error {
+	creating.Lock()
+	defer creating.Unlock()
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if errors.Is(err, fs.ErrExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	return f.Close()
+}
+
+// whileBusy repeats try for as long as SQLite says that another connection has the lock.
+func whileBusy(ctx context.Context, try func() error) error {
+	for start := time.Now(); ctx.Err() == nil; time.Sleep(time.Millisecond) {
+		err := try()
+		if e, ok := errors.AsType[*sqlite.Error](err); !ok || e.Code()&0xff != sqlite3.SQLITE_BUSY {
+			return err
+		}
+		if time.Since(start) > lockWait {
+			return fmt.Errorf("another process has held the file for %s: %w", lockWait, err)
+		}
+	}
+	return ctx.Err()
+}
