@@ -1,5 +1,17 @@
 package maxpay
 
+import (
+	"cmp"
+	"context"
+	"iter"
+	"net/http"
+)
+
+// ClientService is /clients: those who are invoiced.
+type ClientService struct {
+	col collection[ClientRecord, *ClientRecord]
+}
+
 // DocumentType is the kind of a client's tax id.
 type DocumentType string
 
@@ -8,3 +20,136 @@ const (
 	CUIT DocumentType = "CUIT"
 	CUIL DocumentType = "CUIL"
 )
+
+// ClientRecord is someone who is invoiced. Each branch is a client of its own, with the same TaxID.
+type ClientRecord struct {
+	ID                     int64        `json:"id"`
+	BusinessName           string       `json:"businessName"`
+	TaxID                  string       `json:"taxId"`
+	DocumentType           DocumentType `json:"documentType"`
+	Email                  string       `json:"email,omitzero"`
+	ExternalID             string       `json:"externalId,omitzero"`
+	BranchExternalCode     string       `json:"branchExternalCode,omitzero"`
+	BranchDescription      string       `json:"branchDescription,omitzero"`
+	BranchReferenceAddress string       `json:"branchReferenceAddress,omitzero"`
+}
+
+func (r *ClientRecord) recordID() int64 { return r.ID }
+
+// UnmarshalJSON also reads the branch's code from branch.externalCode, as one
+// page of the API's documentation shows it. Else a branch would pass for its head office.
+func (r *ClientRecord) UnmarshalJSON(data []byte) error {
+	type Flat ClientRecord
+	var both struct {
+		Flat
+		Branch struct {
+			ExternalCode string `json:"externalCode"`
+		} `json:"branch"`
+	}
+	err := decode(data, &both)
+	*r = ClientRecord(both.Flat)
+	r.BranchExternalCode = cmp.Or(r.BranchExternalCode, both.Branch.ExternalCode)
+	return err
+}
+
+// ClientParams describes a client. BusinessName and TaxID are required.
+type ClientParams struct {
+	// ExternalID is the ERP's identifier, and makes the key. Without it the tax id and branch do.
+	ExternalID   string `json:"externalId,omitzero"`
+	BusinessName string `json:"businessName"`
+	// TaxID may have hyphens, dots and spaces.
+	TaxID string `json:"taxId"`
+	// DocumentType is CUIT if left empty.
+	DocumentType           DocumentType `json:"documentType"`
+	Email                  string       `json:"email,omitzero"`
+	BranchExternalCode     string       `json:"branchExternalCode,omitzero"`
+	BranchDescription      string       `json:"branchDescription,omitzero"`
+	BranchReferenceAddress string       `json:"branchReferenceAddress,omitzero"`
+}
+
+func (p *ClientParams) normalize() error {
+	p.DocumentType = cmp.Or(p.DocumentType, CUIT)
+	return cmp.Or(
+		checkText("businessName", p.BusinessName),
+		normalizeTaxID(&p.TaxID),
+		check(p.DocumentType == CUIT || p.DocumentType == CUIL, "documentType", "must be CUIT or CUIL"),
+	)
+}
+
+// compare leaves the name out: it may change in the ERP, and the client is still the same.
+func (p *ClientParams) compare(r *ClientRecord) []Difference {
+	var d differences
+	differ(&d, "taxId", r.TaxID, p.TaxID)
+	differ(&d, "branchExternalCode", r.BranchExternalCode, p.BranchExternalCode)
+	return d
+}
+
+func (s *ClientService) prepare(p *ClientParams, opts []CallOption) (write, error) {
+	if err := p.normalize(); err != nil {
+		return write{}, err
+	}
+	id := identity{"cli", p.ExternalID, [3]string{string(p.DocumentType), p.TaxID, p.BranchExternalCode}}
+	return newCreate(s.col.c, s.col.path, p, id, opts)
+}
+
+// Create is POST /clients. If the tax id and branch exist, the server returns that client.
+func (s *ClientService) Create(ctx context.Context, p ClientParams, opts ...CallOption) (*ClientRecord, error) {
+	w, err := s.prepare(&p, opts)
+	return s.col.create(ctx, &w, err)
+}
+
+// Ensure returns the client with p's tax id and branch, and creates it if there
+// is none. It edits nothing: call Update for a name that has changed.
+func (s *ClientService) Ensure(ctx context.Context, p ClientParams, opts ...CallOption) (client *ClientRecord, created bool, err error) {
+	w, err := s.prepare(&p, opts)
+	if err != nil {
+		return nil, false, err
+	}
+	// A client has no creationDate to give a replay away, so it is looked for first.
+	find := func(ctx context.Context) (*ClientRecord, error) {
+		return first(s.List(ctx, ClientFilter{TaxID: p.TaxID}), func(r *ClientRecord) bool { return p.compare(r) == nil })
+	}
+	if client, err = find(ctx); client != nil || err != nil {
+		return client, false, err
+	}
+	return s.col.ensureGuarded(ctx, &w, guard[ClientRecord]{compare: p.compare, find: find})
+}
+
+// Get is GET /clients/{id}.
+func (s *ClientService) Get(ctx context.Context, id int64) (*ClientRecord, error) {
+	return s.col.get(ctx, id, nil)
+}
+
+// Update is PUT /clients/{id}.
+func (s *ClientService) Update(ctx context.Context, id int64, p ClientParams, opts ...CallOption) (*ClientRecord, error) {
+	return update(ctx, &s.col, http.MethodPut, id, "", &p, p.normalize(), opts)
+}
+
+// ClientFilter narrows a list of clients.
+type ClientFilter struct {
+	// TaxID gives the head office and every branch.
+	TaxID string
+}
+
+func (s *ClientService) listing(f ClientFilter) listing[ClientRecord] {
+	err := normalizeOptionalTaxID(&f.TaxID)
+	return listing[ClientRecord]{
+		path: s.col.path, query: query{"taxId": f.TaxID}, err: err,
+		keep: func(r *ClientRecord) bool { return matches(f.TaxID, r.TaxID) },
+	}
+}
+
+// List is GET /clients.
+func (s *ClientService) List(ctx context.Context, f ClientFilter) iter.Seq2[*ClientRecord, error] {
+	return list(ctx, s.col.c, s.listing(f))
+}
+
+// Count is the length of [ClientService.List], for one small request.
+func (s *ClientService) Count(ctx context.Context, f ClientFilter) (int, error) {
+	return count(ctx, s.col.c, s.listing(f))
+}
+
+// Accounts is GET /clients/{id}/receivable-accounts.
+func (s *ClientService) Accounts(ctx context.Context, id int64) iter.Seq2[*Account, error] {
+	return listUnder[Account](ctx, &s.col, id, "/receivable-accounts", nil)
+}

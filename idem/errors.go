@@ -23,7 +23,7 @@ var (
 type OutcomeUnknownError struct {
 	Key string
 	// SafeUntil is how long the same request, with the same credentials, can be
-	// sent again without being applied twice. It is zero if no resend is safe.
+	// sent again without being applied twice. It is zero if no resend is known to be safe.
 	// With no journal it counts from this call, and knows nothing of earlier runs.
 	SafeUntil time.Time
 	// Err is the last failure.
@@ -31,11 +31,11 @@ type OutcomeUnknownError struct {
 }
 
 func (e *OutcomeUnknownError) Error() string {
-	advice := "do not send it again"
+	advice := ""
 	if !e.SafeUntil.IsZero() {
-		advice = "resending it unchanged is safe until " + e.SafeUntil.Format(time.RFC3339)
+		advice = " (resending it unchanged is safe until " + e.SafeUntil.Format(time.RFC3339) + ")"
 	}
-	return fmt.Sprintf("outcome unknown: the operation with key %q may have been applied (%s): %v", e.Key, advice, e.Err)
+	return fmt.Sprintf("outcome unknown: the operation with key %q may have been applied%s: %v", e.Key, advice, e.Err)
 }
 
 // Is matches [ErrOutcomeUnknown].

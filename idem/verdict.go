@@ -72,8 +72,8 @@ func (c *call) judgeReply(req *http.Request, sent time.Time) {
 		// It may mean "still in flight", which passes if the request in flight is ours.
 		c.transient = c.doubt
 		c.suspect()
-	case status == http.StatusSeeOther || status == http.StatusFound:
-		c.suspect() // a server may answer so after applying a POST
+	case status == http.StatusSeeOther:
+		c.suspect() // it means "applied, and the result is elsewhere"
 	}
 	c.again = c.transient
 }

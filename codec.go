@@ -1,0 +1,61 @@
+package maxpay
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+var (
+	// A Go struct cannot repeat a name, so the check is only a cost.
+	encodeOptions = jsonv2.JoinOptions(jsontext.AllowDuplicateNames(true))
+	// One badly encoded name must not make a page of records unreadable.
+	decodeOptions = jsonv2.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+)
+
+// encode gives a request's body. For a create these bytes are a stored format:
+// the order and the tags of the fields of a Params type must never change.
+func encode[T any](params *T) ([]byte, error) {
+	body, err := jsonv2.Marshal(params, encodeOptions)
+	if err == nil {
+		return body, nil
+	}
+	field, _ := errorPlace(err)
+	return nil, &ValidationError{Field: field.LastToken(), Reason: "is not valid UTF-8"}
+}
+
+// decode reads a reply. Its error quotes nothing from the body, which may hold a secret.
+func decode[T any](body []byte, into *T) error {
+	err := jsonv2.Unmarshal(body, into, decodeOptions)
+	if err == nil {
+		return nil
+	}
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		return fmt.Errorf("the reply is empty or cut short: %w", io.ErrUnexpectedEOF)
+	}
+	if field, isJSON := errorPlace(err); isJSON {
+		return fmt.Errorf("the reply has an unexpected value at %.80q", "#"+field)
+	}
+	return errors.New("the reply is not JSON")
+}
+
+func errorPlace(err error) (field jsontext.Pointer, isJSON bool) {
+	if syntactic, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		return syntactic.JSONPointer, false
+	}
+	if semantic, ok := errors.AsType[*jsonv2.SemanticError](err); ok {
+		return semantic.JSONPointer, true
+	}
+	return "", false
+}
+
+// checkJSON accepts a body that is empty or any JSON, and so refuses a proxy's page.
+func checkJSON(body []byte) error {
+	if len(body) == 0 {
+		return nil
+	}
+	return decode(body, new(jsontext.Value))
+}

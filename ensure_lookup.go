@@ -1,0 +1,155 @@
+package maxpay
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+
+	"github.com/maxpaygo/maxpay-go/idem"
+)
+
+// lookup describes a create that no business key guards. Once its key has
+// expired, only finding the record keeps it from being made again.
+type lookup[T any] struct {
+	compare func(*T) []Difference
+	// search lists every place where the record could be, and shows each row to sighting.
+	search func(context.Context, *sighting[T]) error
+	// externalID gives a row's own, and isOurs says whether that names this operation.
+	externalID func(*T) string
+	isOurs     func(*T) bool
+	// isTwin says whether a row that compares equal is alike in all else too.
+	isTwin func(*T) bool
+	// beforeSend may be nil.
+	beforeSend func(context.Context) error
+}
+
+// sighting is what a search saw.
+type sighting[T any] struct {
+	lookup *lookup[T]
+	// ours carry the operation's externalId. twins carry none, and are otherwise identical.
+	ours, twins []*T
+	rows        int
+}
+
+// scan shows s every row of a list, which must prove complete.
+func (col *collection[T, P]) scan(ctx context.Context, s *sighting[T], q query) error {
+	l := s.lookup
+	for row, err := range list[T, P](ctx, col.c, listing[T]{path: col.path, query: q, proof: true}) {
+		if err != nil {
+			return err
+		}
+		s.rows++
+		if l.externalID(row) != "" {
+			col.keepsExternalID.Store(true)
+			if l.isOurs(row) {
+				s.ours = appendOnce[T, P](s.ours, row)
+			}
+		} else if sameContent(l.compare(row)) && l.isTwin(row) {
+			s.twins = appendOnce[T, P](s.twins, row)
+		}
+	}
+	return nil
+}
+
+// scanByExternalID tries a filter that the server may apply, ignore or refuse.
+func (col *collection[T, P]) scanByExternalID(ctx context.Context, s *sighting[T], externalID string, q query) error {
+	if !col.refusesFilter.Load() {
+		filtered := query{"externalId": externalID}
+		maps.Copy(filtered, q)
+		if err := col.scan(ctx, s, filtered); statusOf(err) != http.StatusBadRequest {
+			return err
+		}
+		col.refusesFilter.Store(true)
+	}
+	return col.scan(ctx, s, q)
+}
+
+func appendOnce[T any, P record[T]](rows []*T, row *T) []*T {
+	if slices.ContainsFunc(rows, func(other *T) bool { return P(other).recordID() == P(row).recordID() }) {
+		return rows
+	}
+	return append(rows, row)
+}
+
+func sameContent(diffs []Difference) bool {
+	return len(diffs) == 0 || (len(diffs) == 1 && isVoid(diffs))
+}
+
+// pick returns the row that stands in the way of a new record, or nil. Revision
+// n is the caller's leave to pass over n that failed or were cancelled.
+func (l *lookup[T]) pick(rows []*T, revision int) *T {
+	var live *T
+	for _, row := range rows {
+		if diffs := l.compare(row); len(diffs) == 0 {
+			return row
+		} else if !isVoid(diffs) {
+			live = row
+		}
+	}
+	if live == nil && len(rows) > revision {
+		return rows[0]
+	}
+	return live
+}
+
+// ensureUnguarded creates a record unless the journal or a search finds it.
+func (col *collection[T, P]) ensureUnguarded(ctx context.Context, w *write, l lookup[T]) (*T, bool, error) {
+	entry, err := col.c.sender.Recall(ctx, w.Key)
+	if err != nil {
+		return nil, false, err
+	}
+	if done := P(new(T)); entry.State == idem.Done && decode(entry.Result, done) == nil && done.recordID() > 0 {
+		v, err := col.readBack(ctx, w, done.recordID())
+		if err != nil {
+			return nil, false, err
+		}
+		return verify[T, P](v, false, l.compare)
+	}
+
+	seen := &sighting[T]{lookup: &l}
+	err = l.search(ctx, seen)
+	if v := l.pick(seen.ours, w.revision); v != nil && (err == nil || !isVoid(l.compare(v))) {
+		return col.adopt(ctx, w, v, false, l.compare)
+	}
+	if err == nil && l.beforeSend != nil {
+		err = l.beforeSend(ctx)
+	}
+	if err != nil {
+		if entry.State == idem.InDoubt || errors.Is(err, ErrListIncomplete) {
+			err = unconfirmed(w, err)
+		}
+		return nil, false, err
+	}
+	// A twin may be ours only if the server drops externalId. An entry in the journal knows better than it.
+	if twin := l.pick(seen.twins, w.revision); twin != nil && entry.Version == 0 && !col.keepsExternalID.Load() {
+		return nil, false, unconfirmed(w, fmt.Errorf(
+			"record %d is identical, and no externalId shows whether it is this operation; if it is another, call Create: %w",
+			P(twin).recordID(), ErrUnsettled))
+	}
+
+	v, created, err := col.sendFresh(ctx, w)
+	if err == nil {
+		return verify[T, P](v, created, l.compare)
+	}
+	if errors.Is(err, ErrOutcomeUnknown) && !errors.Is(err, ErrUnsettled) {
+		seen = &sighting[T]{lookup: &l}
+		if l.search(ctx, seen) == nil {
+			if v := l.pick(seen.ours, w.revision); v != nil {
+				return col.adopt(ctx, w, v, entry.State != idem.InDoubt, l.compare)
+			}
+		}
+	}
+	return nil, false, err
+}
+
+// adopt returns a record that a search found, and ends the journal's doubt about it.
+func (col *collection[T, P]) adopt(ctx context.Context, w *write, v *T, created bool, compare func(*T) []Difference) (*T, bool, error) {
+	if sameContent(compare(v)) {
+		// If this fails the entry stays in doubt, and the next Ensure finds the record again.
+		_ = col.c.sender.Settle(ctx, w.Request, fmt.Appendf(nil, `{"id":%d}`, P(v).recordID()))
+	}
+	return verify[T, P](v, created, compare)
+}

@@ -1,0 +1,144 @@
+package maxpay
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"iter"
+)
+
+// A list is scanned again while rows are missing, until mostScans, or until
+// fruitlessScans in a row have found nothing new. A server that shuffles ties
+// hides each row of a tie from about a third of the scans.
+const (
+	mostScans      = 40
+	fruitlessScans = 10
+)
+
+// listing says what to list.
+type listing[T any] struct {
+	path  string
+	query query
+	// keep repeats the filters here, since a server may ignore one. It may be nil.
+	keep func(*T) bool
+	// proof makes a missing X-Total-Count an error: absence is going to be relied on.
+	proof bool
+	// err is a fault in the arguments, given instead of any row.
+	err error
+}
+
+// list yields each row once. Pages shift when rows are added or tie on their
+// date, so it ends only when its distinct ids add up to the server's count.
+func list[T any, P record[T]](ctx context.Context, c *Client, l listing[T]) iter.Seq2[*T, error] {
+	return func(yield func(*T, error) bool) {
+		if l.err != nil {
+			yield(nil, l.err)
+			return
+		}
+		lastScan := map[int64]int{} // by id
+		total := noTotal
+		for scan, fruitful := 1, 0; scan <= mostScans && scan-fruitful <= fruitlessScans; scan++ {
+			// A scan also counts alone, since rows can leave a filtered list unseen.
+			scanRows, scanTotal := 0, noTotal
+			for p := range pages[T](ctx, c, l.path, l.query) {
+				if p.err != nil {
+					yield(nil, p.err)
+					return
+				}
+				total, scanTotal = max(total, p.total), max(scanTotal, p.total)
+				before := scanRows
+				for i := range p.rows {
+					row := &p.rows[i]
+					id := P(row).recordID()
+					if id <= 0 {
+						yield(nil, fmt.Errorf("GET %s: a row has no id", l.path))
+						return
+					}
+					seenIn := lastScan[id]
+					if seenIn != scan {
+						lastScan[id] = scan
+						scanRows++
+					}
+					if seenIn == 0 {
+						fruitful = scan
+						if (l.keep == nil || l.keep(row)) && !yield(row, nil) {
+							return
+						}
+					}
+				}
+				if total != noTotal && len(lastScan) >= total {
+					return
+				}
+				if total == noTotal && scanRows == before {
+					break
+				}
+			}
+			if total == noTotal && l.proof {
+				break
+			}
+			if scanRows >= scanTotal {
+				return
+			}
+		}
+		yield(nil, fmt.Errorf("GET %s: %w", l.path, ErrListIncomplete))
+	}
+}
+
+// listUnder lists what belongs to the record with the given id.
+func listUnder[T any, P record[T], O any, Q record[O]](ctx context.Context, owner *collection[O, Q], id int64, suffix string, q query) iter.Seq2[*T, error] {
+	return list[T, P](ctx, owner.c, listing[T]{path: owner.at(id, suffix), query: q, err: checkID("id", id)})
+}
+
+// listRaw lists rows of an undocumented shape. They have no known id, so one pass is all that can be done.
+func (col *collection[T, P]) listRaw(ctx context.Context, id int64, suffix string) iter.Seq2[json.RawMessage, error] {
+	return func(yield func(json.RawMessage, error) bool) {
+		if err := checkID("id", id); err != nil {
+			yield(nil, err)
+			return
+		}
+		for p := range pages[json.RawMessage](ctx, col.c, col.at(id, suffix), nil) {
+			if p.err != nil {
+				yield(nil, p.err)
+				return
+			}
+			for _, row := range p.rows {
+				if !yield(row, nil) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// count is the number of rows in a list, at the cost of one small request.
+func count[T any](ctx context.Context, c *Client, l listing[T]) (int, error) {
+	if l.err != nil {
+		return 0, l.err
+	}
+	p := getPage[json.RawMessage](ctx, c, l.path, l.query, 1, 1)
+	if p.err == nil && p.total == noTotal {
+		p.err = fmt.Errorf("GET %s: %w", l.path, ErrListIncomplete)
+	}
+	return max(p.total, 0), p.err
+}
+
+// first returns the first row for which ok holds, or nil.
+func first[T any](rows iter.Seq2[*T, error], ok func(*T) bool) (*T, error) {
+	for row, err := range rows {
+		if err != nil || ok(row) {
+			return row, err
+		}
+	}
+	return nil, nil
+}
+
+func collect[T any](rows iter.Seq2[*T, error]) ([]*T, error) {
+	var all []*T
+	for row, err := range rows {
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, row)
+	}
+	return all, nil
+}

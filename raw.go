@@ -1,0 +1,91 @@
+package maxpay
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"net/http"
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/maxpaygo/maxpay-go/idem"
+)
+
+// Response is a 2xx reply to [Client.Do].
+type Response struct {
+	// StatusCode is 0, and Header nil, for a result that was settled in the journal.
+	StatusCode int
+	Header     http.Header
+	Body       []byte
+}
+
+// Do calls an endpoint that this package does not model, with the same login,
+// keys, retries and errors. endpoint follows the base URL, as in "/batches/7":
+// escape what goes into it with [url.PathEscape]. query and body may be nil.
+//
+// A write gets a random key, kept across its attempts. To make a POST safe to
+// re-run, pass [WithIdempotencyKey] with a [Key]; the journal then records it too.
+func (c *Client) Do(ctx context.Context, method, endpoint string, q url.Values, body json.RawMessage, opts ...CallOption) (*Response, error) {
+	w, err := newChange(method, endpoint, body, opts)
+	writes := []string{http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete}
+	if err = cmp.Or(err, checkRaw(body), checkEndpoint(endpoint),
+		check(method == http.MethodGet || slices.Contains(writes, method), "method", "must be GET, POST, PUT, PATCH or DELETE"),
+		check(w.hasKey || method != http.MethodPost || (endpoint != c.Transfers.col.path && endpoint != c.Receivables.col.path),
+			"Idempotency-Key", "is required for a transfer or a receivable: pass WithIdempotencyKey"),
+	); err != nil {
+		return nil, err
+	}
+	w.Query = q.Encode()
+	if method == http.MethodGet {
+		w.Key = ""
+	}
+	holdsSecret := strings.HasPrefix(endpoint, c.Webhooks.col.path) || strings.HasPrefix(endpoint, "/auth")
+	w.Journaled = w.hasKey && method == http.MethodPost && !holdsSecret
+	w.Decode = func(resp *idem.Response) error {
+		if method == http.MethodGet { // it may be a file
+			return nil
+		}
+		return checkJSON(resp.Body)
+	}
+	resp, err := c.sender.Send(ctx, w.Request)
+	if err != nil {
+		return nil, err
+	}
+	return &Response{resp.Status, resp.Header, resp.Body}, nil
+}
+
+// checkEndpoint keeps a request, and so the token, under the base URL.
+func checkEndpoint(endpoint string) error {
+	plain, err := url.PathUnescape(endpoint)
+	return check(err == nil && strings.HasPrefix(endpoint, "/") && path.Clean(endpoint) == endpoint &&
+		!slices.Contains(strings.Split(plain, "/"), "..") && !strings.ContainsAny(endpoint, "?#") && !strings.HasPrefix(endpoint, "/v1/"),
+		"endpoint", `must be a clean path that follows /v1, such as "/batches/7", with no query`)
+}
+
+func checkRaw(body []byte) error { return check(checkJSON(body) == nil, "body", "is not valid JSON") }
+
+// Me is GET /me. Its shape is not documented.
+func (c *Client) Me(ctx context.Context) (json.RawMessage, error) {
+	return c.raw(ctx, idem.Request{Method: http.MethodGet, Path: "/me"})
+}
+
+// raw returns a reply whose shape is not documented. It may be empty.
+func (c *Client) raw(ctx context.Context, req idem.Request) (json.RawMessage, error) {
+	req.Decode = func(resp *idem.Response) error { return checkJSON(resp.Body) }
+	resp, err := c.sender.Send(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	return resp.Body, nil
+}
+
+// postRaw is a POST whose body and reply are both undocumented.
+func (c *Client) postRaw(ctx context.Context, endpoint string, body json.RawMessage, opts []CallOption) (json.RawMessage, error) {
+	w, err := newChange(http.MethodPost, endpoint, body, opts)
+	if err = cmp.Or(err, checkRaw(body)); err != nil {
+		return nil, err
+	}
+	return c.raw(ctx, w.Request)
+}

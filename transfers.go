@@ -1,0 +1,180 @@
+package maxpay
+
+import (
+	"cmp"
+	"context"
+	"iter"
+	"net/http"
+	"strings"
+	"time"
+)
+
+// TransferService is /transfers. A transfer moves real money and has no
+// business key, so make it with [TransferService.Ensure] and a [Config.Journal].
+type TransferService struct {
+	col collection[Transfer, *Transfer]
+}
+
+// TransferType says where a transfer goes.
+type TransferType string
+
+// The types of transfer.
+const (
+	OutgoingTransfer TransferType = "OUTGOING_TRANSFER"
+	InternalTransfer TransferType = "INTERNAL_TRANSFER"
+)
+
+// TransferStatus is a transfer's state.
+type TransferStatus string
+
+// The documented states of a transfer. There are others, such as that of a cancelled one.
+const (
+	TransferPending         TransferStatus = "PENDING"
+	TransferPendingApproval TransferStatus = "PENDING_APPROVAL"
+	TransferScheduled       TransferStatus = "SCHEDULED"
+	TransferCompleted       TransferStatus = "COMPLETED"
+	TransferFailed          TransferStatus = "FAILED"
+)
+
+// void reports whether the money is known not to move. The word for a cancelled transfer is not documented.
+func (s TransferStatus) void() bool {
+	return s == TransferFailed || s == "CANCELLED" || s == "CANCELED" || s == "REJECTED"
+}
+
+// Transfer is money sent from a current account. Its result comes later: read it again.
+type Transfer struct {
+	ID              int64          `json:"id"`
+	Status          TransferStatus `json:"status"`
+	ExternalID      string         `json:"externalId,omitzero"`
+	Type            TransferType   `json:"type"`
+	SourceAccountID int64          `json:"sourceAccountId"`
+	Amount          Amount         `json:"amount"`
+	Currency        string         `json:"currencyCode"`
+	Destination     Destination    `json:"destination,omitzero"`
+	ContactID       int64          `json:"contactId,omitzero"`
+	Description     string         `json:"description,omitzero"`
+	ScheduledDate   Date           `json:"scheduledDate,omitzero"`
+	ExecutionDate   time.Time      `json:"executionDate,omitzero"`
+	FailureReason   string         `json:"failureReason,omitzero"`
+	CreationDate    time.Time      `json:"creationDate,omitzero"`
+}
+
+func (t *Transfer) recordID() int64    { return t.ID }
+func (t *Transfer) created() time.Time { return t.CreationDate }
+
+// Destination is the bank account that receives a transfer. Give CBUCVU or Alias.
+type Destination struct {
+	CBUCVU       string `json:"cbuCvu,omitzero"`
+	Alias        string `json:"alias,omitzero"`
+	CounterParty Payee  `json:"counterParty,omitzero"`
+}
+
+// Payee is the holder of a destination.
+type Payee struct {
+	Name  string `json:"name,omitzero"`
+	TaxID string `json:"taxId,omitzero"`
+}
+
+// TransferParams describes a transfer. ExternalID, SourceAccountID and Amount
+// are required, and so is Destination or ContactID.
+type TransferParams struct {
+	// ExternalID names this one payment, for ever and across both types. It makes the key.
+	ExternalID string `json:"externalId,omitzero"`
+	// Type is OutgoingTransfer if left empty.
+	Type TransferType `json:"type"`
+	// SourceAccountID is a current account.
+	SourceAccountID int64  `json:"sourceAccountId"`
+	Amount          Amount `json:"amount"`
+	// Currency is ARS if left empty.
+	Currency      string      `json:"currencyCode"`
+	Destination   Destination `json:"destination,omitzero"`
+	ContactID     int64       `json:"contactId,omitzero"`
+	Description   string      `json:"description,omitzero"`
+	ScheduledDate Date        `json:"scheduledDate,omitzero"`
+}
+
+func (p *TransferParams) checkRecipient() error {
+	if p.ContactID != 0 || p.Destination == (Destination{}) {
+		return cmp.Or(
+			check((p.ContactID == 0) != (p.Destination == Destination{}), "destination", "or contactId is required, and only one of them"),
+			checkID("contactId", p.ContactID),
+		)
+	}
+	return cmp.Or(checkBankAccount(p.Destination.CBUCVU, p.Destination.Alias), normalizeOptionalTaxID(&p.Destination.CounterParty.TaxID))
+}
+
+func (p *TransferParams) compare(t *Transfer) []Difference {
+	var d differences
+	differ(&d, "type", t.Type, p.Type)
+	differ(&d, "sourceAccountId", t.SourceAccountID, p.SourceAccountID)
+	differ(&d, "amount", t.Amount, p.Amount)
+	differ(&d, "currencyCode", t.Currency, p.Currency)
+	// The server fills in the other names of the recipient, so only the one that was given counts.
+	switch {
+	case p.ContactID != 0:
+		differ(&d, "contactId", t.ContactID, p.ContactID)
+	case p.Destination.CBUCVU != "":
+		differ(&d, "destination.cbuCvu", t.Destination.CBUCVU, p.Destination.CBUCVU)
+	case !strings.EqualFold(t.Destination.Alias, p.Destination.Alias):
+		differ(&d, "destination.alias", t.Destination.Alias, p.Destination.Alias)
+	}
+	d.void(t.Status.void(), string(t.Status))
+	return d
+}
+
+func (s *TransferService) prepare(p *TransferParams, opts []CallOption) (write, error) {
+	p.Type = cmp.Or(p.Type, OutgoingTransfer)
+	if err := cmp.Or(
+		check(p.Type == OutgoingTransfer || p.Type == InternalTransfer, "type", "must be OUTGOING_TRANSFER or INTERNAL_TRANSFER"),
+		checkID("sourceAccountId", p.SourceAccountID), checkAmount(p.Amount), normalizeCurrency(&p.Currency), p.checkRecipient(),
+	); err != nil {
+		return write{}, err
+	}
+	return newCreate(s.col.c, s.col.path, p, identity{resource: "trf", externalID: p.ExternalID}, opts)
+}
+
+// Ensure returns the transfer with p's ExternalID, and makes it only if the
+// journal and the list of transfers both show that it was never made. It is safe
+// to repeat for ever. A stored transfer with another type, source, amount or
+// recipient, or one that failed or was cancelled, is a [*MismatchError]; to pay
+// again after a failure, pass [WithRevision].
+func (s *TransferService) Ensure(ctx context.Context, p TransferParams, opts ...CallOption) (transfer *Transfer, created bool, err error) {
+	w, err := s.prepare(&p, opts)
+	if err = cmp.Or(err, check(p.ExternalID != "", "externalId", "is required, to look the transfer up by")); err != nil {
+		return nil, false, err
+	}
+	return s.col.ensureUnguarded(ctx, &w, lookup[Transfer]{
+		compare:    p.compare,
+		externalID: func(t *Transfer) string { return t.ExternalID },
+		isOurs:     func(t *Transfer) bool { return t.ExternalID == p.ExternalID },
+		isTwin:     func(t *Transfer) bool { return t.Description == p.Description },
+		search: func(ctx context.Context, seen *sighting[Transfer]) error {
+			if s.col.keepsExternalID.Load() {
+				return s.col.scanByExternalID(ctx, seen, p.ExternalID, nil)
+			}
+			return s.col.scan(ctx, seen, nil) // a filter by a dropped externalId would hide a twin
+		},
+	})
+}
+
+// Create is POST /transfers. With no journal, a repeat after 24 hours, or under
+// other credentials, pays twice: use [TransferService.Ensure].
+func (s *TransferService) Create(ctx context.Context, p TransferParams, opts ...CallOption) (*Transfer, error) {
+	w, err := s.prepare(&p, opts)
+	return s.col.create(ctx, &w, err)
+}
+
+// Get is GET /transfers/{id}.
+func (s *TransferService) Get(ctx context.Context, id int64) (*Transfer, error) {
+	return s.col.get(ctx, id, nil)
+}
+
+// List is GET /transfers.
+func (s *TransferService) List(ctx context.Context) iter.Seq2[*Transfer, error] {
+	return list(ctx, s.col.c, listing[Transfer]{path: s.col.path})
+}
+
+// Cancel is POST /transfers/{id}/cancellations.
+func (s *TransferService) Cancel(ctx context.Context, id int64, opts ...CallOption) (*Transfer, error) {
+	return s.col.change(ctx, http.MethodPost, id, "/cancellations", nil, opts)
+}
