@@ -13,7 +13,7 @@ import (
 
 // styles are the ids of a workbook's cell styles.
 type styles struct {
-	text, attention, integer, date, money, title, warning, header, totalText, totalInteger, totalMoney int
+	text, wrapped, attention, integer, date, money, title, warning, header, totalText, totalInteger, totalMoney int
 }
 
 func newStyles(f *excelize.File) (styles, error) {
@@ -24,8 +24,10 @@ func newStyles(f *excelize.File) (styles, error) {
 	fill := func(color string) excelize.Fill {
 		return excelize.Fill{Type: "pattern", Pattern: 1, Color: []string{color}}
 	}
-	center, right := &excelize.Alignment{Horizontal: "center"}, &excelize.Alignment{Horizontal: "right"}
-	left := &excelize.Alignment{Horizontal: "left", Indent: 1}
+	center := &excelize.Alignment{Vertical: "top", Horizontal: "center"}
+	right := &excelize.Alignment{Vertical: "top", Horizontal: "right"}
+	left := &excelize.Alignment{Vertical: "top", Horizontal: "left", Indent: 1}
+	wrap := &excelize.Alignment{Vertical: "top", Horizontal: "left", Indent: 1, WrapText: true}
 	bold, rule := font(11, "000000"), []excelize.Border{{Type: "top", Color: "000000", Style: 1}}
 
 	var s styles
@@ -34,6 +36,7 @@ func newStyles(f *excelize.File) (styles, error) {
 		style excelize.Style
 	}{
 		{&s.text, excelize.Style{NumFmt: textFormat, Alignment: left}},
+		{&s.wrapped, excelize.Style{NumFmt: textFormat, Alignment: wrap}},
 		{&s.attention, excelize.Style{NumFmt: textFormat, Alignment: left, Fill: fill("FFE699")}},
 		{&s.integer, excelize.Style{NumFmt: integerFormat, Alignment: right}},
 		{&s.date, excelize.Style{CustomNumFmt: new("dd/mm/yyyy"), Alignment: center}},

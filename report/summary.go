@@ -35,7 +35,7 @@ func (b workbook) summary() table {
 	}
 	return table{
 		name: "Resumen", widths: []float64{11, 22, 20, 11, 24, 58},
-		rows: len(rows), row: func(i int) []cell { return rows[i] },
+		rows: len(rows), row: func(i int) ([]cell, int) { return rows[i], 1 },
 	}
 }
 

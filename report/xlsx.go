@@ -2,6 +2,7 @@ package report
 
 import (
 	"archive/zip"
+	"bufio"
 	"compress/flate"
 	"errors"
 	"fmt"
@@ -27,13 +28,16 @@ type table struct {
 	// header, if there is one, tops each sheet, frozen and with a filter.
 	header []cell
 	rows   int
-	row    func(i int) []cell
+	// row also gives the lines of text in its tallest cell, since not every
+	// spreadsheet fits the rows of a file that it opens.
+	row func(i int) (cells []cell, lines int)
 }
 
 func writeXLSX(w io.Writer, u upload) (err error) {
 	b := workbook{upload: u, file: excelize.NewFile()}
 	defer func() { err = errors.Join(err, b.file.Close()) }()
-	b.file.SetZipWriter(fastZip)
+	// The archive goes straight to w, and not to the buffer that excelize offers for all of it.
+	b.file.SetZipWriter(func(io.Writer) excelize.ZipWriter { return fastZip(w) })
 	if b.styles, err = newStyles(b.file); err != nil {
 		return err
 	}
@@ -58,11 +62,11 @@ func writeXLSX(w io.Writer, u upload) (err error) {
 			}
 		}
 	}
-	return b.file.Write(w)
+	return b.file.Write(io.Discard)
 }
 
-func fastZip(w io.Writer) excelize.ZipWriter {
-	z := zip.NewWriter(w)
+func fastZip(w io.Writer) *zip.Writer {
+	z := zip.NewWriter(bufio.NewWriterSize(w, 64<<10))
 	z.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) { return flate.NewWriter(w, flate.BestSpeed) })
 	return z
 }
@@ -79,23 +83,25 @@ func (b workbook) sheetName(name string, page int) string {
 
 // setUp does what cannot be done to a sheet once it is being streamed.
 func (b workbook) setUp(sheet string, t table, rows int) error {
+	var err error
+	area, pagesWide := fmt.Sprintf("A1:%c%d", 'A'+len(t.widths)-1, rows+1), 1
+	if t.header != nil {
+		pagesWide = 2
+		err = errors.Join(
+			b.file.SetPanes(sheet, &excelize.Panes{Freeze: true, XSplit: 2, YSplit: 1, TopLeftCell: "C2", ActivePane: "bottomRight"}),
+			b.file.AutoFilter(sheet, area, nil), // resets the sheet's properties
+			// Excel would offer to turn each CVU into a number, which loses its digits.
+			b.file.AddIgnoredErrors(sheet, area, excelize.IgnoredErrorsNumberStoredAsText),
+		)
+	}
 	const a4 = 9
-	err := errors.Join(
+	return errors.Join(err,
+		b.file.SetSheetDimension(sheet, area), // some readers look no further
 		b.file.SetSheetProps(sheet, &excelize.SheetPropsOptions{FitToPage: new(true)}),
 		b.file.SetPageLayout(sheet, &excelize.PageLayoutOptions{
-			Size: new(a4), Orientation: new("landscape"), FitToWidth: new(1), FitToHeight: new(0),
+			Size: new(a4), Orientation: new("landscape"), FitToWidth: &pagesWide, FitToHeight: new(0),
 		}),
 		b.file.SetHeaderFooter(sheet, &excelize.HeaderFooterOptions{OddFooter: "&L&A&RPágina &P de &N"}),
-	)
-	if err != nil || t.header == nil {
-		return err
-	}
-	area := fmt.Sprintf("A1:%c%d", 'A'+len(t.header)-1, rows+1)
-	return errors.Join(
-		b.file.SetPanes(sheet, &excelize.Panes{Freeze: true, XSplit: 2, YSplit: 1, TopLeftCell: "C2", ActivePane: "bottomRight"}),
-		b.file.AutoFilter(sheet, area, nil),
-		// Excel would offer to turn each CVU into a number, which loses its digits.
-		b.file.AddIgnoredErrors(sheet, area, excelize.IgnoredErrorsNumberStoredAsText),
 	)
 }
 
@@ -112,13 +118,17 @@ func (b workbook) fill(sheet string, t table, from, to int) error {
 			return err
 		}
 	}
-	line := 0
-	add := func(cells []cell) error {
-		line++
-		return stream.SetRow("A"+strconv.Itoa(line), cells)
+	row := 0
+	add := func(cells []cell, lines int) error {
+		row++
+		var options excelize.RowOpts
+		if lines > 1 {
+			options.Height = min(15*float64(lines), excelize.MaxRowHeight)
+		}
+		return stream.SetRow("A"+strconv.Itoa(row), cells, options)
 	}
 	if t.header != nil {
-		err = add(t.header)
+		err = add(t.header, 1)
 	}
 	for i := from; i < to && err == nil; i++ {
 		err = add(t.row(i))

@@ -69,7 +69,7 @@ func TestDetailSheet(t *testing.T) {
 	stored := sheetXML(t, twoRows(), 2)
 	for _, want := range []string{
 		"<v>46083</v>", "<v>-73674477.9</v>", "<t>30712345671</t>", "<t>76091234567890</t>", "<t>0000003100012345678901</t>",
-		`state="frozen"`, `<autoFilter ref="$A$1:$S$3"`, `numberStoredAsText="true"`,
+		`state="frozen"`, `fitToPage="true"`, `<dimension ref="A1:S3"`, `<autoFilter ref="$A$1:$S$3"`, `numberStoredAsText="true"`,
 	} {
 		assert.Contains(t, stored, want)
 	}
@@ -172,4 +172,12 @@ func TestDryRunWorkbookSaysSo(t *testing.T) {
 		assert.Contains(t, content, "Se crearía")
 		assert.NotContains(t, content, "Creado")
 	}
+}
+
+func TestLongReasonGetsATallRow(t *testing.T) {
+	result := twoRows()
+	result.Rows[0].Reason.SpanishFix = strings.Repeat("Revíselo. ", 15)
+	height, err := open(t, written(t, report.XLSX, result)).GetRowHeight("Detalle", 2)
+	require.NoError(t, err)
+	assert.EqualValues(t, 45, height)
 }
