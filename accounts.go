@@ -50,6 +50,14 @@ func (a *Account) ClientID() int64 {
 	return a.Owner.ClientID
 }
 
+// ClientTaxID returns that client's tax id, if the owner was expanded.
+func (a *Account) ClientTaxID() string {
+	if a.Owner.Type == OwnerClient {
+		return a.Owner.TaxID
+	}
+	return a.Owner.Client.TaxID
+}
+
 // AssociateID returns the associate that owns the account, alone or jointly, or 0.
 func (a *Account) AssociateID() int64 {
 	if a.Owner.Type == OwnerAssociate {
@@ -145,22 +153,31 @@ type AccountFilter struct {
 	ExpandOwner bool
 }
 
-// List is GET /receivable-accounts.
-func (s *AccountService) List(ctx context.Context, f AccountFilter) iter.Seq2[*Account, error] {
+func (s *AccountService) listing(f AccountFilter) listing[Account] {
 	err := normalizeOptionalTaxID(&f.ClientTaxID)
-	return list(ctx, s.col.c, listing[Account]{
+	return listing[Account]{
 		path: s.col.path, err: err,
 		query: query{
 			"clientTaxId": f.ClientTaxID, "branchExternalCode": f.BranchExternalCode, "status": string(f.Status),
 			"expand": when(f.ExpandOwner || f.ClientTaxID != "", "owner"),
 		},
 		keep: func(a *Account) bool {
-			if f.ClientTaxID != "" && (a.ClientID() == 0 || !matches(cmp.Or(a.Owner.Client.TaxID, a.Owner.TaxID), f.ClientTaxID)) {
+			if f.ClientTaxID != "" && (a.ClientID() == 0 || !matches(a.ClientTaxID(), f.ClientTaxID)) {
 				return false
 			}
 			return matches(f.Status, a.Status)
 		},
-	})
+	}
+}
+
+// List is GET /receivable-accounts.
+func (s *AccountService) List(ctx context.Context, f AccountFilter) iter.Seq2[*Account, error] {
+	return list(ctx, s.col.c, s.listing(f))
+}
+
+// Count is the length of [AccountService.List], for one small request.
+func (s *AccountService) Count(ctx context.Context, f AccountFilter) (int, error) {
+	return count(ctx, s.col.c, s.listing(f))
 }
 
 // FindByTaxID returns the accounts of the clients with a CUIT or CUIL, branches

@@ -1,6 +1,12 @@
 package bulk
 
-import maxpay "github.com/maxpaygo/maxpay-go"
+import (
+	"cmp"
+
+	"github.com/shopspring/decimal"
+
+	maxpay "github.com/maxpaygo/maxpay-go"
+)
 
 // Document is one source row: an invoice, a debit note or a credit note.
 type Document struct {
@@ -37,6 +43,18 @@ type Document struct {
 	// Skip and Reject let the source rule a row out: it is reported with that
 	// reason and never sent. Skip wins over Reject. Note is only reported.
 	Skip, Reject, Note *Reason
+}
+
+const pesos = "ARS"
+
+func (d *Document) currency() string { return cmp.Or(d.Currency, pesos) }
+
+// SignedAmount is the document's effect on the debt: negative for a type that subtracts.
+func (d *Document) SignedAmount() decimal.Decimal {
+	if d.Type.Sign() < 0 {
+		return d.Amount.Abs().Decimal().Neg()
+	}
+	return d.Amount.Decimal()
 }
 
 // Reason explains an outcome, in English and in Spanish for accounting. Its

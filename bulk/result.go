@@ -77,7 +77,7 @@ func (r *Result) Totals() []Total {
 	index := map[Total]int{}
 	var totals []Total
 	for _, row := range r.Rows {
-		group := Total{Type: row.Document.Type, Currency: cmp.Or(row.Document.Currency, pesos), Outcome: row.Outcome}
+		group := Total{Type: row.Document.Type, Currency: row.Document.currency(), Outcome: row.Outcome}
 		i, ok := index[group]
 		if !ok {
 			i = len(totals)
@@ -91,14 +91,4 @@ func (r *Result) Totals() []Total {
 		return cmp.Or(cmp.Compare(a.Currency, b.Currency), cmp.Compare(a.Type, b.Type), cmp.Compare(a.Outcome, b.Outcome))
 	})
 	return totals
-}
-
-const pesos = "ARS"
-
-// SignedAmount is the document's effect on the debt: negative for a type that subtracts.
-func (d *Document) SignedAmount() decimal.Decimal {
-	if d.Type.Sign() < 0 {
-		return d.Amount.Abs().Decimal().Neg()
-	}
-	return d.Amount.Decimal()
 }

@@ -1,0 +1,85 @@
+package bulk
+
+import (
+	"context"
+	"time"
+
+	maxpay "github.com/maxpaygo/maxpay-go"
+	"github.com/maxpaygo/maxpay-go/internal/wait"
+)
+
+const (
+	quickestPoll = 10 * time.Millisecond
+	slowestPoll  = 500 * time.Millisecond
+)
+
+// confirm waits for submitted rows to appear in the list, and ends those that
+// do. It watches the count of new receivables, which was before when they were
+// submitted, since that is cheap and documented; lastBatch is only a hint.
+func (u *upload) confirm(ctx context.Context, rows []int, before int, lastBatch int64) {
+	filter := maxpay.ReceivableFilter{FromDate: u.mark}
+	total, shown := len(rows), 0
+	show := func(n int) { u.advance(n - shown); shown = n }
+	defer func() { show(total - len(rows)) }()
+
+	start := time.Now()
+	count, wanted, moved := before, before+len(rows), start
+	for pause := time.Duration(0); len(rows) > 0 && wait.For(ctx, pause) == nil; {
+		latest, err := u.client.Receivables.Count(ctx, filter)
+		if !u.must(err) {
+			return
+		}
+		over := false
+		if latest > count {
+			count, moved = latest, time.Now()
+			show(max(shown, min(count-before, total)))
+			// Aim short of when the rest should be done, at the pace so far.
+			perRow := time.Since(start) / time.Duration(count-before)
+			pause = min(max(perRow*time.Duration(wanted-count)/2, quickestPoll), slowestPoll)
+		} else {
+			over = time.Since(moved) >= u.patienceFor(ctx, lastBatch)
+			pause = min(max(2*pause, quickestPoll), slowestPoll)
+		}
+		if count >= wanted || over {
+			u.look(ctx, filter.FromDate, rows)
+			if rows = u.stillOpen(rows); over {
+				return
+			}
+			wanted = count + len(rows) // the others were someone else's
+		}
+	}
+}
+
+// patienceFor says how long a count that stands still is worth watching.
+func (u *upload) patienceFor(ctx context.Context, batchID int64) time.Duration {
+	batch, err := u.client.Receivables.GetBatch(ctx, batchID)
+	switch {
+	case err == nil && batch.TotalItems > 0 && batch.SuccessCount+batch.FailureCount >= batch.TotalItems:
+		return 0
+	case err == nil && batch.Status == maxpay.BatchProcessing:
+		return u.opts.Patience
+	}
+	return u.opts.Patience / 5 // it cannot be read, or has a status that may or may not be final
+}
+
+// look ends every row that is ready and shows in the list, whoever created it.
+func (u *upload) look(ctx context.Context, since time.Time, rows []int) {
+	ids := make([]int64, len(rows))
+	for n, i := range rows {
+		ids[n] = u.Rows[i].Account.ID
+	}
+	ids = distinct(ids)
+	u.listSince(ctx, since, len(ids), func() []int64 { return ids }, func(r *maxpay.Receivable) {
+		if r.CreationDate.After(u.mark) {
+			u.mark = r.CreationDate
+		}
+		row, ok := u.byLegalNumber[r.LegalNumber]
+		if i := int(row); ok && u.isOpen(i) && u.items[i].ready {
+			s, outcome := keep(r), Unchanged
+			if u.Rows[i].Outcome == Unknown {
+				outcome = Created
+			}
+			u.compare(i, &s, outcome)
+		}
+	})
+}

@@ -1,0 +1,75 @@
+package bulk
+
+import (
+	"cmp"
+	"strings"
+
+	maxpay "github.com/maxpaygo/maxpay-go"
+)
+
+// screen starts a row, and ends it if the document alone rules it out.
+func (u *upload) screen(i int, d *Document) {
+	d = normalize(d)
+	u.Rows[i] = Row{Document: d, Outcome: NotAttempted}
+	_, badTaxID := maxpay.NormalizeTaxID(d.TaxID)
+	switch {
+	case d.Skip != nil:
+		u.end(i, Skipped, d.Skip)
+	case !d.IssueDate.IsZero() && d.IssueDate.Cmp(u.opts.Since) < 0:
+		u.end(i, Skipped, beforeSince)
+	case d.Reject != nil:
+		u.end(i, Rejected, d.Reject)
+	case d.Amount.IsZero():
+		u.end(i, Skipped, zeroTotal)
+	case d.AccountID == 0 && d.TaxID == "":
+		u.end(i, Skipped, noBuyer)
+	case d.Type.Sign() == 0:
+		u.end(i, Rejected, unknownType.with(d.Type))
+	case d.currency() != pesos:
+		u.end(i, Rejected, foreignCurrency.with(d.Currency))
+	case d.Type.Sign() > 0 && d.Amount.Sign() < 0:
+		u.end(i, Rejected, negativeDebt.with(d.Amount))
+	case d.LegalNumber == "":
+		u.end(i, Rejected, noIdentity)
+	case d.TaxID != "" && badTaxID != nil:
+		u.end(i, Rejected, malformedTaxID.with(d.TaxID))
+	case d.AccountID < 0:
+		u.end(i, Rejected, noSuchAccount.with(d.AccountID))
+	}
+}
+
+// normalize returns d, or a copy of it if anything has to change.
+func normalize(d *Document) *Document {
+	legalNumber := cmp.Or(strings.TrimSpace(d.LegalNumber), numberFromID(d.Type, d.ExternalID))
+	taxID, err := maxpay.NormalizeTaxID(d.TaxID)
+	if err != nil {
+		taxID = d.TaxID
+	}
+	parent := strings.TrimSpace(d.ParentLegalNumber)
+	if legalNumber == d.LegalNumber && taxID == d.TaxID && parent == d.ParentLegalNumber {
+		return d
+	}
+	normal := *d
+	normal.LegalNumber, normal.TaxID, normal.ParentLegalNumber = legalNumber, taxID, parent
+	return &normal
+}
+
+// numberFromID is the legal number of a document that has only an external id.
+// It is a stored format. An ERP numbers each table from 1, so notes get a prefix.
+func numberFromID(t maxpay.ReceivableType, externalID string) string {
+	switch externalID = strings.TrimSpace(externalID); {
+	case externalID == "" || t == maxpay.Invoice || t.Sign() == 0:
+		return externalID
+	case t == maxpay.CreditNote:
+		return "NC-" + externalID
+	case t == maxpay.Debt:
+		return "ND-" + externalID
+	}
+	return string(t) + "-" + externalID
+}
+
+// isOrphan reports whether a row needs a parent and has no way to get one.
+func (u *upload) isOrphan(i int) bool {
+	d := u.Rows[i].Document
+	return d.Type.Sign() < 0 && d.ParentLegalNumber == "" && u.opts.CreditNoteParent == ""
+}
