@@ -32,9 +32,6 @@ func WithIdempotencyKey(key string) CallOption {
 	return func(o *callOptions) { o.key, o.hasKey = key, true }
 }
 
-// maxRevision bounds the journal entries that a revision has to retire.
-const maxRevision = 99
-
 // WithRevision says that a create is deliberately sent anew, with a corrected
 // body or after its record failed or was cancelled. It gives the create another
 // key, the same for the same n, from 1 to 99; 0 is the original. With a journal
@@ -58,7 +55,7 @@ func readOptions(opts []CallOption) (callOptions, error) {
 	}
 	unprintable := func(r rune) bool { return r != ' ' && !visibleASCII(r) }
 	switch {
-	case o.revision < 0 || o.revision > maxRevision:
+	case o.revision < 0 || o.revision > idem.MaxRevision:
 		return o, &ValidationError{"revision", "must be from 0 to 99"}
 	case o.hasKey && o.revision != 0:
 		return o, &ValidationError{"revision", "cannot be applied to a key of your own: change the key instead"}

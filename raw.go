@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"net/http"
 	"net/url"
-	"path"
 	"slices"
 	"strings"
 
@@ -30,7 +29,8 @@ type Response struct {
 func (c *Client) Do(ctx context.Context, method, endpoint string, q url.Values, body json.RawMessage, opts ...CallOption) (*Response, error) {
 	w, err := newChange(method, endpoint, body, opts)
 	writes := []string{http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete}
-	if err = cmp.Or(err, checkRaw(body), checkEndpoint(endpoint),
+	if err = cmp.Or(err, checkRaw(body),
+		check(idem.CleanPath(endpoint) && !strings.HasPrefix(endpoint, "/v1/"), "endpoint", `must be the path that follows /v1, such as "/batches/7", with no query`),
 		check(method == http.MethodGet || slices.Contains(writes, method), "method", "must be GET, POST, PUT, PATCH or DELETE"),
 		check(w.hasKey || method != http.MethodPost || (endpoint != c.Transfers.col.path && endpoint != c.Receivables.col.path),
 			"Idempotency-Key", "is required for a transfer or a receivable: pass WithIdempotencyKey"),
@@ -54,14 +54,6 @@ func (c *Client) Do(ctx context.Context, method, endpoint string, q url.Values, 
 		return nil, err
 	}
 	return &Response{resp.Status, resp.Header, resp.Body}, nil
-}
-
-// checkEndpoint keeps a request, and so the token, under the base URL.
-func checkEndpoint(endpoint string) error {
-	plain, err := url.PathUnescape(endpoint)
-	return check(err == nil && strings.HasPrefix(endpoint, "/") && path.Clean(endpoint) == endpoint &&
-		!slices.Contains(strings.Split(plain, "/"), "..") && !strings.ContainsAny(endpoint, "?#") && !strings.HasPrefix(endpoint, "/v1/"),
-		"endpoint", `must be a clean path that follows /v1, such as "/batches/7", with no query`)
 }
 
 func checkRaw(body []byte) error { return check(checkJSON(body) == nil, "body", "is not valid JSON") }

@@ -111,7 +111,7 @@ func Upload(ctx context.Context, c *maxpay.Client, docs []Document, opts Options
 
 func newUpload(docs []Document, opts Options) *upload {
 	opts.Patience = cmp.Or(max(opts.Patience, 0), 15*time.Second)
-	u := &upload{Result: Result{Rows: make([]Row, len(docs))}, items: make([]item, len(docs)), opts: opts}
+	u := &upload{Result: Result{Rows: make([]Row, len(docs)), DryRun: opts.DryRun}, items: make([]item, len(docs)), opts: opts}
 	for i := range docs {
 		u.screen(i, &docs[i])
 	}

@@ -46,6 +46,8 @@ type Row struct {
 // Result has one row for each document, in their order.
 type Result struct {
 	Rows []Row
+	// DryRun says that nothing was written.
+	DryRun bool
 	// NewClients and NewAccounts count those created, or in a dry run to be created.
 	NewClients, NewAccounts int
 }

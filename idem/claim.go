@@ -1,6 +1,7 @@
 package idem
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -76,7 +77,7 @@ func (c *call) supersede(ctx context.Context) error {
 			if e.Version != 0 && e.State != Refused {
 				return false
 			}
-			e.State, e.Operation = Superseded, c.operation()
+			e.State, e.Operation = Superseded, cmp.Or(c.req.Label, c.operation())
 			return true
 		})
 		if err != nil {
@@ -98,7 +99,8 @@ func (c *call) claim(ctx context.Context) bool {
 		if obstacle = c.admit(e, body); obstacle != nil || e.State == Done {
 			return false
 		}
-		e.State, e.Operation, e.BodyDigest, e.CredentialDigest = InDoubt, c.operation(), body, c.s.credential
+		e.State, e.Operation = InDoubt, cmp.Or(c.req.Label, c.operation())
+		e.BodyDigest, e.CredentialDigest = body, c.s.credential
 		return true
 	})
 	switch {

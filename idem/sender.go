@@ -15,6 +15,7 @@ import (
 	"log/slog"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -80,6 +81,18 @@ type Request struct {
 	Journaled bool
 	// Supersedes lists the keys of the earlier revisions of a journaled write.
 	Supersedes []string
+	// Label names the operation in the journal, if its key does not.
+	Label string
+}
+
+// MaxRevision bounds [Request.Supersedes], each of which is a write to the journal.
+const MaxRevision = 99
+
+// CleanPath reports whether an escaped path keeps a request, and so its credentials, under the base URL.
+func CleanPath(escaped string) bool {
+	plain, err := url.PathUnescape(escaped)
+	return err == nil && strings.HasPrefix(escaped, "/") && !strings.ContainsAny(escaped, "?#") &&
+		!strings.Contains(escaped, "//") && !slices.Contains(strings.Split(plain, "/"), "..")
 }
 
 // Response is a reply that was read whole.
