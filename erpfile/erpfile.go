@@ -7,8 +7,11 @@
 package erpfile
 
 import (
+	"cmp"
+	"fmt"
 	"io"
 	"os"
+	"slices"
 
 	"github.com/maxpaygo/maxpay-go/bulk"
 )
@@ -65,6 +68,9 @@ type File struct {
 	// Columns has the headers that feed a field, and Ignored the others, both in the file's order.
 	Columns []Column
 	Ignored []string
+	// NotRows has the lines below the header that were passed over although they
+	// are not empty: totals, captions and repeated headers.
+	NotRows []int
 
 	Decimal   DecimalMark
 	DateOrder DateOrder
@@ -86,7 +92,66 @@ func Open(path string, opts Options) (*File, error) {
 	return Read(f, opts)
 }
 
-// Read reads a whole file, finding its format from its content.
+// Read reads a whole file, finding its format from its content. A stream, such
+// as a pipe, is held in memory while it is read.
 func Read(r io.Reader, opts Options) (*File, error) {
-	return nil, io.ErrUnexpectedEOF
+	if err := opts.validate(); err != nil {
+		return nil, err
+	}
+	f := new(File)
+	t, err := f.load(r, opts)
+	if err != nil {
+		return nil, err
+	}
+	amounts, err := t.amounts.settle(opts.Decimal)
+	if err != nil {
+		return nil, err
+	}
+	order, err := t.dates.settle(opts.DateOrder)
+	if err != nil {
+		return nil, err
+	}
+	f.Decimal, f.DateOrder = amounts.mark, order
+	f.addDocuments(t, amounts)
+	return f, nil
+}
+
+// load keeps the cells that feed a field, so that the input can be let go
+// before the documents are allocated.
+func (f *File) load(r io.Reader, opts Options) (*table, error) {
+	content, err := randomAccess(r)
+	if err != nil {
+		return nil, err
+	}
+	grids, err := f.open(content, opts)
+	if err != nil {
+		return nil, err
+	}
+	g, head, err := chooseGrid(grids, opts)
+	if err != nil {
+		return nil, err
+	}
+	f.Format, f.Separator, f.Sheet, f.HeaderLine = g.format, g.separator, cmp.Or(g.sheet, f.Sheet), head.line
+	f.Columns, f.Ignored = head.describe()
+	t, err := readTable(g, head, opts)
+	if err != nil {
+		return nil, err
+	}
+	f.NotRows = t.notRows
+	return t, nil
+}
+
+func (o Options) validate() error {
+	if o.Decimal != "" && o.Decimal != Comma && o.Decimal != Point {
+		return fmt.Errorf("--decimal is %q: use comma or point", o.Decimal)
+	}
+	if o.DateOrder != "" && o.DateOrder != DayFirst && o.DateOrder != MonthFirst {
+		return fmt.Errorf("--date-order is %q: use dmy or mdy", o.DateOrder)
+	}
+	for name := range o.Columns {
+		if !slices.Contains(Fields(), name) {
+			return fmt.Errorf("--column names the field %q, which does not exist: use one of %v", name, Fields())
+		}
+	}
+	return nil
 }

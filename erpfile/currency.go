@@ -1,0 +1,33 @@
+package erpfile
+
+import "strings"
+
+const pesos = "ARS"
+
+// isoCurrency returns the ISO 4217 code for a currency's usual names, and "" for other text.
+func isoCurrency(name string) string {
+	switch strings.ToUpper(name) {
+	case "$", "ARS", "PES", "AR$", "ARS$", "$ARS", "$ ARS", "ARS $", "PESO", "PESOS", "PESO ARGENTINO", "PESOS ARGENTINOS", "ARGENTINE PESO":
+		return pesos
+	case "USD", "DOL", "U$S", "US$", "U$D", "U$", "DOLAR", "DÓLAR", "DOLARES", "DÓLARES", "DÓLAR ESTADOUNIDENSE", "DOLAR ESTADOUNIDENSE", "US DOLLAR":
+		return "USD"
+	case "EUR", "€", "EURO", "EUROS":
+		return "EUR"
+	case "BRL", "R$":
+		return "BRL"
+	case "GBP", "£":
+		return "GBP"
+	}
+	return ""
+}
+
+// foreignCurrencyIn finds a currency other than pesos in a header or a cell's format.
+func foreignCurrencyIn(s string) string {
+	for word := range strings.FieldsFuncSeq(s, func(r rune) bool { return strings.ContainsRune(` "[]()-_.,;:#0*`, r) }) {
+		// In a format, "[$" opens a currency.
+		if code := isoCurrency(strings.TrimPrefix(word, "$")); code != "" && code != pesos {
+			return code
+		}
+	}
+	return ""
+}

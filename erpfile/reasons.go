@@ -1,0 +1,172 @@
+package erpfile
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/maxpaygo/maxpay-go/bulk"
+)
+
+// problem is something wrong with a cell or a line. Its texts follow the place and value.
+type problem bulk.Reason
+
+func newProblem(code, text, fix, spanishText, spanishFix string) *problem {
+	return &problem{Code: code, Text: text, Fix: fix, SpanishText: spanishText, SpanishFix: spanishFix}
+}
+
+// finding is a problem in one cell of the current row.
+type finding struct {
+	*problem
+	field field
+}
+
+// rejection names every finding. Its code is that of the first.
+func (b *builder) rejection() *bulk.Reason {
+	reason := &bulk.Reason{Code: b.findings[0].Code}
+	line := strconv.Itoa(b.line)
+	english, spanish := "line "+line+", ", "línea "+line+", "
+	for _, f := range b.findings {
+		column, value := quote(b.head.name(f.field)), quote(b.cell[f.field])+" "
+		if b.cell[f.field] == "" {
+			value = ""
+		}
+		reason.Text += english + "column " + column + ": " + value + f.Text
+		reason.SpanishText += spanish + "columna " + column + ": " + value + f.SpanishText
+		english, spanish = "; ", "; "
+		if reason.Fix == "" {
+			reason.Fix, reason.SpanishFix = f.Fix, f.SpanishFix
+		} else if !strings.Contains(reason.Fix, f.Fix) {
+			reason.Fix, reason.SpanishFix = reason.Fix+"; "+f.Fix, reason.SpanishFix+"; "+f.SpanishFix
+		}
+	}
+	return reason
+}
+
+func (p problem) atLine(line int) *bulk.Reason {
+	p.Text, p.SpanishText = fmt.Sprintf("line %d %s", line, p.Text), fmt.Sprintf("la línea %d %s", line, p.SpanishText)
+	return (*bulk.Reason)(&p)
+}
+
+// inColumn names no line, so that the rows with one value can share it.
+func (p problem) inColumn(column, value string) *bulk.Reason {
+	p.Text = fmt.Sprintf("column %s: %s %s", quote(column), quote(value), p.Text)
+	p.SpanishText = fmt.Sprintf("columna %s: %s %s", quote(column), quote(value), p.SpanishText)
+	return (*bulk.Reason)(&p)
+}
+
+// The reasons to skip a row. Rows share them.
+var (
+	noBuyer = &bulk.Reason{Code: "no-buyer",
+		Text:        "the buyer is not identified, and Max Pay needs a CUIT or CUIL",
+		SpanishText: "el comprador no está identificado, y Max Pay exige CUIT o CUIL"}
+	buyerWithoutCUIT = &bulk.Reason{Code: "buyer-dni",
+		Text:        "the buyer has a DNI or another personal document, and Max Pay needs a CUIT or CUIL",
+		SpanishText: "el comprador tiene DNI u otro documento personal, y Max Pay exige CUIT o CUIL"}
+	receipt = &bulk.Reason{Code: "receipt",
+		Text:        "a receipt is not a debt to collect",
+		SpanishText: "un recibo no es una deuda a cobrar"}
+)
+
+const (
+	exportAgain        = "export the file again and do not save it from Excel, or format the column as text first"
+	spanishExportAgain = "exporte el archivo de nuevo y no lo guarde desde Excel, o dé antes formato de texto a la columna"
+)
+
+var (
+	mangledAuthCode = newProblem("mangled-cae",
+		"has lost the CAE's digits, so the document goes without it", exportAgain,
+		"perdió los dígitos del CAE, así que el comprobante va sin él", spanishExportAgain)
+	lostDigits = newProblem("scientific-notation",
+		"has lost digits to a spreadsheet's scientific notation", exportAgain,
+		"perdió dígitos por la notación científica de una planilla", spanishExportAgain)
+	noValue = newProblem("no-value",
+		"is a formula's error, a formula never calculated or a list", "put one plain value in the cell",
+		"es un error de fórmula, una fórmula sin calcular o una lista", "escriba un único valor en la celda")
+
+	noAmount = newProblem("no-amount",
+		"the amount is missing", "write the document's total",
+		"falta el importe", "escriba el total del comprobante")
+	badAmount = newProblem("bad-amount",
+		"is not an amount", "write the total in figures, with at most 16 digits before the centavos",
+		"no es un importe", "escriba el total en cifras, con hasta 16 dígitos antes de los centavos")
+	otherDecimalMark = newProblem("bad-amount",
+		"does not have the file's decimal mark", "write every amount with the same mark, or check --decimal",
+		"no tiene el separador decimal del archivo", "escriba todos los importes con el mismo separador, o revise --decimal")
+	openAmount = newProblem("bad-amount",
+		"could have thousands or decimals, since the file uses both marks", "write it with two decimals, or pass --decimal",
+		"puede tener miles o decimales, porque el archivo usa ambos separadores", "escríbalo con dos decimales, o use --decimal")
+	fractionOfCent = newProblem("fraction-of-centavo",
+		"has fractions of a centavo", "write the total as it was invoiced, with two decimals",
+		"tiene fracciones de centavo", "escriba el total tal como se facturó, con dos decimales")
+	badDate = newProblem("bad-date",
+		"is not a valid date", "write a day of the calendar, as in 2026-05-31",
+		"no es una fecha válida", "escriba un día del calendario, como 2026-05-31")
+
+	badTaxID = newProblem("bad-tax-id",
+		"is not a CUIT or CUIL of 11 digits", "correct the buyer's CUIT",
+		"no es un CUIT o CUIL de 11 dígitos", "corrija el CUIT del comprador")
+	badCheckDigit = newProblem("bad-check-digit",
+		"has a wrong check digit", "correct the buyer's CUIT",
+		"tiene mal el dígito verificador", "corrija el CUIT del comprador")
+	unknownDocumentType = newProblem("unknown-document-type",
+		"is not a known kind of buyer's document", "use CUIT (80), CUIL (86), DNI (96) or 99 for none",
+		"no es un tipo de documento conocido", "use CUIT (80), CUIL (86), DNI (96) o 99 si no tiene")
+	badAccount = newProblem("bad-account",
+		"is not an account's id", "write the number that Max Pay gave the account, or leave it empty",
+		"no es el id de una cuenta", "escriba el número que Max Pay le dio a la cuenta, o déjelo vacío")
+
+	unknownType = newProblem("unknown-type",
+		"is not a known type of document", "use ARCA's code, or a name such as Factura A, NC or ND",
+		"no es un tipo de comprobante conocido", "use el código de ARCA, o un nombre como Factura A, NC o ND")
+	noType = newProblem("no-type",
+		"does not say whether this is an invoice or a note", "use ARCA's code, or a name such as Factura A, NC or ND",
+		"no dice si es una factura o una nota", "use el código de ARCA, o un nombre como Factura A, NC o ND")
+	noLetter = newProblem("no-letter",
+		"needs its letter", "add A, B or C to the type",
+		"necesita su letra", "agregue A, B o C al tipo")
+	typeConflict = newProblem("type-conflict",
+		"contradicts the type or letter in another column", "make the type, letter and number agree",
+		"contradice el tipo o la letra de otra columna", "haga coincidir el tipo, la letra y el número")
+	noIdentity = newProblem("no-identity",
+		"the document has no number", "give it a number, a legalNumber or an externalId, so that it is never uploaded twice",
+		"el comprobante no tiene número", "indique un número, un legalNumber o un externalId, para que nunca se cargue dos veces")
+	badNumber = newProblem("bad-number",
+		"is not a document's number", "write it as 0004-00000011, or send the column as it is with --column legalNumber=HEADER",
+		"no es un número de comprobante", "escríbalo como 0004-00000011, o envíe la columna tal cual con --column legalNumber=ENCABEZADO")
+	noPointOfSale = newProblem("no-point-of-sale",
+		"has no point of sale", "write it as 0004-00000011, or name the column that has it with --column pointOfSale=HEADER",
+		"no tiene punto de venta", "escríbalo como 0004-00000011, o indique la columna que lo tiene con --column pointOfSale=ENCABEZADO")
+	badPointOfSale = newProblem("bad-point-of-sale",
+		"is not a point of sale", "write a number of up to 5 digits",
+		"no es un punto de venta", "escriba un número de hasta 5 dígitos")
+	pointOfSaleConflict = newProblem("bad-point-of-sale",
+		"is not the point of sale in the document's number", "correct one of the two",
+		"no es el punto de venta del número del comprobante", "corrija uno de los dos")
+	numberRange = newProblem("number-range",
+		"differs from the first number, so the row sums up several documents", "give each document its own row",
+		"difiere del número inicial, así que la fila resume varios comprobantes", "ponga cada comprobante en su propia fila")
+)
+
+const (
+	quoteCells        = "put a cell that has the separator or quotes between quotes, and double the quotes inside it"
+	spanishQuoteCells = "encierre entre comillas la celda que tenga el separador o comillas, y duplique las comillas internas"
+)
+
+var flaws = [...]*problem{
+	strayQuotes: newProblem("malformed-line",
+		"has quotes that leave unclear where its cells end", quoteCells,
+		"tiene comillas que no dejan claro dónde termina cada celda", spanishQuoteCells),
+	extraCells: newProblem("malformed-line",
+		"has more cells than the header", quoteCells,
+		"tiene más celdas que el encabezado", spanishQuoteCells),
+	cutShort: newProblem("malformed-line",
+		"ends the file before its last cell", "export or copy the file again, since it seems cut short",
+		"termina el archivo antes de su última celda", "exporte o copie el archivo de nuevo, porque parece cortado"),
+	notAnObject: newProblem("malformed-line",
+		"is not one valid JSON object", "write each document as an object",
+		"no es un único objeto JSON válido", "escriba cada comprobante como un objeto"),
+	repeatedKey: newProblem("malformed-line",
+		"has the same key twice", "keep one of the two",
+		"tiene la misma clave dos veces", "deje una de las dos"),
+}
