@@ -47,11 +47,13 @@ func (c *call) newRequest(outer *http.Request) *http.Request {
 type wire struct {
 	trace  httptrace.ClientTrace
 	traced atomic.Bool
+	wrote  atomic.Bool
 	conns  atomic.Int32
 }
 
 // unsent is proof that no byte left. A transport that reports nothing gives none.
-func (w *wire) unsent() bool { return w.traced.Load() && w.conns.Load() == 0 }
+// A connection counts as a write, since net/http may write after it has returned.
+func (w *wire) unsent() bool { return w.traced.Load() && w.conns.Load() == 0 && !w.wrote.Load() }
 
 // resent says that net/http repeated the request by itself, as it does with a
 // keyed request without a body when a reused connection drops.
@@ -66,6 +68,7 @@ func (c *call) attempt(req *http.Request) {
 	if c.req.Key != "" {
 		w.trace.GetConn = func(string) { w.traced.Store(true) }
 		w.trace.GotConn = func(httptrace.GotConnInfo) { w.conns.Add(1) }
+		w.trace.WroteHeaders = func() { w.wrote.Store(true) }
 		ctx = httptrace.WithClientTrace(ctx, &w.trace)
 	}
 
