@@ -1,0 +1,148 @@
+package webhook
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	maxpay "github.com/maxpaygo/maxpay-go"
+)
+
+// The event types that the API's documentation names. There are others.
+// They are plain strings, to fit [maxpay.WebhookParams].
+const (
+	AccountCreated      = "receivable-account.created"
+	AccountActivated    = "receivable-account.activated"
+	AccountDisabled     = "receivable-account.disabled"
+	AccountOwnerChanged = "receivable-account.owner-changed"
+	ReceivableCreated   = "receivable.created"
+	BatchCompleted      = "receivable.batch.completed"
+	MovementCreated     = "movement.created"
+
+	// The data of these is not documented: read [Event.Data].
+
+	AccountCVUFailed    = "receivable-account.cvu-failed"
+	ReceivableUpdated   = "receivable.updated"
+	ReceivablePaid      = "receivable.paid"
+	ReceivableSettled   = "receivable.settled"
+	SettlementCompleted = "settlement.completed"
+)
+
+// ErrMalformedEvent is matched by the error for a signed body, or its data, that cannot be read.
+var ErrMalformedEvent = errors.New("webhook: the event cannot be read")
+
+// Event is something that happened at Max Pay. It is read from the signed body
+// alone: the other headers are not signed.
+type Event struct {
+	// ID is the same in every delivery of the event.
+	ID        string    `json:"id"`
+	Type      string    `json:"type"`
+	CreatedAt time.Time `json:"createdAt"`
+	// Data is the resource as it was then, in the bytes that came.
+	Data json.RawMessage `json:"data"`
+
+	// MayHaveRun is false only when a journal shows that this is the first run for
+	// the event. Otherwise an earlier run may have done part of the work or all of
+	// it, and then failed or crashed: check before repeating what cannot be undone.
+	MayHaveRun bool `json:"-"`
+}
+
+// Parse is [Verify], and then decodes the body. An unknown type is no error.
+func Parse(body []byte, signature string, cfg Config) (*Event, error) {
+	if err := Verify(body, signature, cfg); err != nil {
+		return nil, err
+	}
+	e := &Event{MayHaveRun: true}
+	if err := decode(body, e); err != nil {
+		return nil, err
+	}
+	if e.ID == "" || e.Type == "" {
+		return nil, fmt.Errorf("%w: it has no id or no type", ErrMalformedEvent)
+	}
+	return e, nil
+}
+
+// Account is the data of [AccountCreated], [AccountActivated], [AccountDisabled] and [AccountOwnerChanged].
+func (e *Event) Account() (*maxpay.Account, error) {
+	var data struct {
+		Account maxpay.Account `json:"receivableAccount"`
+	}
+	err := decodeData(e, &data, AccountCreated, AccountActivated, AccountDisabled, AccountOwnerChanged)
+	return found(&data.Account, data.Account.ID != 0, "receivableAccount.id", err)
+}
+
+// OwnerChange is an account's owner before and after a change.
+type OwnerChange struct {
+	Previous maxpay.Owner `json:"previousOwner"`
+	New      maxpay.Owner `json:"newOwner"`
+}
+
+// OwnerChange is the rest of the data of [AccountOwnerChanged].
+func (e *Event) OwnerChange() (*OwnerChange, error) {
+	var change OwnerChange
+	err := decodeData(e, &change, AccountOwnerChanged)
+	return found(&change, change.Previous != maxpay.Owner{} && change.New != maxpay.Owner{}, "previousOwner or no newOwner", err)
+}
+
+// Receivable is the data of [ReceivableCreated].
+func (e *Event) Receivable() (*maxpay.Receivable, error) {
+	var data struct {
+		Receivable maxpay.Receivable `json:"receivable"`
+	}
+	err := decodeData(e, &data, ReceivableCreated)
+	return found(&data.Receivable, data.Receivable.ID != 0, "receivable.id", err)
+}
+
+// Movement is the data of [MovementCreated].
+func (e *Event) Movement() (*maxpay.Movement, error) {
+	var data struct {
+		Movement maxpay.Movement `json:"movement"`
+	}
+	err := decodeData(e, &data, MovementCreated)
+	return found(&data.Movement, data.Movement.ID != 0, "movement.id", err)
+}
+
+// Batch is the data of [BatchCompleted].
+func (e *Event) Batch() (*maxpay.Batch, error) {
+	var batch maxpay.Batch
+	err := decodeData(e, &batch, BatchCompleted)
+	return found(&batch, batch.ID != 0, "batchId", err)
+}
+
+func decodeData[T any](e *Event, into *T, types ...string) error {
+	if !slices.Contains(types, e.Type) {
+		return fmt.Errorf("webhook: this data is documented for %q, not for %.80q: test Event.Type first, or read Event.Data", types, e.Type)
+	}
+	return decode(e.Data, into)
+}
+
+// found keeps data of another shape from passing for a record of zeros.
+func found[T any](record *T, present bool, name string, err error) (*T, error) {
+	if err != nil {
+		return nil, err
+	}
+	if !present {
+		return nil, fmt.Errorf("%w: its data has no %s", ErrMalformedEvent, name)
+	}
+	return record, nil
+}
+
+// A payer's badly encoded name must not keep a deposit out.
+var decodeOptions = jsonv2.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+
+// decode quotes no value in its error, which is logged.
+func decode[T any](data []byte, into *T) error {
+	err := jsonv2.Unmarshal(data, into, decodeOptions)
+	if err == nil {
+		return nil
+	}
+	if semantic, ok := errors.AsType[*jsonv2.SemanticError](err); ok {
+		return fmt.Errorf("%w: it has an unexpected value at %.80q", ErrMalformedEvent, "#"+semantic.JSONPointer)
+	}
+	return fmt.Errorf("%w: it is missing or is not JSON", ErrMalformedEvent)
+}

@@ -1,0 +1,104 @@
+package webhook_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	maxpay "github.com/maxpaygo/maxpay-go"
+	"github.com/maxpaygo/maxpay-go/webhook"
+)
+
+func parse(body string) (*webhook.Event, error) {
+	return webhook.Parse([]byte(body), webhook.Sign([]byte(body), secret, vectorTime), vectorConfig(0))
+}
+
+func event(t *testing.T, eventType, data string) *webhook.Event {
+	t.Helper()
+	e, err := parse(`{"id":"evt_01","type":"` + eventType + `","data":` + data + `}`)
+	require.NoError(t, err)
+	assert.Equal(t, data, string(e.Data))
+	return e
+}
+
+func TestParsePassesOnAnUnknownType(t *testing.T) {
+	body := []byte(`{"id":"evt_9","type":"loan.granted","createdAt":"2026-05-15T10:30:00-03:00","new":1,"MayHaveRun":false,"data":{ "n" : 1.10 }}`)
+	e, err := webhook.Parse(body, webhook.Sign(body, secret, vectorTime), vectorConfig(0))
+	require.NoError(t, err)
+	clear(body)
+	e.CreatedAt = e.CreatedAt.UTC()
+	assert.Equal(t, &webhook.Event{
+		ID: "evt_9", Type: "loan.granted", CreatedAt: time.Date(2026, 5, 15, 13, 30, 0, 0, time.UTC),
+		Data: []byte(`{ "n" : 1.10 }`), MayHaveRun: true,
+	}, e)
+}
+
+func TestParseRefuses(t *testing.T) {
+	for _, body := range []string{
+		``, `null`, `[]`, `<html>`, `{"id":"evt_1","type":"a"`, `{"id":"evt_1"}`, `{"type":"a"}`, `{"id":"evt_1","type":"a"} {}`,
+		`{"id":"evt_1","type":"a","createdAt":"private"}`,
+	} {
+		e, err := parse(body)
+		require.ErrorIs(t, err, webhook.ErrMalformedEvent, body)
+		assert.NotContains(t, err.Error(), "private")
+		assert.Nil(t, e)
+	}
+	e, err := webhook.Parse([]byte(vectorBody), "t=1780000000,v1="+otherMAC, vectorConfig(0))
+	assert.ErrorIs(t, err, webhook.ErrWrongSignature)
+	assert.Nil(t, e)
+}
+
+func TestAccountEvents(t *testing.T) {
+	const data = `{"receivableAccount":{"id":7,"cvu":null,"status":"PROVISIONING","owner":{"type":"CLIENT","id":3}},
+		"previousOwner":{"type":"CLIENT","id":3},"newOwner":{"type":"CLIENT_AND_ASSOCIATE","clientId":3,"associateId":4}}`
+	client := maxpay.Owner{Type: maxpay.OwnerClient, ID: 3}
+	for _, word := range []string{"created", "activated", "disabled", "owner-changed"} {
+		account, err := event(t, "receivable-account."+word, data).Account()
+		require.NoError(t, err)
+		assert.Equal(t, &maxpay.Account{ID: 7, Status: maxpay.AccountProvisioning, Owner: client}, account)
+	}
+	change, err := event(t, "receivable-account.owner-changed", data).OwnerChange()
+	require.NoError(t, err)
+	assert.Equal(t, &webhook.OwnerChange{Previous: client, New: maxpay.Owner{Type: maxpay.OwnerJoint, ClientID: 3, AssociateID: 4}}, change)
+}
+
+func TestReceivableEvent(t *testing.T) {
+	r, err := event(t, "receivable.created", `{"receivable":{"id":5,"amount":73674477.99,"dueDate":"2026-05-30","new":[]}}`).Receivable()
+	require.NoError(t, err)
+	assert.Equal(t, &maxpay.Receivable{ID: 5, Amount: maxpay.MustParseAmount("73674477.99"), DueDate: maxpay.MustParseDate("2026-05-30")}, r)
+}
+
+func TestMovementEvent(t *testing.T) {
+	for sent, name := range map[string]string{"PEÑA": "PEÑA", "PE\xd1A": "PE\uFFFDA"} {
+		m, err := event(t, "movement.created", `{"movement":{"id":9,"amount":8.4,"counterParty":{"name":"`+sent+`"}}}`).Movement()
+		require.NoError(t, err)
+		assert.Equal(t, &maxpay.Movement{ID: 9, Amount: maxpay.MustParseAmount("8.40"), CounterParty: maxpay.CounterParty{Name: name}}, m)
+	}
+}
+
+func TestBatchEvent(t *testing.T) {
+	b, err := event(t, "receivable.batch.completed",
+		`{"batchId":8,"totalItems":500,"successCount":498,"failureCount":2,"reportUrl":"https://files.example/r.csv?token=a"}`).Batch()
+	require.NoError(t, err)
+	assert.Equal(t, &maxpay.Batch{ID: 8, TotalItems: 500, SuccessCount: 498, FailureCount: 2, ReportURL: "https://files.example/r.csv?token=a"}, b)
+}
+
+func errorOf[T any](_ T, err error) error { return err }
+
+func TestDataOfAnotherShapeIsAnError(t *testing.T) {
+	for _, data := range []string{`null`, `{}`, `[]`, `{"id":9}`} {
+		for _, err := range []error{
+			errorOf(event(t, webhook.AccountCreated, data).Account()),
+			errorOf(event(t, webhook.AccountOwnerChanged, data).OwnerChange()),
+			errorOf(event(t, webhook.ReceivableCreated, data).Receivable()),
+			errorOf(event(t, webhook.MovementCreated, data).Movement()),
+			errorOf(event(t, webhook.BatchCompleted, data).Batch()),
+		} {
+			assert.ErrorIs(t, err, webhook.ErrMalformedEvent, data)
+		}
+	}
+	assert.ErrorContains(t, errorOf(event(t, webhook.MovementCreated, `{"movement":{"id":9,"amount":1.005}}`).Movement()), "#/movement/amount")
+	assert.ErrorContains(t, errorOf(event(t, webhook.ReceivablePaid, `{"receivable":{"id":5}}`).Receivable()), "read Event.Data")
+}
