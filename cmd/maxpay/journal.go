@@ -1,0 +1,140 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/maxpaygo/maxpay-go/journal"
+)
+
+// journalTool is what the journal's subcommands share.
+type journalTool struct {
+	*app
+	file string
+}
+
+func (a *app) journalCommand() *cobra.Command {
+	t := &journalTool{app: a}
+	cmd := group(&cobra.Command{
+		Use:   "journal",
+		Short: "List and settle the operations that a journal holds in doubt",
+		Long: `List, settle and prune the journal of a program that uses the Go SDK. An upload
+keeps no journal.
+
+Name a SQLite journal with --file, or a PostgreSQL one with the variable
+` + envJournalDSN + `, which is not a flag because it may hold a password.`,
+		Example: `  maxpay journal list --file pagos.db
+  maxpay journal settle KEY --applied-id 123 --file pagos.db
+  maxpay journal prune --older-than-days 400 --file pagos.db`,
+	}, t.listCommand(), t.settleCommand(), t.pruneCommand())
+	cmd.PersistentFlags().StringVar(&t.file, "file", "", "the SQLite journal's `path` (default PostgreSQL, at "+envJournalDSN+")")
+	return cmd
+}
+
+// action runs do on the open journal.
+func (t *journalTool) action(do func(context.Context, *journal.Journal, []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		t.started = true
+		j, err := t.open(cmd.Context(), cmd.Flags().Changed("file"))
+		if err != nil {
+			return err
+		}
+		return cmp.Or(do(cmd.Context(), j, args), j.Close())
+	}
+}
+
+func (t *journalTool) open(ctx context.Context, sqlite bool) (*journal.Journal, error) {
+	if !sqlite {
+		dsn := strings.TrimSpace(t.env(envJournalDSN))
+		if dsn == "" {
+			return nil, errors.New("name a SQLite journal with --file, or a PostgreSQL one with " + envJournalDSN)
+		}
+		return journal.OpenPostgres(ctx, dsn)
+	}
+	// Opening would make a new journal, and a mistyped path would show nothing in doubt.
+	switch info, err := os.Stat(t.file); {
+	case err != nil && (strings.Contains(t.file, "://") || strings.Contains(t.file, "=")):
+		return nil, errors.New("--file names no file: a connection string goes in " + envJournalDSN)
+	case err != nil:
+		return nil, fmt.Errorf("--file %q: %w", t.file, withoutPath(err))
+	case !info.Mode().IsRegular() || info.Size() == 0:
+		return nil, fmt.Errorf("--file %q is not a journal", t.file)
+	}
+	return journal.Open(ctx, t.file)
+}
+
+type doubt struct {
+	Key       string    `json:"key"`
+	Operation string    `json:"operation"`
+	FirstSent time.Time `json:"firstSent"`
+	Company   string    `json:"company"`
+	BaseURL   string    `json:"baseUrl"`
+}
+
+func (t *journalTool) listCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "list",
+		Short: "List the operations that may have been applied",
+		Long: `List the operations that may have been applied, the first sent first. Those that
+are being sent at this moment are among them.`,
+		Example:           "  maxpay journal list --file pagos.db\n  maxpay journal list --json",
+		Args:              cobra.NoArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE:              t.action(t.list),
+	}
+	cmd.Flags().BoolVar(&t.json, "json", false, "print one JSON object instead of a table")
+	return cmd
+}
+
+func (t *journalTool) list(ctx context.Context, j *journal.Journal, _ []string) error {
+	entries, err := j.InDoubt(ctx)
+	if err != nil {
+		return err
+	}
+	var doubts []doubt
+	rows := [][]string{{"KEY", "OPERATION", "FIRST SENT", "COMPANY", "SERVER"}}
+	for _, e := range entries {
+		doubts = append(doubts, doubt{e.Key, e.Operation, e.FirstSent, e.Company, e.BaseURL})
+		rows = append(rows, []string{e.Key, e.Operation, e.FirstSent.Format(time.RFC3339), e.Company, e.BaseURL})
+	}
+	if t.json {
+		t.out.json(map[string][]doubt{"inDoubt": doubts})
+		return nil
+	}
+	t.out.line("%s in doubt.", count(len(entries), "operation"))
+	if len(entries) > 0 {
+		t.out.table(rows, len(rows[0]))
+		t.out.line("Look for each on its server, then record the answer with 'maxpay journal settle'.")
+	}
+	return nil
+}
+
+func (t *journalTool) pruneCommand() *cobra.Command {
+	var days int
+	cmd := &cobra.Command{
+		Use:   "prune --older-than-days N",
+		Short: "Delete old entries, except those in doubt",
+		Long: `Delete the entries that have not changed for N days, except those in doubt. The
+journal no longer guards a deleted operation, so go back further than any job
+that could be run again.`,
+		Example:           "  maxpay journal prune --older-than-days 400 --file pagos.db",
+		Args:              cobra.NoArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: t.action(func(ctx context.Context, j *journal.Journal, _ []string) error {
+			deleted, err := j.Prune(ctx, time.Now().AddDate(0, 0, -days))
+			t.out.line("%s deleted.", count(int(deleted), "entry"))
+			return err
+		}),
+	}
+	addFlag(cmd, "older-than-days", "N", "keep the last N days", within(&days, strconv.Atoi, 1, 36500))
+	_ = cmd.MarkFlagRequired("older-than-days") // it fails only for a flag that does not exist
+	return cmd
+}

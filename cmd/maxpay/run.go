@@ -1,0 +1,115 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"runtime/debug"
+	"slices"
+
+	"github.com/spf13/cobra"
+)
+
+// version is set by a release build, with -ldflags "-X main.version=v1.2.3".
+var version string
+
+// app is what the commands share: the process's surroundings and its status.
+type app struct {
+	env            func(string) string
+	stdin          io.Reader
+	stdout, stderr io.Writer
+	out, log       *printer // on stdout and stderr
+
+	// started tells a failure of the command from a mistake in its command line.
+	started bool
+	json    bool
+	// summarized says that a summary has been printed, and status is its own.
+	summarized bool
+	status     int
+}
+
+// run is the whole program. It returns the exit status.
+func run(ctx context.Context, args []string, env func(string) string, stdin io.Reader, stdout, stderr io.Writer) int {
+	a := &app{env: env, stdin: stdin, stdout: stdout, stderr: stderr, out: newPrinter(stdout), log: newPrinter(stderr)}
+	root := a.rootCommand()
+	root.SetArgs(append([]string{}, args...)) // given nil, cobra reads os.Args
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+
+	cmd, err := root.ExecuteContextC(ctx)
+	if err != nil && !a.summarized {
+		a.status = statusUsage
+		if _, ended := errors.AsType[stoppedError](err); ended || ctx.Err() != nil {
+			a.status = statusAgain
+		}
+		// A bad flag ends the parsing, perhaps before --json was reached.
+		if (a.json || slices.Contains(args, "--json")) && slices.Contains([]string{"check", "upload"}, cmd.Name()) {
+			a.out.json(summary{ExitStatus: a.status, Error: err.Error()})
+		}
+	}
+	if lost := a.out.flush(); lost != nil && err == nil {
+		err, a.status = fmt.Errorf("writing standard output: %w", lost), statusAgain
+	}
+	if err != nil {
+		a.log.line("maxpay: %v", err)
+		if !a.started {
+			a.log.line("See '%s --help'.", cmd.CommandPath())
+		}
+	}
+	_ = a.log.flush() // there is nowhere left to complain
+	return a.status
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	root := group(&cobra.Command{
+		Use:   "maxpay",
+		Short: "Upload invoices to Max Pay, each exactly once (unofficial)",
+		Long: `Upload the file that an ERP or ARCA gives to Max Pay, each document exactly once.
+This program is unofficial, and has not been run against the real service.
+
+` + statusHelp,
+		Example: `  maxpay upload --demo                          try it on a fake server, with no credentials
+  maxpay check ventas.csv                       see how a file reads
+  maxpay upload ventas.csv --report carga.xlsx  upload it`,
+		Version:       buildVersion(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}, a.checkCommand(), a.uploadCommand(), a.mockCommand(), a.journalCommand())
+	root.SetVersionTemplate("maxpay {{.Version}}\n")
+	return root
+}
+
+// action marks the point at which the command line has been understood.
+func (a *app) action(do func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		a.started = true
+		return do(cmd.Context(), args)
+	}
+}
+
+// group makes a missing or misspelled subcommand a failure. Left to cobra, a
+// script that has one would get the help and status 0.
+func group(cmd *cobra.Command, subcommands ...*cobra.Command) *cobra.Command {
+	cmd.AddCommand(subcommands...)
+	cmd.Args, cmd.SuggestionsMinimumDistance = cobra.ArbitraryArgs, 2
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			cmd.SetOut(cmd.ErrOrStderr())
+			return cmp.Or(cmd.Help(), errors.New("name a command"))
+		}
+		if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
+			return fmt.Errorf("unknown command %q: did you mean %q?", args[0], near[0])
+		}
+		return fmt.Errorf("unknown command %q", args[0])
+	}
+	return cmd
+}
+
+func buildVersion() string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		return cmp.Or(version, info.Main.Version, "(devel)")
+	}
+	return cmp.Or(version, "(devel)")
+}
