@@ -1,0 +1,166 @@
+package maxpay_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	maxpay "github.com/maxpaygo/maxpay-go"
+	"github.com/maxpaygo/maxpay-go/internal/journaltest"
+	"github.com/maxpaygo/maxpay-go/maxpaytest"
+)
+
+var payout = maxpay.TransferParams{
+	ExternalID: "OP-1", SourceAccountID: maxpaytest.MainAccountID,
+	Amount: maxpay.MustParseAmount("1000"), Destination: maxpay.Destination{Alias: "molino.del.sur"},
+}
+
+func (w world) journaled(t *testing.T, j maxpay.Journal) *maxpay.Client {
+	return w.with(t, func(c *maxpay.Config) { c.Journal = j })
+}
+
+// loseReplies makes call's writes go through unanswered.
+func (w world) loseReplies(t *testing.T, call func() error) {
+	w.fake.Inject(maxpaytest.Fault{Method: "POST", Kind: maxpaytest.DropAfter, Times: -1})
+	require.ErrorIs(t, call(), maxpay.ErrOutcomeUnknown)
+	w.fake.ClearFaults()
+}
+
+func TestALostTransferIsPaidOnceAfter25Hours(t *testing.T) {
+	for _, b := range maxpaytest.Behaviors() {
+		for _, journaled := range []bool{false, true} {
+			t.Run(fmt.Sprint(b.Name, " journal ", journaled), func(t *testing.T) {
+				w := newWorld(t, maxpaytest.WithoutSocket(), maxpaytest.WithBehavior(b.Behavior))
+				var j maxpay.Journal
+				if journaled {
+					j = journaltest.SQLite(t).MustOpen(t)
+				}
+				w.loseReplies(t, func() error { return second(w.journaled(t, j).Transfers.Create(t.Context(), payout)) })
+				w.fake.Advance(25 * time.Hour)
+				c := w.journaled(t, j)
+				if journaled {
+					require.ErrorIs(t, second(c.Transfers.Create(t.Context(), payout)), maxpay.ErrUnsettled)
+				}
+
+				transfer, created, err := c.Transfers.Ensure(t.Context(), payout)
+				require.NoError(t, err)
+				assert.False(t, created)
+				if journaled {
+					again, err := c.Transfers.Create(t.Context(), payout)
+					require.NoError(t, err, "the look-up has settled the entry")
+					assert.Equal(t, transfer, again)
+				}
+				assert.Len(t, w.fake.Transfers(), 1)
+			})
+		}
+	}
+}
+
+func TestADoubtThatNoLookupEndsWaitsForAPerson(t *testing.T) {
+	w, j := newWorld(t, maxpaytest.WithoutSocket()), journaltest.SQLite(t).MustOpen(t)
+	c := w.journaled(t, j)
+	w.fake.Inject(maxpaytest.Fault{Method: "POST", Kind: maxpaytest.DropBefore, Times: 8})
+	require.ErrorIs(t, third(c.Transfers.Ensure(t.Context(), payout)), maxpay.ErrOutcomeUnknown)
+	w.fake.Advance(25 * time.Hour)
+	require.ErrorIs(t, third(c.Transfers.Ensure(t.Context(), payout)), maxpay.ErrUnsettled)
+	require.ErrorIs(t, third(c.Transfers.Ensure(t.Context(), payout, maxpay.WithRevision(1))), maxpay.ErrUnsettled)
+	assert.Empty(t, w.fake.Transfers())
+
+	doubts, err := j.InDoubt(t.Context())
+	require.NoError(t, err)
+	require.Len(t, doubts, 1)
+	require.NoError(t, j.SettleNotApplied(t.Context(), doubts[0].EntryID))
+	require.NoError(t, third(c.Transfers.Ensure(t.Context(), payout)))
+	assert.Len(t, w.fake.Transfers(), 1)
+}
+
+func TestEnsureComparesTheStoredTransfer(t *testing.T) {
+	inBubble(t, func(t *testing.T, w world) {
+		require.NoError(t, third(w.Transfers.Ensure(t.Context(), payout)))
+		for field, change := range map[string]func(*maxpay.TransferParams){
+			"amount":            func(p *maxpay.TransferParams) { p.Amount = maxpay.MustParseAmount("1") },
+			"sourceAccountId":   func(p *maxpay.TransferParams) { p.SourceAccountID++ },
+			"destination.alias": func(p *maxpay.TransferParams) { p.Destination.Alias = "otro.alias" },
+			"type":              func(p *maxpay.TransferParams) { p.Type = maxpay.InternalTransfer },
+		} {
+			p := payout
+			change(&p)
+			mismatch := as[*maxpay.MismatchError](t, third(w.Transfers.Ensure(t.Context(), p, maxpay.WithRevision(1))))
+			assert.Equal(t, field, mismatch.Differences[0].Field)
+		}
+		assert.Len(t, w.fake.Transfers(), 1)
+	})
+}
+
+func TestAFailedTransferIsPaidAgainOnlyByARevision(t *testing.T) {
+	inBubble(t, func(t *testing.T, w world) {
+		for revision := range 2 {
+			w.fake.FailNextTransfer("closed account")
+			require.NoError(t, third(w.Transfers.Ensure(t.Context(), payout, maxpay.WithRevision(revision))))
+			w.fake.Advance(25 * time.Hour)
+			require.ErrorContains(t, third(w.Transfers.Ensure(t.Context(), payout, maxpay.WithRevision(revision))), `status is "FAILED"`)
+		}
+		for _, revision := range []int{2, 2, 3, 0} {
+			require.NoError(t, third(w.Transfers.Ensure(t.Context(), payout, maxpay.WithRevision(revision))))
+			w.fake.Advance(25 * time.Hour)
+		}
+		assert.Len(t, w.fake.Transfers(), 3)
+	})
+}
+
+func TestAReceivableWithNoLegalNumberIsLookedUp(t *testing.T) {
+	underEachBehavior(t, func(t *testing.T, w world, b maxpaytest.Behavior) {
+		account, _, err := w.Accounts.EnsureForClient(t.Context(), kiosk)
+		require.NoError(t, err)
+		p := w.invoice()
+		p.LegalNumber, p.AccountID = "", account.ID
+		require.NoError(t, third(w.Receivables.Ensure(t.Context(), p)))
+		w.fake.Advance(25 * time.Hour)
+
+		_, created, err := w.fake.Client().Receivables.Ensure(t.Context(), p)
+		if b.DropExternalID {
+			require.ErrorIs(t, err, maxpay.ErrOutcomeUnknown)
+		} else {
+			require.NoError(t, err)
+			p.AccountID = w.account
+			as[*maxpay.MismatchError](t, third(w.Receivables.Ensure(t.Context(), p)))
+		}
+		assert.False(t, created)
+		assert.Len(t, w.fake.Receivables(), 1)
+	}, maxpaytest.WithProvisioningDelay(3*time.Second))
+}
+
+func TestTheJournalStandsInForADroppedExternalID(t *testing.T) {
+	w := newWorld(t, maxpaytest.WithoutSocket(), maxpaytest.WithBehavior(maxpaytest.Behavior{DropExternalID: true}))
+	c, p := w.journaled(t, journaltest.SQLite(t).MustOpen(t)), w.invoice()
+	p.LegalNumber = ""
+	w.loseReplies(t, func() error { return third(c.Receivables.Ensure(t.Context(), p)) })
+	for range 2 {
+		w.fake.Advance(20 * time.Hour)
+		require.NoError(t, third(c.Receivables.Ensure(t.Context(), p)))
+	}
+	p.Amount = maxpay.MustParseAmount("1")
+	as[*maxpay.MismatchError](t, third(c.Receivables.Ensure(t.Context(), p)))
+	require.ErrorIs(t, second(c.Receivables.Create(t.Context(), p)), maxpay.ErrBodyChanged)
+	assert.Len(t, w.fake.Receivables(), 1)
+}
+
+func TestDoWithAKeyIsJournaled(t *testing.T) {
+	w := newWorld(t, maxpaytest.WithoutSocket())
+	c := w.journaled(t, journaltest.SQLite(t).MustOpen(t))
+	body, err := json.Marshal(maxpay.TransferParams{
+		Type: maxpay.OutgoingTransfer, Currency: "ARS", SourceAccountID: payout.SourceAccountID, Amount: payout.Amount, Destination: payout.Destination,
+	})
+	require.NoError(t, err)
+	for range 2 {
+		resp, err := c.Do(t.Context(), "POST", "/transfers", nil, body, maxpay.WithIdempotencyKey("k"))
+		require.NoError(t, err)
+		assert.Equal(t, 201, resp.StatusCode)
+		w.fake.Advance(25 * time.Hour)
+	}
+	assert.Len(t, w.fake.Transfers(), 1)
+}
