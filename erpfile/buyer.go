@@ -30,6 +30,9 @@ func (b *builder) readBuyer() {
 
 // readTaxID returns the reason to skip a buyer that the API cannot hold.
 func (b *builder) readTaxID() *bulk.Reason {
+	if b.reported(fieldTaxID) || b.reported(fieldDocumentType) {
+		return nil
+	}
 	text := withoutZeroDecimals(b.cell[fieldTaxID])
 	digits, label := text, ""
 	if !allDigits(text) {

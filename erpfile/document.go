@@ -132,6 +132,9 @@ func (b *builder) date(f field) maxpay.Date {
 		w, ok = cutDate(b.cell[f])
 	}
 	day, exists := w.in(b.order)
+	if !ok && leadingDigits(b.cell[f]) == 5 {
+		b.report(f, dayCount)
+	}
 	if !ok || !exists {
 		b.report(f, badDate)
 		return maxpay.Date{}
@@ -144,7 +147,7 @@ func (b *builder) readAuthCode() {
 	if strings.Trim(code, "0-") == "" {
 		return
 	}
-	if digits, ok := wholeNumber(code, 18); ok && !allDigits(code) && digits > 0 {
+	if isGrouped(code, '.') || isGrouped(code, ',') || isGrouped(code, ' ') {
 		code = onlyDigits(code)
 	}
 	if !isScientific(code) && !isSpreadsheetError(code) && !wasRounded(code) {

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime/debug"
 	"slices"
 
 	"github.com/maxpaygo/maxpay-go/bulk"
@@ -112,6 +113,9 @@ func Read(r io.Reader, opts Options) (*File, error) {
 		return nil, err
 	}
 	f.Decimal, f.DateOrder = amounts.mark, order
+	if t.heldInput > largeInput {
+		debug.FreeOSMemory() // Otherwise the stream's pages and the documents' add up.
+	}
 	f.addDocuments(t, amounts)
 	return f, nil
 }
@@ -138,6 +142,10 @@ func (f *File) load(r io.Reader, opts Options) (*table, error) {
 		return nil, err
 	}
 	f.NotRows = t.notRows
+	source, _, size := content.Outer()
+	if _, inMemory := source.(blocks); inMemory {
+		t.heldInput = size
+	}
 	return t, nil
 }
 

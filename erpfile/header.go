@@ -2,14 +2,10 @@ package erpfile
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 )
-
-// maxTitleRows is how many rows that are not empty may stand above the header.
-const maxTitleRows = 100
 
 // header says which column feeds each field.
 type header struct {
@@ -49,8 +45,15 @@ func matchHeader(cells []string, opts Options) *header {
 			h.assignNamed(f, want)
 		}
 	}
+	// Spelled as the API does, this is the buyer's. In words it is more often the document's own.
+	const buyers = "documentType"
+	if _, chosen := opts.Columns[buyers]; !chosen {
+		if i := slices.Index(h.names, buyers); i >= 0 && !h.feeds(i) {
+			h.column[fieldDocumentType] = i
+		}
+	}
 	for f := range fieldCount {
-		if _, chosen := opts.Columns[fields[f].name]; !chosen {
+		if _, chosen := opts.Columns[fields[f].name]; !chosen && !h.has(f) {
 			h.assign(f, func(i int) int {
 				if h.feeds(i) {
 					return 0
@@ -128,7 +131,7 @@ func (h *header) check(opts Options) error {
 	}
 	return cmp.Or(h.checkGross(opts),
 		h.checkUnread(fieldCurrency, opts, "moneda divisa currency", "importe total monto amount"),
-		h.checkUnread(fieldType, opts, "tipo type", "cambio cliente customer iva responsable pago payment"))
+		h.checkUnread(fieldType, opts, "tipo type clase documento", "cambio cliente customer iva responsable pago payment estado numero nro n"))
 }
 
 func (h *header) checkSales() error {
@@ -143,18 +146,23 @@ func (h *header) checkSales() error {
 
 // checkGross refuses a plain "Importe" that may be the amount before tax.
 func (h *header) checkGross(opts Options) error {
-	_, chosen := opts.Columns[fields[fieldAmount].name]
-	if chosen || !slices.Contains(strings.Split(plainAmounts, ", "), h.folded[h.column[fieldAmount]]) {
+	folded := h.folded[h.column[fieldAmount]]
+	isPlain := slices.Contains(strings.Split(plainAmounts, ", "), folded)
+	if _, chosen := opts.Columns[fields[fieldAmount].name]; chosen || !isPlain && folded != "total" {
+		return nil
+	}
+	for i, name := range h.names {
+		if has := words(name); !h.feeds(i) && hasAny(has, "total importe imp monto amount") &&
+			hasAny(has, "con c incl incluido with including final general bruto gross") {
+			return h.twoCandidates(fieldAmount, i)
+		}
+	}
+	if !isPlain {
 		return nil
 	}
 	const taxes, nets = "iva tax taxes vat impuesto impuestos", "neto net subtotal gravado untaxed"
 	if i := h.unreadWith("total final bruto gross", nets+" "+taxes); i >= 0 {
 		return h.twoCandidates(fieldAmount, i)
-	}
-	for i, folded := range h.folded {
-		if !h.feeds(i) && headerRanks()[fieldAmount][folded] > 0 {
-			return h.twoCandidates(fieldAmount, i)
-		}
 	}
 	if i := h.unreadWith(taxes, "condicion cond categoria situacion tipo status id"); i >= 0 && h.unreadWith(nets, "") < 0 {
 		return fmt.Errorf("%s stands beside %s, so it may not include tax: name the total with --column amount=HEADER",
@@ -201,54 +209,4 @@ func (h *header) describe() (columns []Column, ignored []string) {
 		}
 	}
 	return columns, ignored
-}
-
-// findHeader returns the first complete header or, to explain its lack, the row most like one.
-func (g *grid) findHeader(opts Options) (*header, error) {
-	best := matchHeader(g.keys, opts)
-	if g.keys != nil {
-		return best, nil
-	}
-	rows := 0
-	err := g.scan(nil, func(rec *record) bool {
-		if filledCells(rec.cells) == 0 {
-			return true
-		}
-		if h := matchHeader(rec.cells, opts); h.complete() || h.found > best.found {
-			best, h.line, h.lastLine = h, rec.line, rec.lastLine
-		}
-		rows++
-		return !best.complete() && rows <= maxTitleRows
-	})
-	return best, err
-}
-
-// chooseGrid picks the sheet, or the separator, that shows a header.
-func chooseGrid(grids []*grid, opts Options) (chosen *grid, head *header, err error) {
-	var sheets []string
-	var bestScore int
-	for _, g := range grids {
-		h, err := g.findHeader(opts)
-		if err != nil || g.scan == nil {
-			return g, h, err
-		}
-		score := h.found
-		if h.complete() && h.checkSales() == nil {
-			score, sheets = score+int(fieldCount), append(sheets, g.sheet)
-		}
-		if chosen == nil || score > bestScore {
-			chosen, head, bestScore = g, h, score
-		}
-		if h.complete() && g.separator != "" {
-			break
-		}
-	}
-	switch {
-	case len(sheets) > 1:
-		return nil, nil, fmt.Errorf("several sheets hold documents (%s): choose one with --sheet", quoteAll(sheets))
-	case head.found == 0 && chosen.keys == nil:
-		return nil, nil, errors.New("no header was recognised in the first rows: the file needs a row of column names, " +
-			"and unusual ones are given as --column amount=HEADER --column number=HEADER --column taxId=HEADER")
-	}
-	return chosen, head, head.check(opts)
 }

@@ -66,8 +66,8 @@ func (b *builder) readIdentity() {
 	}
 
 	if n.Class == docnum.Unspecified && !b.reported(fieldType) {
-		// A type left empty, or a parent, may belong to a credit note.
-		if b.head.has(fieldType) && b.cell[fieldType] == "" || b.cell[fieldParent] != "" {
+		// A type that is empty or a mere letter, or a parent, may belong to a credit note.
+		if b.head.has(fieldType) || b.cell[fieldParent] != "" {
 			b.report(fieldType, noType)
 		} else {
 			n.Class = docnum.Invoice

@@ -59,7 +59,10 @@ func randomAccess(r io.Reader) (*io.SectionReader, error) {
 	return nil, errFileSize
 }
 
-const blockSize = 63 << 10
+const (
+	blockSize  = 63 << 10
+	largeInput = 32 << 20
+)
 
 // blocks holds a stream without the copies that one growing buffer would make.
 type blocks [][]byte
@@ -71,38 +74,6 @@ func (b blocks) ReadAt(p []byte, offset int64) (n int, _ error) {
 		n += copy(p[n:], b[at/blockSize][at%blockSize:])
 	}
 	return n, nil
-}
-
-// record is a line of a file, cut into cells. It is valid until the next one is read.
-type record struct {
-	line, lastLine int
-	cells          []string
-	// numeric marks the cells that the format itself types as numbers.
-	numeric []bool
-	flaw    flaw
-}
-
-// flaw is why a record's cells cannot be trusted.
-type flaw uint8
-
-const (
-	sound flaw = iota
-	strayQuotes
-	extraCells
-	cutShort
-	notAnObject
-	repeatedKey
-)
-
-// grid is one way to see a file as records: a sheet, or a choice of separator.
-type grid struct {
-	format, sheet, separator string
-	// keys is the header of a format that has no header line.
-	keys     []string
-	date1904 bool
-	// scan yields records until yield returns false. Its head is nil while the
-	// header is being looked for.
-	scan func(head *header, yield func(*record) bool) error
 }
 
 const zipSignature = "PK\x03\x04"

@@ -24,8 +24,13 @@ func mayBeHeader(cells []string) bool {
 // isTotals reports whether a row is labelled as a total and has no date or
 // identity of its own.
 func isTotals(cells []string, r *row) bool {
-	if date := r.cell[fieldIssueDate]; date != "" && isDigit(date[0]) {
+	date := r.cell[fieldIssueDate]
+	if date != "" && isDigit(date[0]) {
 		return false
+	}
+	// A label in place of the date settles it, even if every other column was summed.
+	if date != "" && isTotalsLabel(date, true) {
+		return true
 	}
 	hasBuyer := hasDigit(r.cell[fieldTaxID]) || hasDigit(r.cell[fieldAccount])
 	for _, id := range [...]string{r.cell[fieldLegalNumber], r.cell[fieldExternalID], r.cell[fieldNumber]} {
@@ -57,20 +62,21 @@ func isTotalsLabel(cell string, strict bool) bool {
 	return !strict || len(label) == 1 || len(label) == 2 && hasAny(label[1:], labels+" general generales final")
 }
 
-// isCaption reports whether a row is one phrase, such as "Página 1 de 3", and
-// not the remains of a document.
-func isCaption(cells []string) bool {
+// isCaption reports whether a row is a rule or one remark, such as "Página 1 de 3",
+// and not the remains of a document.
+func isCaption(cells []string, r *row) bool {
+	text := clean(strings.Join(cells, ""))
+	if strings.Trim(text, "-=_*`~ ") == "" {
+		return true
+	}
 	if filledCells(cells) != 1 {
 		return false
-	}
-	text := clean(strings.Join(cells, ""))
-	if strings.Trim(text, "-=_* ") == "" {
-		return true
 	}
 	_, isNumber := docnum.Parse(text)
 	_, isType := docnum.ParseKind(text)
 	separators := strings.Count(text, ",") + strings.Count(text, ";") + strings.Count(text, "\t") + strings.Count(text, "|")
-	return !isNumber && !isType && separators < 2 && strings.Contains(text, " ") && strings.ToUpper(text) != strings.ToLower(text)
+	isPhrase := strings.Contains(text, " ") && strings.ToUpper(text) != strings.ToLower(text)
+	return !isNumber && !isType && separators < 2 && (isPhrase || filledCells(r.cell[:]) == 0)
 }
 
 // hasOnlyAmount reports whether a row could be a total with no label.

@@ -102,6 +102,9 @@ var (
 	badDate = newProblem("bad-date",
 		"is not a valid date", "write a day of the calendar, as in 2026-05-31",
 		"no es una fecha válida", "escriba un día del calendario, como 2026-05-31")
+	dayCount = newProblem("bad-date",
+		"is a spreadsheet's count of days, which may start in 1900 or 1904", "format the column as dates before saving, or give the .xlsx",
+		"es un número de días de una planilla, que puede empezar en 1900 o en 1904", "dé formato de fecha a la columna antes de guardar, o use el .xlsx")
 
 	badTaxID = newProblem("bad-tax-id",
 		"is not a CUIT or CUIL of 11 digits", "correct the buyer's CUIT",
@@ -120,8 +123,8 @@ var (
 		"is not a known type of document", "use ARCA's code, or a name such as Factura A, NC or ND",
 		"no es un tipo de comprobante conocido", "use el código de ARCA, o un nombre como Factura A, NC o ND")
 	noType = newProblem("no-type",
-		"does not say whether this is an invoice or a note", "use ARCA's code, or a name such as Factura A, NC or ND",
-		"no dice si es una factura o una nota", "use el código de ARCA, o un nombre como Factura A, NC o ND")
+		"does not say whether this is an invoice or a note", "write a type such as Factura A, NC or ND or, for a column of letters, pass --column letter=HEADER",
+		"no dice si es una factura o una nota", "escriba un tipo como Factura A, NC o ND o, si la columna es de letras, use --column letter=ENCABEZADO")
 	noLetter = newProblem("no-letter",
 		"needs its letter", "add A, B or C to the type",
 		"necesita su letra", "agregue A, B o C al tipo")

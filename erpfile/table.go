@@ -33,6 +33,8 @@ type table struct {
 	// width is the fewest cells of any row that reaches the last column.
 	width   int
 	notRows []int
+	// heldInput is the memory that the input took, if it was a stream.
+	heldInput int64
 
 	amounts amountSurvey
 	dates   dateSurvey
@@ -92,7 +94,7 @@ func (t *table) isRow(rec *record, r *row, opts Options) (bool, error) {
 			return false, nil
 		}
 	}
-	if isTotals(rec.cells, r) || !hasAmount && isCaption(rec.cells) {
+	if isTotals(rec.cells, r) || !hasAmount && isCaption(rec.cells, r) {
 		t.notRows = append(t.notRows, r.line)
 		return false, nil
 	}

@@ -1,0 +1,101 @@
+package erpfile_test
+
+import (
+	"archive/zip"
+	"bytes"
+	"cmp"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"github.com/xuri/excelize/v2"
+
+	"github.com/maxpaygo/maxpay-go/bulk"
+	"github.com/maxpaygo/maxpay-go/erpfile"
+)
+
+const cuit = "30712345671"
+
+func sample(t testing.TB, name string) string {
+	data, err := os.ReadFile("testdata/" + name)
+	require.NoError(t, err)
+	return string(data)
+}
+
+func read(t testing.TB, content string) *erpfile.File {
+	t.Helper()
+	f, err := erpfile.Read(strings.NewReader(content), erpfile.Options{})
+	require.NoError(t, err)
+	return f
+}
+
+// verdict is "skip:CODE", "reject:CODE", or else what plain returns.
+func verdict(d bulk.Document, plain string) string {
+	switch {
+	case d.Skip != nil:
+		return "skip:" + d.Skip.Code
+	case d.Reject != nil:
+		return "reject:" + d.Reject.Code
+	}
+	return plain
+}
+
+func each(f *erpfile.File, show func(bulk.Document) string) (shown []string) {
+	for _, d := range f.Documents {
+		shown = append(shown, show(d))
+	}
+	return shown
+}
+
+func amountOf(d bulk.Document) string { return verdict(d, d.Amount.String()) }
+func dateOf(d bulk.Document) string   { return verdict(d, d.IssueDate.String()) }
+
+func whole(d bulk.Document) string {
+	return strings.Join(strings.Fields(fmt.Sprintln(cmp.Or(d.LegalNumber, d.ExternalID), d.Type, d.Amount, d.Currency, d.IssueDate, d.DueDate,
+		d.TaxID, d.DocumentType, strings.ToUpper(d.BusinessName), d.AuthCode, d.ParentLegalNumber, verdict(d, ""))), " ")
+}
+
+// zipped takes names and contents in turn.
+func zipped(t testing.TB, entries ...string) string {
+	var b bytes.Buffer
+	w := zip.NewWriter(&b)
+	for i := 0; i < len(entries); i += 2 {
+		entry, err := w.Create(entries[i])
+		require.NoError(t, err)
+		_, err = entry.Write([]byte(entries[i+1]))
+		require.NoError(t, err)
+	}
+	require.NoError(t, w.Close())
+	return b.String()
+}
+
+func workbook(t testing.TB, fill func(*excelize.File)) string {
+	x := excelize.NewFile()
+	fill(x)
+	b, err := x.WriteToBuffer()
+	require.NoError(t, err)
+	return b.String()
+}
+
+func setRows(t testing.TB, x *excelize.File, sheet string, rows ...[]any) {
+	_, err := x.NewSheet(sheet)
+	require.NoError(t, err)
+	for i, row := range rows {
+		require.NoError(t, x.SetSheetRow(sheet, fmt.Sprint("A", i+1), &row))
+	}
+}
+
+// rawWorkbook has the given XML as its one sheet.
+func rawWorkbook(t testing.TB, sheet, sharedStrings string) string {
+	return zipped(t,
+		"xl/workbook.xml", `<workbook xmlns:r="r"><sheets><sheet name="S" r:id="a"/></sheets></workbook>`,
+		"xl/_rels/workbook.xml.rels", `<Relationships><Relationship Id="a" Type="/worksheet" Target="/xl/s.xml"/>`+
+			`<Relationship Id="b" Type="/sharedStrings" Target="t.xml"/></Relationships>`,
+		"xl/s.xml", sheet, "xl/t.xml", "<sst>"+sharedStrings+"</sst>")
+}
+
+func textCells(texts ...string) string {
+	return `<c t="inlineStr"><is><t>` + strings.Join(texts, `</t></is></c><c t="inlineStr"><is><t>`) + `</t></is></c>`
+}

@@ -1,0 +1,99 @@
+package erpfile_test
+
+import (
+	"archive/zip"
+	"bytes"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"testing/iotest"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/maxpaygo/maxpay-go/erpfile"
+)
+
+func TestRefusalsNameTheCauseAndTheFlag(t *testing.T) {
+	type columns = map[erpfile.Field]string
+	good := column("amount", "1")
+	for _, tt := range []struct {
+		file, want string
+		// settledBy makes the file readable, if anything does.
+		settledBy *erpfile.Options
+	}{
+		{" \n", "empty", nil},
+		{"a;b\n1;2\n", "no header", nil},
+		{"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", ".xls workbook", nil},
+		{"<html><table>", "HTML", nil},
+		{"a\x00;\x00", "UTF-16", nil},
+		{sample(t, "arca-28.zip")[:900], "damaged", nil},
+		{strings.Replace(sample(t, "arca-28.zip"), "98576,00", "98576,01", 1), "checksum", nil},
+		{"[\n{\"amount\":1},\n{\"amount\":", "incomplete at line 3", nil},
+		{`[{"amount":1}`, "incomplete", nil},
+		{good + "taxId;legalNumber;amount\n", "line 3 starts another table", nil},
+		{column("Total;Total", "1;2"), "rename", nil},
+		{column("amount", "1.234"), `"1.234" on line 2 has thousands or decimals: pass --decimal`, &erpfile.Options{Decimal: erpfile.Comma}},
+		{column("amount", "1.5", "1,5"), "--decimal", &erpfile.Options{Decimal: erpfile.Comma}},
+		{dates("13/5/2026", "5/13/2026"), "--date-order", &erpfile.Options{DateOrder: erpfile.DayFirst}},
+		{dates("4/5/2026", "5/13/2026"), "--date-order", &erpfile.Options{DateOrder: erpfile.MonthFirst}},
+		{column("Neto", "1"), "--column amount=", &erpfile.Options{Columns: columns{"amount": "neto"}}},
+		{column("Importe;Total", "1;2"), `both "Importe" and "Total"`, &erpfile.Options{Columns: columns{"amount": "Total"}}},
+		{column("Importe;Total a pagar", "1;2"), "--column amount=", &erpfile.Options{Columns: columns{"amount": "Total a pagar"}}},
+		{column("Total;Total con impuestos", "1;2"), "--column amount=", &erpfile.Options{Columns: columns{"amount": "Total"}}},
+		{column("Importe;IVA 21%", "1;2"), "may not include tax", &erpfile.Options{Columns: columns{"amount": "Importe"}}},
+		{column("Total;Moneda de pago", "1;USD"), "--column currencyCode=", &erpfile.Options{Columns: columns{"currencyCode": "Moneda de pago"}}},
+		{column("Total;Tipo de mov.", "1;NC"), "--column receivableType=", &erpfile.Options{Columns: columns{"receivableType": ""}}},
+		{zipped(t, "a.csv", good, "b.csv", good), "--sheet", &erpfile.Options{Sheet: "b.csv"}},
+	} {
+		_, err := erpfile.Read(strings.NewReader(tt.file), erpfile.Options{})
+		assert.ErrorContains(t, err, tt.want, tt.file)
+		if tt.settledBy != nil {
+			f, err := erpfile.Read(strings.NewReader(tt.file), *tt.settledBy)
+			require.NoError(t, err, tt.file)
+			assert.Nil(t, f.Documents[len(f.Documents)-1].Skip, tt.file)
+		}
+	}
+
+	for want, opts := range map[string]erpfile.Options{
+		"use comma or point": {Decimal: ","},
+		"use dmy or mdy":     {DateOrder: "ymd"},
+		"does not exist":     {Columns: columns{"price": "amount"}},
+		`names "Vence"`:      {Columns: columns{"dueDate": "Vence"}},
+	} {
+		_, err := erpfile.Read(strings.NewReader(good), opts)
+		assert.ErrorContains(t, err, want)
+	}
+
+	_, err := erpfile.Read(io.MultiReader(strings.NewReader(good), iotest.ErrReader(io.ErrUnexpectedEOF)), erpfile.Options{})
+	assert.ErrorIs(t, err, io.ErrUnexpectedEOF)
+}
+
+func TestLimits(t *testing.T) {
+	claiming := func(name string, size uint64) string {
+		var b bytes.Buffer
+		w := zip.NewWriter(&b)
+		_, err := w.CreateRaw(&zip.FileHeader{Name: name, Method: zip.Deflate, UncompressedSize64: size})
+		require.NoError(t, err)
+		require.NoError(t, w.Close())
+		return b.String()
+	}
+	for want, file := range map[string]string{
+		"limit of 2 GiB":        claiming("xl/workbook.xml", 3<<30),
+		"limit of 500 times":    claiming("a.csv", 1<<30),
+		"limit of 1 MiB":        column("amount", strings.Repeat("1", 1<<20)),
+		"limit of 1000 columns": column("amount" + strings.Repeat(";x", 1000)),
+		"limit of 5000000 rows": column("amount") + strings.Repeat("\n", 5_000_001),
+	} {
+		_, err := erpfile.Read(strings.NewReader(file), erpfile.Options{})
+		assert.ErrorContains(t, err, want)
+	}
+
+	sparse := filepath.Join(t.TempDir(), "large.csv")
+	require.NoError(t, os.WriteFile(sparse, nil, 0o600))
+	require.NoError(t, os.Truncate(sparse, 1<<30+1))
+	_, err := erpfile.Open(sparse, erpfile.Options{})
+	assert.ErrorContains(t, err, "limit of 1 GiB")
+}

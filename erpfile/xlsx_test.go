@@ -1,0 +1,113 @@
+package erpfile_test
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"github.com/xuri/excelize/v2"
+
+	"github.com/maxpaygo/maxpay-go/bulk"
+	"github.com/maxpaygo/maxpay-go/erpfile"
+)
+
+func rawSheet(rows ...string) string {
+	return `<?xml version="1.0"?><x:worksheet><x:sheetData><row>` + textCells("legalNumber", "taxId", "amount", "businessName") +
+		"</row><row>" + strings.Join(rows, "</row><row>") + "</row></x:sheetData></x:worksheet>"
+}
+
+func TestStoredNumbers(t *testing.T) {
+	for amount, want := range map[string]string{
+		"<v>38447.370000000003</v>": "38447.37", "<v>73674477.989999995</v>": "73674477.99", "<v>7.367447799E7</v>": "73674477.99",
+		"<f>100.1-100</f><v>9.9999999999994316E-2</v>": "0.10", "<v>1.5</v>": "1.50", "<v>-8.4000000000000004</v>": "-8.40",
+		"<v>10.005000000000001</v>": "reject:fraction-of-centavo", "<v>1.234</v>": "reject:fraction-of-centavo",
+		"<f>A1*2</f>": "reject:no-value", "<v>1E999</v>": "reject:bad-amount",
+	} {
+		f := read(t, rawWorkbook(t, rawSheet(textCells("a")+"<c><v>3.0712345671E10</v></c><c>"+amount+"</c>"), ""))
+		assert.Equal(t, []string{want}, each(f, amountOf), amount)
+		assert.Equal(t, cuit, f.Documents[0].TaxID)
+	}
+	f := read(t, rawWorkbook(t, rawSheet(
+		"<c><v>12345678901234500</v></c>"+textCells(cuit, "1"),
+		textCells("a")+"<c><v>30712300000</v></c>"+textCells("1")), ""))
+	assert.Equal(t, []string{"reject:scientific-notation", "reject:scientific-notation"}, each(f, amountOf))
+}
+
+func TestStoredText(t *testing.T) {
+	// Enough rows for the XML to be read in several pieces.
+	var rows, want []string
+	for range 1000 {
+		rows = append(rows, textCells("a", cuit, "1")+`<c t='s'><v>1</v></c>`, textCells("a", cuit, "1", "<![CDATA[<A> <&amp;> <B>]]><!-- <c> <c> -->"))
+		want = append(want, "Peña & Hijos", "<A> <&amp;> <B>")
+	}
+	shared := `<si><t/></si><si><r><t xml:space="preserve">Pe&#241;a </t></r><r><t>&amp; Hijos_x000D_</t></r><rPh><t>x</t></rPh></si>`
+	assert.Equal(t, want, each(read(t, rawWorkbook(t, rawSheet(rows...), shared)), func(d bulk.Document) string { return d.BusinessName }))
+}
+
+func TestDamagedSheets(t *testing.T) {
+	row := textCells("a", cuit, "1")
+	for want, sheet := range map[string]string{
+		"unexpected EOF": strings.TrimSuffix(rawSheet(row), "</row></x:sheetData></x:worksheet>"),
+		"is missing":     rawSheet(row + `<c t="s"><v>7</v></c>`),
+		"out of order":   rawSheet(row + `<c r="A2"><v>7</v></c>`),
+		"1000 columns":   rawSheet(row + `<c r="XFD2"><v>7</v></c>`),
+	} {
+		_, err := erpfile.Read(strings.NewReader(rawWorkbook(t, sheet, "")), erpfile.Options{})
+		assert.ErrorContains(t, err, want)
+	}
+}
+
+var sheetHeader = []any{"legalNumber", "taxId", "amount", "issueDate"}
+
+func TestDateSystems(t *testing.T) {
+	for from1904, serial := range map[bool]float64{false: 46146.99, true: 44684.99} {
+		file := workbook(t, func(x *excelize.File) {
+			require.NoError(t, x.SetWorkbookProps(&excelize.WorkbookPropsOptions{Date1904: &from1904}))
+			setRows(t, x, "Sheet1", sheetHeader, []any{"a", cuit, 1, serial}, []any{"b", cuit, 1, 20260504}, []any{"c", cuit, 1, 0})
+		})
+		assert.Equal(t, []string{"2026-05-04", "2026-05-04", "reject:bad-date"}, each(read(t, file), dateOf))
+	}
+}
+
+func TestDatesThatExcelSwapped(t *testing.T) {
+	file := workbook(t, func(x *excelize.File) {
+		setRows(t, x, "Sheet1", sheetHeader, []any{"a", cuit, 1, time.Date(2026, 4, 5, 0, 0, 0, 0, time.UTC)}, []any{"b", cuit, 1, "13/05/2026"})
+	})
+	_, err := erpfile.Read(strings.NewReader(file), erpfile.Options{})
+	assert.ErrorContains(t, err, "may have swapped")
+}
+
+func TestCurrencyInACellFormat(t *testing.T) {
+	for format, want := range map[string]string{`[$USD]\ #,##0.00`: "USD", `"U$S"\ 0.00`: "USD", `[$€-2]\ 0.00`: "EUR", `[$$-2C0A]\ #,##0.00;[Red]0`: "ARS"} {
+		d := read(t, workbook(t, func(x *excelize.File) {
+			setRows(t, x, "Sheet1", sheetHeader, []any{"a", cuit, 641.37})
+			style, err := x.NewStyle(&excelize.Style{CustomNumFmt: &format})
+			require.NoError(t, err)
+			require.NoError(t, x.SetCellStyle("Sheet1", "C2", "C2", style))
+		})).Documents[0]
+		assert.Equal(t, want+" 641.37", d.Currency+" "+amountOf(d), format)
+	}
+}
+
+func TestSheets(t *testing.T) {
+	with := func(sheets ...string) string {
+		return workbook(t, func(x *excelize.File) {
+			setRows(t, x, "Sheet1", []any{"Resumen"}, []any{"Total", 3})
+			for i, sheet := range sheets {
+				setRows(t, x, sheet, sheetHeader, []any{"a", cuit, i + 1})
+			}
+		})
+	}
+	assert.Equal(t, "Mayo", read(t, with("Mayo")).Sheet)
+
+	two := with("Mayo", "Junio")
+	_, err := erpfile.Read(strings.NewReader(two), erpfile.Options{})
+	assert.ErrorContains(t, err, `("Mayo", "Junio"): choose one with --sheet`)
+	_, err = erpfile.Read(strings.NewReader(two), erpfile.Options{Sheet: "Julio"})
+	assert.ErrorContains(t, err, `no sheet "Julio"`)
+	f, err := erpfile.Read(strings.NewReader(two), erpfile.Options{Sheet: "junio"})
+	require.NoError(t, err)
+	assert.Equal(t, []string{"2.00"}, each(f, amountOf))
+}
