@@ -33,7 +33,7 @@ func (c *Cents) UnmarshalJSON(data []byte) error {
 		return errAmount
 	}
 	d, err := decimal.NewFromString(string(data))
-	if err != nil || max(d.Exponent(), -d.Exponent()) > longest {
+	if err != nil || d.Exponent() > longest || d.Exponent() < -longest {
 		return errAmount
 	}
 	if d = d.Shift(2); !d.IsInteger() || d.NumDigits()+int(d.Exponent()) > 18 {
