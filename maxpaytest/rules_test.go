@@ -50,7 +50,7 @@ func TestCreditNotes(t *testing.T) {
 		a.expect(tt.outcome, "POST /v1/receivables", receivable("CREDIT_NOTE", fmt.Sprint(`"parentReceivableId":`, a.SeedReceivable(tt.parent).ID)))
 	}
 	a.expect("422 missing-parent-receivable", "POST /v1/receivables", receivable("CREDIT_NOTE", `"description":"x"`))
-	assert.Equal(t, maxpaytest.Cents(100_00-100_00-3*8_40), a.Accounts()[0].PendingAmount)
+	assert.Equal(t, "-25.20", a.Accounts()[0].PendingAmount.String(), "the pending invoice and retention cancel out, leaving three notes")
 }
 
 func TestReceivableAttachesItsAssociate(t *testing.T) {
