@@ -3,6 +3,7 @@ package maxpay
 import (
 	"cmp"
 	"fmt"
+	"strings"
 	"time"
 )
 
@@ -36,7 +37,8 @@ func DateOf(t time.Time) Date {
 func ParseDate(s string) (Date, error) {
 	t, err := time.Parse(time.DateOnly, s)
 	if err != nil {
-		return Date{}, fmt.Errorf("maxpay: date %.32q is not a day of the calendar written as YYYY-MM-DD", s)
+		// The copy lets a caller's conversion from bytes stay off the heap.
+		return Date{}, fmt.Errorf("maxpay: date %.32q is not a day of the calendar written as YYYY-MM-DD", strings.Clone(s))
 	}
 	return NewDate(t.Date())
 }

@@ -4,17 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
-	"net/url"
-	"strings"
 	"time"
-
-	"github.com/hashicorp/go-retryablehttp"
 )
 
-// call is the state of one Send. go-retryablehttp drives the loop, and the call
-// is the RoundTripper under it. The outcome is kept here and not read from Do,
-// which drops the last reply when it gives up or when the context ends.
+// call is the state of one Send. The outcome is kept here and not read from
+// go-retryablehttp, which drops the last reply when it gives up or the context ends.
 type call struct {
 	s   *Sender
 	req Request
@@ -34,61 +28,23 @@ type call struct {
 
 	journaled, claimed bool
 	entry              Entry
-
-	// Each call has its own clients, so that Backoff can see the call, and so
-	// that a failure does not close the idle connections of the shared transport.
-	retrier retryablehttp.Client
-	client  http.Client
-	outer   retryablehttp.Request
-	url     url.URL
 }
 
 func (c *call) operation() string { return c.req.Method + " " + c.req.Path }
 
-func (c *call) run(ctx context.Context) {
-	c.url = c.s.base
-	c.url.Path, c.url.RawQuery = c.url.Path+c.req.Path, c.req.Query
-	if strings.Contains(c.req.Path, "%") || c.url.RawPath != "" {
-		c.url.RawPath = c.s.base.EscapedPath() + c.req.Path
-		if c.url.Path, c.err = url.PathUnescape(c.url.RawPath); c.err != nil {
-			return
-		}
-	}
-
-	c.client.Transport = c
-	c.retrier.HTTPClient = &c.client
-	c.retrier.RetryMax = c.s.cfg.MaxAttempts // one spare, for the resend after a 401
-	c.retrier.CheckRetry = func(context.Context, *http.Response, error) (bool, error) { return c.again, nil }
-	c.retrier.Backoff = func(_, _ time.Duration, _ int, _ *http.Response) time.Duration { return c.wait }
-	c.outer.Request = (&http.Request{Method: c.req.Method, URL: &c.url, Header: noHeader}).WithContext(ctx)
-
-	_, err := c.retrier.Do(&c.outer) //nolint:bodyclose // RoundTrip has read and closed the real body
-	if c.again {                     // the context ended during the backoff
-		c.stop(err, true)
-	}
-}
-
-var (
-	noHeader = http.Header{}
-	// finished is all that http.Client sees of any reply, so it has no redirect to follow.
-	finished = &http.Response{StatusCode: http.StatusOK, Body: http.NoBody}
-)
-
-// RoundTrip makes one attempt and decides on the next.
-func (c *call) RoundTrip(outer *http.Request) (*http.Response, error) {
+// step makes one attempt and decides on the next.
+func (c *call) step(ctx context.Context) {
 	c.again = false
-	if req := c.prepare(outer); req != nil {
-		c.attempt(req)
+	if x := c.prepare(ctx); x != nil {
+		c.attempt(ctx, x)
 	}
 	if c.again {
-		c.schedule(outer.Context())
+		c.schedule(ctx)
 	}
-	return finished, nil
 }
 
 // prepare does all that must come before an attempt. It returns nil if the call has ended.
-func (c *call) prepare(outer *http.Request) *http.Request {
-	ctx := outer.Context()
+func (c *call) prepare(ctx context.Context) *exchange {
 	if err := ctx.Err(); err != nil && !c.journaled {
 		c.stop(err, true)
 		return nil
@@ -96,9 +52,13 @@ func (c *call) prepare(outer *http.Request) *http.Request {
 	if c.journaled && !c.claim(ctx) {
 		return nil
 	}
-	req := c.newRequest(outer)
+	x, err := c.newExchange(ctx)
+	if err != nil {
+		c.stop(err, false)
+		return nil
+	}
 	if auth := c.s.cfg.Auth; auth != nil && !c.req.Anonymous {
-		if err := auth.Authorize(req); err != nil {
+		if err := auth.Authorize(&x.req); err != nil {
 			c.stop(err, TryLater(err))
 			return nil
 		}
@@ -117,7 +77,7 @@ func (c *call) prepare(outer *http.Request) *http.Request {
 			return nil
 		}
 	}
-	return req
+	return x
 }
 
 var errWindowClosed = fmt.Errorf("the server may have forgotten the key: %w", ErrUnsettled)

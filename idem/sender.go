@@ -71,6 +71,7 @@ type Request struct {
 	// Key makes the request a write. Without one it must be harmless to repeat.
 	Key string
 	// Decode reads a 2xx reply. If it fails the call does, and a write is in doubt.
+	// It must not keep the pointer.
 	Decode func(*Response) error
 
 	// Anonymous leaves [Config.Auth] out.
@@ -174,7 +175,7 @@ func New(cfg Config) (*Sender, error) {
 	if s.usable = cfg.Window - skewMargin - cfg.AttemptTimeout; s.usable <= 0 {
 		return nil, fmt.Errorf("AttemptTimeout must be well under the %s for which a key lasts", cfg.Window)
 	}
-	cfg.BaseURL, cfg.Credential = base.String(), ""
+	cfg.BaseURL, cfg.Credential, cfg.KeyHeader = base.String(), "", http.CanonicalHeaderKey(cfg.KeyHeader)
 	s.cfg = cfg
 	return s, nil
 }
@@ -201,7 +202,10 @@ func (s *Sender) Now() time.Time { return s.cfg.Now() }
 
 // Send makes the attempts that req needs, and returns its 2xx reply.
 func (s *Sender) Send(ctx context.Context, req Request) (*Response, error) {
-	c := &call{s: s, req: req, started: s.cfg.Now(), doubt: req.InDoubt}
+	l := loops.Get().(*loop)
+	defer l.release()
+	c := &l.call
+	c.s, c.req, c.started, c.doubt = s, req, s.cfg.Now(), req.InDoubt
 	c.firstSent = c.started
 	c.journaled = req.Journaled && s.cfg.Journal != nil
 
@@ -210,12 +214,12 @@ func (s *Sender) Send(ctx context.Context, req Request) (*Response, error) {
 			return nil, err
 		}
 	}
-	c.run(ctx)
+	l.run(ctx)
 	if c.claimed {
 		c.record(ctx)
 	}
 	if c.err == nil {
-		return &c.reply, nil
+		return new(c.reply), nil
 	}
 
 	err := &failure{operation: c.operation(), err: c.err, transient: c.transient}
