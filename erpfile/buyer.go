@@ -2,6 +2,7 @@ package erpfile
 
 import (
 	"strings"
+	"unicode"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
 	"github.com/maxpaygo/maxpay-go/bulk"
@@ -34,9 +35,9 @@ func (b *builder) readTaxID() *bulk.Reason {
 		return nil
 	}
 	text := withoutZeroDecimals(b.cell[fieldTaxID])
-	digits, label := text, ""
-	if !allDigits(text) {
-		digits, label = onlyDigits(text), strings.Join(words(strings.Map(dropDigit, text)), "")
+	digits, label := onlyDigits(text), ""
+	if strings.ContainsFunc(text, unicode.IsLetter) {
+		label = strings.Join(words(strings.Map(dropDigit, text)), "")
 	}
 	nobody := strings.Trim(digits, "0") == "" && (label == "" || meansNobody(label))
 	if !nobody {
@@ -86,7 +87,12 @@ func (b *builder) documentType(label string) string {
 	if text == "" && (label == "dni" || label == "cuil") {
 		return label
 	}
-	return strings.Join(words(text), "")
+	name, ok := b.documentTypes[text]
+	if !ok {
+		name = strings.Join(words(text), "")
+		b.documentTypes[b.intern(text)] = name
+	}
+	return name
 }
 
 func dropDigit(r rune) rune {

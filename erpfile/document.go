@@ -18,9 +18,10 @@ type builder struct {
 	// currency is that of a row which names none.
 	currency string
 
-	texts map[string]string
-	kinds map[string]kind
-	notes map[string]*bulk.Reason
+	texts         map[string]string
+	kinds         map[string]kind
+	documentTypes map[string]string
+	notes         map[string]*bulk.Reason
 
 	*row
 	doc      *bulk.Document
@@ -30,7 +31,7 @@ type builder struct {
 func (f *File) addDocuments(t *table, style amountStyle) {
 	b := builder{
 		table: t, style: style, order: f.DateOrder, currency: cmp.Or(foreignCurrencyIn(t.head.name(fieldAmount)), pesos),
-		texts: map[string]string{}, kinds: map[string]kind{}, notes: map[string]*bulk.Reason{},
+		texts: map[string]string{}, kinds: map[string]kind{}, documentTypes: map[string]string{}, notes: map[string]*bulk.Reason{},
 	}
 	f.Documents = make([]bulk.Document, 0, t.rows)
 	var asWritten, signed int64

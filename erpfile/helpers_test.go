@@ -62,7 +62,7 @@ func zipped(t testing.TB, entries ...string) string {
 	var b bytes.Buffer
 	w := zip.NewWriter(&b)
 	for i := 0; i < len(entries); i += 2 {
-		entry, err := w.Create(entries[i])
+		entry, err := w.CreateHeader(&zip.FileHeader{Name: entries[i], Method: zip.Store})
 		require.NoError(t, err)
 		_, err = entry.Write([]byte(entries[i+1]))
 		require.NoError(t, err)

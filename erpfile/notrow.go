@@ -45,7 +45,7 @@ func isTotals(cells []string, r *row) bool {
 	return slices.ContainsFunc(cells, func(cell string) bool {
 		cell = clean(cell)
 		isFreeText := cell == r.cell[fieldName] || cell == r.cell[fieldDescription]
-		return cell != "" && !(isFreeText && hasBuyer) && isTotalsLabel(cell, isFreeText)
+		return cell != "" && (!isFreeText || !hasBuyer) && isTotalsLabel(cell, isFreeText)
 	})
 }
 

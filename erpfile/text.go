@@ -35,6 +35,7 @@ func (f *File) openText(raw opener, opts Options) ([]*grid, error) {
 	if start, err = firstBytes(t.open); err != nil {
 		return nil, err
 	}
+	firstLine, _, _ := bytes.Cut(start, []byte("\n"))
 	switch dense := strings.Join(strings.Fields(string(start)), ""); {
 	case len(start) < blockSize && dense == "":
 		return nil, errEmpty
@@ -42,7 +43,7 @@ func (f *File) openText(raw opener, opts Options) ([]*grid, error) {
 		return nil, errors.New("the file is an old .xls workbook, or has a password: save it as .xlsx or CSV, without one")
 	case strings.HasPrefix(dense, "%PDF"), strings.HasPrefix(dense, "<"):
 		return nil, errors.New("the file is PDF, HTML or XML, whatever its name: export it as .xlsx or CSV")
-	case strings.Contains(dense[:min(len(dense), 64)], "\x00"):
+	case bytes.Contains(firstLine, []byte{0}):
 		return nil, errors.New("the file is binary, or UTF-16 with no byte-order mark: save it as .xlsx or as CSV in UTF-8")
 	case strings.HasPrefix(dense, "{"), strings.HasPrefix(dense, "[{"), strings.HasPrefix(dense, "[]"):
 		return openJSON(t, dense[0] == '[', opts)
