@@ -54,6 +54,7 @@ func (s *summary) audit(fake *maxpaytest.Server, result *bulk.Result) {
 
 func (d *demoLedger) print(p *printer) {
 	p.line("")
-	p.line("Demo: nothing left this process. The fake server failed %d of %s on purpose.", d.Faults, count(d.Requests, "request"))
-	p.line("Its own ledger holds %s: %d exactly once with the file's amount, %d duplicated.", count(d.Receivables, "receivable"), d.Exact, d.Duplicates)
+	p.line("Demo: a built-in fake server failed %d of %s on purpose.", d.Faults, count(d.Requests, "request"))
+	p.line("Its own ledger holds %s:", count(d.Receivables, "receivable"))
+	p.line("  %d exactly once with the file's amount, %d duplicated.", d.Exact, d.Duplicates)
 }
