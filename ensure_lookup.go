@@ -79,20 +79,25 @@ func sameContent(diffs []Difference) bool {
 }
 
 // pick returns the row that stands in the way of a new record, or nil. Revision
-// n is the caller's leave to pass over n that failed or were cancelled.
-func (l *lookup[T]) pick(rows []*T, revision int) *T {
-	var live *T
+// n is the caller's leave to pass over n that failed or were cancelled. But
+// without a journal, an identical one may be this very revision, which somebody
+// cancelled and would not want back.
+func (l *lookup[T]) pick(rows []*T, revision int, journaled bool) *T {
+	var obstacle *T
 	for _, row := range rows {
-		if diffs := l.compare(row); len(diffs) == 0 {
+		switch diffs := l.compare(row); {
+		case len(diffs) == 0:
 			return row
-		} else if !isVoid(diffs) {
-			live = row
+		case !isVoid(diffs):
+			obstacle = row
+		case obstacle == nil && !journaled && len(diffs) == 1 && diffs[0].Stored != string(TransferFailed):
+			obstacle = row
 		}
 	}
-	if live == nil && len(rows) > revision {
+	if obstacle == nil && len(rows) > revision {
 		return rows[0]
 	}
-	return live
+	return obstacle
 }
 
 // ensureUnguarded creates a record unless the journal or a search finds it.
@@ -101,17 +106,17 @@ func (col *collection[T, P]) ensureUnguarded(ctx context.Context, w *write, l lo
 	if err != nil {
 		return nil, false, err
 	}
-	if done := P(new(T)); entry.State == idem.Done && decode(entry.Result, done) == nil && done.recordID() > 0 {
-		v, err := col.readBack(ctx, w, done.recordID())
+	if entry.State == idem.Done {
+		v, err := col.recorded(ctx, w, entry)
 		if err != nil {
 			return nil, false, err
 		}
 		return verify[T, P](v, false, l.compare)
 	}
 
-	seen := &sighting[T]{lookup: &l}
+	seen, journaled := &sighting[T]{lookup: &l}, entry.Key != ""
 	err = l.search(ctx, seen)
-	if v := l.pick(seen.ours, w.revision); v != nil && (err == nil || !isVoid(l.compare(v))) {
+	if v := l.pick(seen.ours, w.revision, journaled); v != nil && (err == nil || !isVoid(l.compare(v))) {
 		return col.adopt(ctx, w, v, false, l.compare)
 	}
 	if err == nil && l.beforeSend != nil {
@@ -124,25 +129,48 @@ func (col *collection[T, P]) ensureUnguarded(ctx context.Context, w *write, l lo
 		return nil, false, err
 	}
 	// A twin may be ours only if the server drops externalId. An entry in the journal knows better than it.
-	if twin := l.pick(seen.twins, w.revision); twin != nil && entry.Version == 0 && !col.keepsExternalID.Load() {
+	if twin := l.pick(seen.twins, w.revision, journaled); twin != nil && entry.Version == 0 && !col.keepsExternalID.Load() {
 		return nil, false, unconfirmed(w, fmt.Errorf(
 			"record %d is identical, and no externalId shows whether it is this operation; if it is another, call Create: %w",
 			P(twin).recordID(), ErrUnsettled))
 	}
 
+	// An earlier revision may have finished since the search, or be hidden from it.
+	var live *T
+	w.Superseding = func(earlier idem.Entry) error {
+		v, err := col.recorded(ctx, w, earlier)
+		if err == nil && !isVoid(l.compare(v)) {
+			live, err = v, errors.New("an earlier revision stands")
+		}
+		return err
+	}
 	v, created, err := col.sendFresh(ctx, w)
+	if live != nil {
+		return verify[T, P](live, false, l.compare)
+	}
 	if err == nil {
 		return verify[T, P](v, created, l.compare)
 	}
 	if errors.Is(err, ErrOutcomeUnknown) && !errors.Is(err, ErrUnsettled) {
 		seen = &sighting[T]{lookup: &l}
 		if l.search(ctx, seen) == nil {
-			if v := l.pick(seen.ours, w.revision); v != nil {
+			if v := l.pick(seen.ours, w.revision, journaled); v != nil {
 				return col.adopt(ctx, w, v, entry.State != idem.InDoubt, l.compare)
 			}
 		}
 	}
 	return nil, false, err
+}
+
+// recorded reads the record that a finished journal entry names.
+func (col *collection[T, P]) recorded(ctx context.Context, w *write, entry idem.Entry) (*T, error) {
+	var result struct {
+		ID int64 `json:"id"`
+	}
+	if decode(entry.Result, &result) != nil || result.ID <= 0 {
+		return nil, unconfirmed(w, fmt.Errorf("the journal has it as done, with no record's id: %w", ErrUnsettled))
+	}
+	return col.readBack(ctx, w, result.ID)
 }
 
 // adopt returns a record that a search found, and ends the journal's doubt about it.

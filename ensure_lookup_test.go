@@ -3,6 +3,7 @@ package maxpay_test
 import (
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"testing"
 	"time"
 
@@ -127,7 +128,7 @@ func TestAReceivableWithNoLegalNumberIsLookedUp(t *testing.T) {
 		} else {
 			require.NoError(t, err)
 			p.AccountID = w.account
-			as[*maxpay.MismatchError](t, third(w.Receivables.Ensure(t.Context(), p)))
+			require.Error(t, as[*maxpay.MismatchError](t, third(w.Receivables.Ensure(t.Context(), p))))
 		}
 		assert.False(t, created)
 		assert.Len(t, w.fake.Receivables(), 1)
@@ -144,7 +145,7 @@ func TestTheJournalStandsInForADroppedExternalID(t *testing.T) {
 		require.NoError(t, third(c.Receivables.Ensure(t.Context(), p)))
 	}
 	p.Amount = maxpay.MustParseAmount("1")
-	as[*maxpay.MismatchError](t, third(c.Receivables.Ensure(t.Context(), p)))
+	require.Error(t, as[*maxpay.MismatchError](t, third(c.Receivables.Ensure(t.Context(), p))))
 	require.ErrorIs(t, second(c.Receivables.Create(t.Context(), p)), maxpay.ErrBodyChanged)
 	assert.Len(t, w.fake.Receivables(), 1)
 }
@@ -163,4 +164,53 @@ func TestDoWithAKeyIsJournaled(t *testing.T) {
 		w.fake.Advance(25 * time.Hour)
 	}
 	assert.Len(t, w.fake.Transfers(), 1)
+}
+
+func TestARevisionNeverPassesOverALiveRecord(t *testing.T) {
+	w, j := newWorld(t, maxpaytest.WithoutSocket(), maxpaytest.WithBehavior(maxpaytest.Behavior{DropExternalID: true})), journaltest.SQLite(t).MustOpen(t)
+	overtaken := w.with(t, func(c *maxpay.Config) {
+		c.Journal = j
+		c.OnAttempt = func(a maxpay.Attempt) {
+			if a.Method == http.MethodGet { // the original is paid between the look-up and the send
+				require.NoError(t, third(w.journaled(t, j).Transfers.Ensure(t.Context(), payout)))
+			}
+		}
+	})
+	require.NoError(t, third(overtaken.Transfers.Ensure(t.Context(), payout, maxpay.WithRevision(1))))
+	assert.Len(t, w.fake.Transfers(), 1)
+
+	c, p := w.journaled(t, j), w.invoice()
+	p.LegalNumber = ""
+	require.NoError(t, third(c.Receivables.Ensure(t.Context(), p)))
+	p.Amount = maxpay.MustParseAmount("1")
+	assert.Len(t, as[*maxpay.MismatchError](t, third(c.Receivables.Ensure(t.Context(), p, maxpay.WithRevision(1)))).Differences, 1)
+	assert.Len(t, w.fake.Receivables(), 1)
+}
+
+func TestARerunDoesNotBringBackACancelledTransfer(t *testing.T) {
+	for _, j := range []maxpay.Journal{nil, journaltest.SQLite(t).MustOpen(t)} {
+		w := newWorld(t, maxpaytest.WithoutSocket(), maxpaytest.WithTransferDelay(1000*time.Hour))
+		c := w.journaled(t, j)
+		transfer, _, err := c.Transfers.Ensure(t.Context(), payout, maxpay.WithRevision(1))
+		require.NoError(t, err)
+		require.NoError(t, second(c.Transfers.Cancel(t.Context(), transfer.ID)))
+		w.fake.Advance(25 * time.Hour)
+		require.ErrorContains(t, third(c.Transfers.Ensure(t.Context(), payout, maxpay.WithRevision(1))), "status is")
+		assert.Len(t, w.fake.Transfers(), 1)
+
+		err = third(c.Transfers.Ensure(t.Context(), payout, maxpay.WithRevision(2)))
+		assert.Equal(t, j != nil, err == nil)
+	}
+}
+
+func TestALegalNumberAddedLaterMakesNoSecondRecord(t *testing.T) {
+	for later, j := range map[time.Duration]maxpay.Journal{time.Hour: nil, 25 * time.Hour: journaltest.SQLite(t).MustOpen(t)} {
+		w := newWorld(t, maxpaytest.WithoutSocket(), maxpaytest.WithBehavior(maxpaytest.Behavior{DropExternalID: true}))
+		c, p := w.journaled(t, j), w.invoice()
+		p.LegalNumber = ""
+		require.NoError(t, third(c.Receivables.Ensure(t.Context(), p)))
+		w.fake.Advance(later)
+		require.ErrorContains(t, third(c.Receivables.Ensure(t.Context(), w.invoice())), `legalNumber is "", not "0001-00012345"`)
+		assert.Len(t, w.fake.Receivables(), 1)
+	}
 }

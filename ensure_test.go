@@ -133,7 +133,7 @@ func TestEnsureGetsPastAStoredFailure(t *testing.T) {
 				}
 				corrected := w.invoice()
 				corrected.Description = "corrected"
-				as[*maxpay.IdempotencyKeyReuseError](t, second(w.Receivables.Create(t.Context(), corrected)))
+				require.Error(t, as[*maxpay.IdempotencyKeyReuseError](t, second(w.Receivables.Create(t.Context(), corrected))))
 				require.NoError(t, third(w.Receivables.Ensure(t.Context(), w.invoice())))
 				require.NoError(t, third(w.Receivables.Ensure(t.Context(), corrected)))
 				assert.Len(t, w.fake.Receivables(), 1)

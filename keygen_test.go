@@ -86,7 +86,7 @@ func TestCallersKeyIsNeitherReplacedNorLeaked(t *testing.T) {
 		p := w.invoice()
 		require.NoError(t, third(w.Receivables.Ensure(t.Context(), p, maxpay.WithIdempotencyKey("mine"))))
 		p.LegalNumber = "0001-00000002"
-		as[*maxpay.IdempotencyKeyReuseError](t, third(w.Receivables.Ensure(t.Context(), p, maxpay.WithIdempotencyKey("mine"))))
+		require.Error(t, as[*maxpay.IdempotencyKeyReuseError](t, third(w.Receivables.Ensure(t.Context(), p, maxpay.WithIdempotencyKey("mine")))))
 		require.NoError(t, second(w.Clients.Create(t.Context(), kiosk)))
 
 		var keys []string

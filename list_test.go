@@ -50,7 +50,8 @@ func TestListYieldsEachRowOnce(t *testing.T) {
 func TestStoppingOnTheFirstPageReadsNoOther(t *testing.T) {
 	inBubble(t, func(t *testing.T, w world) {
 		w.seed(1000)
-		for range w.Receivables.List(t.Context(), maxpay.ReceivableFilter{}) {
+		for _, err := range w.Receivables.List(t.Context(), maxpay.ReceivableFilter{}) {
+			require.NoError(t, err)
 			break
 		}
 		assert.Len(t, w.requests("GET", "/v1/receivables"), 1)

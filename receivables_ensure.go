@@ -6,6 +6,8 @@ import (
 	"errors"
 	"net/http"
 	"time"
+
+	"github.com/maxpaygo/maxpay-go/idem"
 )
 
 const (
@@ -46,7 +48,15 @@ func (s *ReceivableService) Ensure(ctx context.Context, p ReceivableParams, opts
 	if err != nil {
 		return nil, false, err
 	}
-	if p.LegalNumber != "" {
+	if p.LegalNumber != "" && p.ExternalID != "" {
+		// A legal number guards nothing that was sent before the document had one.
+		entry, err := s.col.c.sender.Recall(ctx, w.Key)
+		if err != nil {
+			return nil, false, err
+		}
+		w.Journaled = entry.State == idem.Done || entry.State == idem.InDoubt
+	}
+	if !w.Journaled {
 		return s.col.ensureGuarded(ctx, &w, guard[Receivable]{
 			compare:      p.Compare,
 			find:         func(ctx context.Context) (*Receivable, error) { return s.findHolder(ctx, &p) },
@@ -89,7 +99,7 @@ func (s *ReceivableService) lookup(p *ReceivableParams) lookup[Receivable] {
 
 // explain deals with what a resend under another key would not mend, or would make worse.
 func (s *ReceivableService) explain(ctx context.Context, p *ReceivableParams, failure error) (*Receivable, error) {
-	if _, reused := errors.AsType[*IdempotencyKeyReuseError](failure); reused {
+	if reuse, reused := errors.AsType[*IdempotencyKeyReuseError](failure); reused {
 		if p.ExternalID == "" {
 			return nil, nil
 		}
@@ -97,10 +107,21 @@ func (s *ReceivableService) explain(ctx context.Context, p *ReceivableParams, fa
 		l := s.lookup(p)
 		seen := &sighting[Receivable]{lookup: &l}
 		lately := ReceivableFilter{FromDate: s.col.c.sender.Now().Add(-2 * keyWindow)}
-		if err := s.col.scanByExternalID(ctx, seen, p.ExternalID, lately.query()); err != nil {
+		if reuse.ExistingResourceID > 0 {
+			r, err := s.Get(ctx, reuse.ExistingResourceID)
+			if err != nil {
+				return nil, err
+			}
+			seen.ours = append(seen.ours, r)
+		} else if err := s.col.scanByExternalID(ctx, seen, p.ExternalID, lately.query()); err != nil {
 			return nil, err
 		}
-		return l.pick(seen.ours, len(seen.ours)), nil
+		for _, r := range seen.ours {
+			if r.Status != ReceivableDisabled {
+				return r, nil
+			}
+		}
+		return nil, nil
 	}
 	if status := statusOf(failure); status == http.StatusConflict || status == http.StatusUnprocessableEntity {
 		return nil, s.awaitAccount(ctx, p.AccountID)

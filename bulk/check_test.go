@@ -46,6 +46,8 @@ func TestRepeats(t *testing.T) {
 		"one number, 3 series": {[]bulk.Document{a, invoice("FB-0004-00000011", "10"), note("NCA-0004-00000011", "10", "4-11")}, []string{ready, ready, ready}},
 		"one spelling, 2 types": {
 			[]bulk.Document{invoice("4-11", "10"), note("4-11", "10", "4-1")}, []string{differing, differing}},
+		"a delivery note with that number": {
+			[]bulk.Document{with(a, func(d *bulk.Document) { d.Type = "" }), a}, []string{"rejected unknown-type", ready}},
 		"a copy is unreadable": {
 			[]bulk.Document{a, with(a, func(d *bulk.Document) { d.Reject = &bulk.Reason{Code: "own"} })}, []string{differing, "rejected own"}},
 	} {

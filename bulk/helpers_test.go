@@ -2,6 +2,7 @@ package bulk_test
 
 import (
 	"fmt"
+	"net/http"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -114,7 +115,7 @@ func (w world) holdsExactly(docs []bulk.Document) {
 
 func (w world) writes() (n int) {
 	for _, r := range w.fake.Requests() {
-		if r.Method != "GET" && r.Path != "/v1/auth/login" {
+		if r.Method != http.MethodGet && r.Path != "/v1/auth/login" {
 			n++
 		}
 	}

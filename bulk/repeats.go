@@ -1,7 +1,7 @@
 package bulk
 
 // findRepeats ends the rows that are one document more than once. A copy that
-// is already rejected still counts: nothing says that the other is the right one.
+// is already rejected still counts, if its type is known: nothing says that the other is the right one.
 func (u *upload) findRepeats() {
 	u.byLegalNumber = make(map[string]int32, len(u.Rows))
 	// Distinct documents that share a serial are chained through earlier. Both hold a row plus 1.
@@ -12,7 +12,7 @@ func (u *upload) findRepeats() {
 
 	for i := range u.Rows {
 		d := u.Rows[i].Document
-		if u.Rows[i].Outcome == Skipped || d.LegalNumber == "" {
+		if u.Rows[i].Outcome == Skipped || d.LegalNumber == "" || d.Type.Sign() == 0 {
 			continue
 		}
 		first, repeated := u.byLegalNumber[d.LegalNumber]

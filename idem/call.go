@@ -24,10 +24,10 @@ type call struct {
 	again     bool          // another attempt is wanted
 	wait      time.Duration // before it
 	doubt     bool          // the write may have been applied
-	refused   bool          // the server refused this very operation
 
 	journaled, claimed bool
-	entry              Entry
+	entry              Entry     // as this call last claimed it
+	rivalsUntil        time.Time // other calls may have it in flight until then
 }
 
 func (c *call) operation() string { return c.req.Method + " " + c.req.Path }

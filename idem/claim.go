@@ -26,12 +26,13 @@ func (r *Request) digest() string {
 	return digest([]byte(r.Method+" "+r.Path+"?"+r.Query+"\n"), r.Body)
 }
 
-// Recall returns the journal's entry for key. Its Version is 0 if there is none, or no journal.
+// Recall returns the journal's entry for key. Its Version is 0 if there is none,
+// and it is the zero Entry if there is no journal.
 func (s *Sender) Recall(ctx context.Context, key string) (Entry, error) {
 	if s.cfg.Journal == nil {
 		return Entry{}, nil
 	}
-	e, err := s.cfg.Journal.Get(ctx, EntryID{s.cfg.BaseURL, s.cfg.Company, key})
+	e, err := s.cfg.Journal.Get(ctx, s.entryID(key))
 	if err != nil {
 		return e, &failure{operation: "reading the journal", err: err, transient: true}
 	}
@@ -40,6 +41,9 @@ func (s *Sender) Recall(ctx context.Context, key string) (Entry, error) {
 
 // Settle records that a look-up found what req created, if the journal has req in doubt.
 func (s *Sender) Settle(ctx context.Context, req Request, result []byte) error {
+	if s.cfg.Journal == nil {
+		return nil
+	}
 	_, err := s.amend(ctx, req.Key, func(e *Entry) bool {
 		if e.State != InDoubt || e.BodyDigest != req.digest() {
 			return false
@@ -50,25 +54,19 @@ func (s *Sender) Settle(ctx context.Context, req Request, result []byte) error {
 	return err
 }
 
-// amend applies change to an entry atomically, and returns the entry as it then
-// stands. change runs again if another writer came first, and returns false to write nothing.
 func (s *Sender) amend(ctx context.Context, key string, change func(*Entry) bool) (Entry, error) {
-	for {
-		e, err := s.Recall(ctx, key)
-		if err != nil || !change(&e) {
-			return e, err
-		}
+	e, err := Amend(ctx, s.cfg.Journal, s.entryID(key), func(e *Entry) bool {
+		write := change(e)
 		e.Updated = s.cfg.Now()
-		swapped, err := s.cfg.Journal.Swap(ctx, e)
-		if err != nil {
-			return e, &failure{operation: "writing the journal", err: err, transient: true}
-		}
-		if swapped {
-			e.Version++
-			return e, nil
-		}
+		return write
+	})
+	if err != nil {
+		return e, &failure{operation: "updating the journal", err: err, transient: true}
 	}
+	return e, nil
 }
+
+func (s *Sender) entryID(key string) EntryID { return EntryID{s.cfg.BaseURL, s.cfg.Company, key} }
 
 // supersede retires the earlier revisions, so that none is sent beside this one.
 func (c *call) supersede(ctx context.Context) error {
@@ -86,6 +84,11 @@ func (c *call) supersede(ctx context.Context) error {
 		if e.State == InDoubt {
 			return &OutcomeUnknownError{Key: key, Err: fmt.Errorf("revision %q is refused while this earlier one is in doubt: %w", c.req.Key, ErrUnsettled)}
 		}
+		if e.State == Done && c.req.Superseding != nil {
+			if err := c.req.Superseding(e); err != nil {
+				return err
+			}
+		}
 	}
 	return nil
 }
@@ -101,6 +104,7 @@ func (c *call) claim(ctx context.Context) bool {
 		}
 		e.State, e.Operation = InDoubt, cmp.Or(c.req.Label, c.operation())
 		e.BodyDigest, e.CredentialDigest = body, c.s.credential
+		e.InFlightUntil = latest(c.rivalsUntil, c.s.cfg.Now().Add(c.s.cfg.AttemptTimeout+skewMargin))
 		return true
 	})
 	switch {
@@ -136,7 +140,7 @@ func (c *call) admit(e *Entry, body string) error {
 	case e.State == Superseded:
 		return ErrSuperseded
 	case e.State != Done && e.Version != c.entry.Version: // in doubt through another call
-		c.doubt, c.firstSent = true, e.FirstSent
+		c.doubt, c.firstSent, c.rivalsUntil = true, e.FirstSent, latest(c.rivalsUntil, e.InFlightUntil)
 		if e.CredentialDigest != c.s.credential {
 			return fmt.Errorf("it was sent with other credentials, whose keys the server keeps apart: %w", ErrUnsettled)
 		}
@@ -155,21 +159,25 @@ func (c *call) record(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), recordTimeout)
 	defer cancel()
 	_, err := c.s.amend(ctx, c.req.Key, func(e *Entry) bool {
-		stored, version := e.State, e.Version
+		stored, untouched := *e, e.Version == c.entry.Version
 		*e = c.entry
-		e.Version = version
+		e.Version = stored.Version
 		switch {
 		case c.err == nil:
 			e.State, e.Status, e.Result = Done, c.reply.Status, c.reply.Body
-			return stored != Done
-		case c.doubt: // another call's refusal does not answer for our attempts
-			return stored != Done && stored != InDoubt
-		case version == c.entry.Version:
-			e.State = Refused
+			return stored.State != Done
+		case untouched:
+			// A refusal of our attempt does not answer for one that another call has in flight.
+			e.InFlightUntil = c.rivalsUntil
+			if c.doubt = c.doubt || c.rivalsUntil.After(c.entry.Updated); !c.doubt {
+				e.State = Refused
+			}
 			return true
-		default: // another call has sent it since
-			c.doubt = stored == Done || (stored == InDoubt && !c.refused)
+		case stored.State == Done || stored.State == InDoubt: // another call has sent it since
+			c.doubt = true
 			return false
+		default: // nor does another call's refusal answer for ours
+			return c.doubt
 		}
 	})
 	if err != nil {

@@ -95,16 +95,36 @@ func TestACallDoesNotFreeAnEntryThatAnotherHasSent(t *testing.T) {
 	assert.Equal(t, idem.InDoubt, journal.entries["k"].State)
 }
 
-func TestAnotherCallsRefusalDoesNotClearOurDoubt(t *testing.T) {
+func TestARefusalDoesNotFreeAnEntryThatAnotherIsSending(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		journal := newMemory()
+		refuse := func() error {
+			_, err := newSender(t, refusal, journal.option).Send(t.Context(), payment)
+			return err
+		}
+		killed := func(*http.Request) (*http.Response, error) {
+			for range 6 {
+				require.ErrorIs(t, refuse(), idem.ErrOutcomeUnknown)
+				assert.Equal(t, idem.InDoubt, journal.entries["k"].State)
+				time.Sleep(time.Minute)
+			}
+			require.NotErrorIs(t, refuse(), idem.ErrOutcomeUnknown, "nothing can be in flight for so long")
+			assert.Equal(t, idem.Refused, journal.entries["k"].State)
+			return nil, errLost
+		}
+		_, err := newSender(t, transport(killed), journal.option, attempts(1)).Send(t.Context(), payment)
+		require.ErrorIs(t, err, idem.ErrOutcomeUnknown)
+		assert.Equal(t, idem.InDoubt, journal.entries["k"].State, "a call that does report back puts its doubt back")
+	})
+}
+
+func TestARefusalClearsTheDoubtOfACallThatHasEnded(t *testing.T) {
 	journal := newMemory()
-	overtaken := func(*http.Request) (*http.Response, error) {
-		_, err := newSender(t, refusal, journal.option).Send(t.Context(), payment)
-		require.ErrorIs(t, err, statusError(422))
-		return nil, errLost
+	for _, want := range []idem.State{idem.InDoubt, idem.Refused} {
+		_, err := newSender(t, map[idem.State]transport{idem.InDoubt: lost, idem.Refused: refusal}[want], journal.option, attempts(1)).Send(t.Context(), payment)
+		require.Error(t, err)
+		assert.Equal(t, want, journal.entries["k"].State)
 	}
-	_, err := newSender(t, transport(overtaken), journal.option, attempts(1)).Send(t.Context(), payment)
-	require.ErrorIs(t, err, idem.ErrOutcomeUnknown)
-	assert.Equal(t, idem.InDoubt, journal.entries["k"].State)
 }
 
 func TestARevisionRetiresTheEarlierOnes(t *testing.T) {

@@ -52,10 +52,27 @@ type Entry struct {
 	// FirstSent starts the time for which the server remembers the key.
 	FirstSent time.Time
 	Updated   time.Time
+	// InFlightUntil is how long a call that has not reported back may still have it applied.
+	InFlightUntil time.Time
 	// Status and Result are the reply to an operation that is Done. Status is 0
 	// when a look-up or a person settled it; for Max Pay, Result is then {"id":123}.
 	Status int
 	Result []byte
 	// Version counts the changes to the entry.
 	Version int64
+}
+
+// Amend applies change to an entry atomically, and returns the entry as it then
+// stands. change runs again if another writer came first, and returns false to write nothing.
+func Amend(ctx context.Context, j Journal, id EntryID, change func(*Entry) bool) (Entry, error) {
+	for {
+		e, err := j.Get(ctx, id)
+		if err != nil || !change(&e) {
+			return e, err
+		}
+		if swapped, err := j.Swap(ctx, e); err != nil || swapped {
+			e.Version++
+			return e, err
+		}
+	}
 }

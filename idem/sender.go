@@ -82,6 +82,8 @@ type Request struct {
 	Journaled bool
 	// Supersedes lists the keys of the earlier revisions of a journaled write.
 	Supersedes []string
+	// Superseding, if set, sees each of those that is done, and can stop the call with an error.
+	Superseding func(Entry) error
 	// Label names the operation in the journal, if its key does not.
 	Label string
 }

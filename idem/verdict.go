@@ -67,7 +67,7 @@ func (c *call) judgeReply(req *http.Request, sent time.Time) {
 			return
 		}
 	case verdict == Refusal:
-		c.refused, c.doubt = true, false
+		c.doubt = false
 	case verdict == ByStatus && status == http.StatusConflict:
 		// It may mean "still in flight", which passes if the request in flight is ours.
 		c.transient = c.doubt

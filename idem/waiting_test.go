@@ -69,7 +69,7 @@ func TestNoWaitStartsThatTheDeadlineCannotCover(t *testing.T) {
 }
 
 func TestEachAttemptHasItsOwnTimeout(t *testing.T) {
-	hang := func(r *http.Request) (*http.Response, error) {
+	var hang transport = func(r *http.Request) (*http.Response, error) {
 		<-r.Context().Done()
 		return nil, r.Context().Err()
 	}

@@ -36,17 +36,17 @@ type writer interface {
 
 const (
 	columns = `base_url, company, idem_key, state, operation, body_digest, credential_digest,
-		first_sent, updated, status, result, version`
+		first_sent, updated, in_flight_until, status, result, version`
 
 	selectEntry = `SELECT ` + columns + ` FROM maxpay_journal WHERE id = $1`
 
 	insertEntry = `INSERT INTO maxpay_journal (id, state, operation, body_digest, credential_digest,
-		first_sent, updated, status, result, base_url, company, idem_key, version)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, 1) ON CONFLICT (id) DO NOTHING`
+		first_sent, updated, in_flight_until, status, result, base_url, company, idem_key, version)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, 1) ON CONFLICT (id) DO NOTHING`
 
 	updateEntry = `UPDATE maxpay_journal SET state = $2, operation = $3, body_digest = $4, credential_digest = $5,
-		first_sent = $6, updated = $7, status = $8, result = $9, version = version + 1
-		WHERE id = $1 AND version = $10`
+		first_sent = $6, updated = $7, in_flight_until = $8, status = $9, result = $10, version = version + 1
+		WHERE id = $1 AND version = $11`
 )
 
 // Get implements [idem.Journal]. Times come back in UTC, to the microsecond.
@@ -69,7 +69,7 @@ func (j *Journal) Get(ctx context.Context, id idem.EntryID) (idem.Entry, error) 
 func (j *Journal) Swap(ctx context.Context, e idem.Entry) (bool, error) {
 	query, args := updateEntry, []any{
 		rowID(e.EntryID), string(e.State), []byte(e.Operation), e.BodyDigest, e.CredentialDigest,
-		e.FirstSent.UnixMicro(), e.Updated.UnixMicro(), e.Status, e.Result,
+		e.FirstSent.UnixMicro(), e.Updated.UnixMicro(), e.InFlightUntil.UnixMicro(), e.Status, e.Result,
 	}
 	if e.Version == 0 {
 		query, args = insertEntry, append(args, []byte(e.BaseURL), []byte(e.Company), []byte(e.Key))
@@ -104,9 +104,10 @@ func rowID(id idem.EntryID) []byte {
 
 func scanEntry(scan func(...any) error) (idem.Entry, error) {
 	var e idem.Entry
-	var firstSent, updated int64
+	var firstSent, updated, inFlightUntil int64
 	err := scan(&e.BaseURL, &e.Company, &e.Key, &e.State, &e.Operation, &e.BodyDigest, &e.CredentialDigest,
-		&firstSent, &updated, &e.Status, &e.Result, &e.Version)
+		&firstSent, &updated, &inFlightUntil, &e.Status, &e.Result, &e.Version)
 	e.FirstSent, e.Updated = time.UnixMicro(firstSent).UTC(), time.UnixMicro(updated).UTC()
+	e.InFlightUntil = time.UnixMicro(inFlightUntil).UTC()
 	return e, err
 }

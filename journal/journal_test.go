@@ -28,6 +28,7 @@ func entry(key string, state idem.State) idem.Entry {
 		CredentialDigest: strings.Repeat("cd", 32),
 		FirstSent:        monday,
 		Updated:          monday.Add(time.Second),
+		InFlightUntil:    monday.Add(time.Minute),
 	}
 }
 

@@ -28,7 +28,8 @@ const (
 	updated           BIGINT NOT NULL,
 	status            INTEGER NOT NULL,
 	result            %[1]s,
-	version           BIGINT NOT NULL
+	version           BIGINT NOT NULL,
+	in_flight_until   BIGINT NOT NULL
 );
 CREATE INDEX maxpay_journal_in_doubt ON maxpay_journal (first_sent) WHERE state = 'in-doubt';
 INSERT INTO maxpay_journal_schema VALUES (%[2]d)`

@@ -115,23 +115,18 @@ func (l *lease) release(ctx context.Context, succeeded bool) error {
 	return err
 }
 
-// amend applies change to the entry atomically, and returns the entry as it then
-// stands. change runs again if another writer came first, and returns false to write nothing.
+// amend is [idem.Amend] with a time limit, and dates the change.
 func (l *lease) amend(ctx context.Context, change func(e *idem.Entry, now time.Time) bool) (idem.Entry, error) {
 	ctx, cancel := context.WithTimeout(ctx, journalTimeout)
 	defer cancel()
-	for {
-		e, err := l.cfg.Journal.Get(ctx, l.id)
-		settled := true
-		if now := l.cfg.Now(); err == nil && change(&e, now) {
-			e.Updated = now
-			settled, err = l.cfg.Journal.Swap(ctx, e)
-		}
-		if err != nil {
-			return e, fmt.Errorf("%w: %w", errJournal, err)
-		}
-		if settled {
-			return e, nil
-		}
+	e, err := idem.Amend(ctx, l.cfg.Journal, l.id, func(e *idem.Entry) bool {
+		now := l.cfg.Now()
+		write := change(e, now)
+		e.Updated = now
+		return write
+	})
+	if err != nil {
+		return e, fmt.Errorf("%w: %w", errJournal, err)
 	}
+	return e, nil
 }
