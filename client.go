@@ -95,6 +95,7 @@ type Client struct {
 	Webhooks         *WebhookService
 
 	sender  *idem.Sender
+	session *session
 	company string
 }
 
@@ -125,7 +126,7 @@ func New(cfg Config) (*Client, error) {
 	}
 	session.sender = sender
 
-	c := &Client{sender: sender, company: cfg.Company}
+	c := &Client{sender: sender, session: session, company: cfg.Company}
 	c.Clients = &ClientService{collection[ClientRecord, *ClientRecord]{c: c, path: "/clients"}}
 	c.Associates = &AssociateService{collection[Associate, *Associate]{c: c, path: "/associates"}}
 	c.Accounts = &AccountService{collection[Account, *Account]{c: c, path: "/receivable-accounts"}}

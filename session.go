@@ -32,6 +32,7 @@ type session struct {
 
 type token struct {
 	header          []string // the Authorization header's value
+	scope           string
 	renewAt, expiry time.Time
 }
 
@@ -41,6 +42,12 @@ type login struct {
 	token     token
 	err       error
 	abandoned bool // its caller's context ended, which says nothing to the others
+}
+
+// Scopes returns what the credentials may do, such as "receivables:write", as the login gave it.
+func (c *Client) Scopes(ctx context.Context) ([]string, error) {
+	t, err := c.session.token(ctx)
+	return strings.Fields(t.scope), err
 }
 
 // Authorize implements [idem.Auth].
@@ -119,6 +126,7 @@ func (s *session) logIn(ctx context.Context) (token, error) {
 	var reply struct {
 		AccessToken string `json:"accessToken"`
 		ExpiresIn   int32  `json:"expiresIn"`
+		Scope       string `json:"scope"`
 	}
 	// A token ages while the machine sleeps, so only the wall clock is kept.
 	start := s.sender.Now().Round(0)
@@ -140,6 +148,7 @@ func (s *session) logIn(ctx context.Context) (token, error) {
 	life := cmp.Or(time.Duration(max(reply.ExpiresIn, 0))*time.Second, defaultTokenLife)
 	return token{
 		header:  []string{"Bearer " + reply.AccessToken},
+		scope:   reply.Scope,
 		renewAt: start.Add(life - min(renewEarly, life/2)),
 		expiry:  start.Add(life),
 	}, nil

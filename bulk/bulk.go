@@ -10,11 +10,15 @@ package bulk
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
 )
+
+// ErrMissingScope stops an upload before its first write, if the login shows that it would be refused.
+var ErrMissingScope = errors.New("the credentials lack the scope")
 
 // Options changes an upload. The zero value is ready to use.
 type Options struct {

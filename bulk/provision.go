@@ -3,6 +3,8 @@ package bulk
 import (
 	"context"
 	"errors"
+	"fmt"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -41,6 +43,9 @@ func (u *upload) provision(ctx context.Context) {
 			missing = append(missing, b)
 		}
 	}
+	if !u.opts.DryRun && !u.must(u.checkScopes(ctx, missing)) {
+		return
+	}
 	if len(missing) > 0 {
 		u.createAccounts(ctx, missing, named)
 	}
@@ -60,6 +65,29 @@ func (u *upload) provision(ctx context.Context) {
 			u.end(i, b.outcome, b.obstacle)
 		}
 	}
+}
+
+// checkScopes keeps an upload from creating clients for documents that it may not send.
+func (u *upload) checkScopes(ctx context.Context, missing []*buyer) error {
+	granted, err := u.client.Scopes(ctx)
+	sends := false
+	for i := range u.open() {
+		sends = sends || u.isUnmatched(i)
+	}
+	for _, need := range []struct {
+		resource string
+		writes   bool
+	}{
+		{"receivables", sends},
+		{"receivable-accounts", len(missing) > 0},
+		{"clients", slices.ContainsFunc(missing, func(b *buyer) bool { return b.clientID == 0 })},
+	} {
+		// A login that does not name the read scope either may speak in other terms: the server will say.
+		if need.writes && slices.Contains(granted, need.resource+":read") && !slices.Contains(granted, need.resource+":write") {
+			return fmt.Errorf("%w %s:write", ErrMissingScope, need.resource)
+		}
+	}
+	return err
 }
 
 func (u *upload) createAccounts(ctx context.Context, buyers []*buyer, named map[*buyer]*Document) {

@@ -3,6 +3,7 @@ package bulk_test
 import (
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -116,13 +117,26 @@ func TestDryRunWritesNothing(t *testing.T) {
 }
 
 func TestAMissingScopeStopsEverythingEarly(t *testing.T) {
+	all := []string{"receivables:read", "receivables:write", "receivable-accounts:read", "receivable-accounts:write", "clients:read", "clients:write"}
+	for i := range all {
+		inBubble(t, func(w world) {
+			result, err := bulk.Upload(w.Context(), w.fake.Client(), invoices(5000, 50), bulk.Options{})
+			require.ErrorContains(w, err, "scope")
+			assert.Equal(w, 5000, result.Count(bulk.NotAttempted))
+			assert.Zero(w, w.writes())
+		}, maxpaytest.WithScopes(slices.Delete(slices.Clone(all), i, i+1)...))
+	}
+}
+
+func TestARefusalThatHoldsForEveryRowStopsTheUpload(t *testing.T) {
 	inBubble(t, func(w world) {
 		w.account(taxID(0), "")
+		w.fake.Inject(maxpaytest.Fault{Method: "POST", Status: 403, Code: "insufficient-scope", Times: -1})
 		result, err := bulk.Upload(w.Context(), w.fake.Client(), invoices(5000, 1), bulk.Options{})
 		require.ErrorContains(w, err, "insufficient-scope")
-		assert.Equal(w, 5000, result.Count(bulk.NotAttempted))
+		assert.Zero(w, result.Count(bulk.Rejected))
 		assert.Less(w, w.fake.Stats().Requests, 100)
-	}, maxpaytest.WithScopes("receivables:read", "receivable-accounts:read", "clients:read"))
+	}, maxpaytest.WithLatency(time.Millisecond))
 }
 
 func TestAServerThatGoesDownStopsTheUpload(t *testing.T) {

@@ -97,3 +97,8 @@ func TestLimits(t *testing.T) {
 	_, err := erpfile.Open(sparse, erpfile.Options{})
 	assert.ErrorContains(t, err, "limit of 1 GiB")
 }
+
+func TestASheetThatTheZipLacksIsRefused(t *testing.T) {
+	_, err := erpfile.Open("testdata/arca-28.zip", erpfile.Options{Sheet: "junio.csv"})
+	assert.ErrorContains(t, err, `--sheet names "junio.csv"`)
+}

@@ -43,6 +43,9 @@ func (f *File) openZip(content *io.SectionReader, opts Options) ([]*grid, error)
 		return nil, errors.New("the ZIP has a password: unpack it first")
 	}
 	if !strings.EqualFold(path.Ext(entry.Name), ".xlsx") {
+		if opts.Sheet != "" {
+			return nil, fmt.Errorf("--sheet names %s, and the ZIP holds %s", quote(opts.Sheet), quote(entry.Name))
+		}
 		return f.openText(entry.Open, opts)
 	}
 	r, err := entry.Open()

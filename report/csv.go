@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/maxpaygo/maxpay-go/bulk"
 )
 
 var csvHeader = []string{
@@ -15,13 +17,13 @@ var csvHeader = []string{
 	"receivableId", "receivableAccountId", "cvu", "alias", "dryRun",
 }
 
-func writeCSV(w io.Writer, u upload) error {
+func writeCSV(w io.Writer, u *bulk.Result) error {
 	out := csv.NewWriter(bufio.NewWriterSize(w, 64<<10))
 	if err := out.Write(csvHeader); err != nil {
 		return err
 	}
 	for i := range u.Rows {
-		r := u.record(i)
+		r := recordOf(u, i)
 		amount := ""
 		if !r.Amount.IsZero() {
 			amount = r.Amount.String()

@@ -29,7 +29,7 @@ func (b workbook) detail() table {
 }
 
 func (b workbook) detailRow(i int) (cells []cell, lines int) {
-	row, r := &b.Rows[i], b.record(i)
+	row, r := &b.Rows[i], recordOf(b.Result, i)
 	if row.Reason != nil {
 		r.Reason, r.Fix = cmp.Or(row.Reason.SpanishText, r.Reason), cmp.Or(row.Reason.SpanishFix, r.Fix)
 	}
@@ -48,7 +48,7 @@ func (b workbook) detailRow(i int) (cells []cell, lines int) {
 }
 
 func (b workbook) outcomeCell(o bulk.Outcome) cell {
-	outcome := b.outcome(o)
+	outcome := outcomeIn(b.Result, o)
 	if outcome.attention {
 		return text(b.attention, outcome.name)
 	}

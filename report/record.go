@@ -36,14 +36,14 @@ type record struct {
 	DryRun       bool                  `json:"dryRun"`
 }
 
-func (u upload) record(i int) record {
+func recordOf(u *bulk.Result, i int) record {
 	row := &u.Rows[i]
 	d := row.Document
 	r := record{
 		Line: d.Line, LegalNumber: d.LegalNumber, ExternalID: d.ExternalID, Type: d.Type,
 		IssueDate: d.IssueDate, DueDate: d.DueDate, TaxID: d.TaxID, BusinessName: d.BusinessName,
 		Amount: d.Amount, Currency: cmp.Or(d.Currency, "ARS"), AuthCode: d.AuthCode,
-		Outcome: row.Outcome, ReceivableID: row.ReceivableID, DryRun: u.dryRun,
+		Outcome: row.Outcome, ReceivableID: row.ReceivableID, DryRun: u.DryRun,
 	}
 	if reason := row.Reason; reason != nil {
 		r.ReasonCode, r.Reason, r.Fix = reason.Code, reason.Text, reason.Fix
@@ -54,13 +54,13 @@ func (u upload) record(i int) record {
 	return r
 }
 
-func writeJSONL(w io.Writer, u upload) error {
+func writeJSONL(w io.Writer, u *bulk.Result) error {
 	buffered := bufio.NewWriterSize(w, 64<<10)
 	// Some readers end a line at U+2028, which EscapeForJS escapes.
 	encoder := jsontext.NewEncoder(buffered, jsontext.AllowInvalidUTF8(true), jsontext.EscapeForJS(true))
 	var r record
 	for i := range u.Rows {
-		r = u.record(i)
+		r = recordOf(u, i)
 		if err := json.MarshalEncode(encoder, &r); err != nil {
 			return err
 		}

@@ -34,13 +34,7 @@ const (
 	JSONL Format = "jsonl"
 )
 
-// upload is what a report describes.
-type upload struct {
-	*bulk.Result
-	dryRun bool
-}
-
-var writers = map[Format]func(io.Writer, upload) error{XLSX: writeXLSX, CSV: writeCSV, JSONL: writeJSONL}
+var writers = map[Format]func(io.Writer, *bulk.Result) error{XLSX: writeXLSX, CSV: writeCSV, JSONL: writeJSONL}
 
 // FormatOf returns the format that the extension of path names, in any letter case.
 func FormatOf(path string) (Format, error) {
@@ -51,23 +45,14 @@ func FormatOf(path string) (Format, error) {
 	return format, nil
 }
 
-// Write writes the report of a real upload. For a dry run use [WriteDryRun].
-// A large workbook passes through a file in the temporary directory.
+// Write writes the report. For a dry run, every sheet of a workbook says that it
+// is a simulation, and every line of the other formats has dryRun true. A large
+// workbook passes through a file in the temporary directory.
 func Write(w io.Writer, format Format, result *bulk.Result) error {
-	return write(w, format, upload{Result: result})
-}
-
-// WriteDryRun writes the report of a dry run. Every sheet of a workbook says
-// that it is a simulation, and every line of the other formats has dryRun true.
-func WriteDryRun(w io.Writer, format Format, result *bulk.Result) error {
-	return write(w, format, upload{Result: result, dryRun: true})
-}
-
-func write(w io.Writer, format Format, u upload) error {
 	if writers[format] == nil {
 		return fmt.Errorf("report: unknown format %q: use xlsx, csv or jsonl", format)
 	}
-	if err := writers[format](w, u); err != nil {
+	if err := writers[format](w, result); err != nil {
 		return fmt.Errorf("report: writing %s: %w", format, err)
 	}
 	return nil

@@ -158,7 +158,7 @@ func TestJSONLKeepsText(t *testing.T) {
 func TestDryRunMarksEveryLine(t *testing.T) {
 	for format, mark := range map[report.Format]string{report.CSV: ",true\n", report.JSONL: `"dryRun":true`} {
 		var b strings.Builder
-		require.NoError(t, report.WriteDryRun(&b, format, twoRows()))
+		require.NoError(t, report.Write(&b, format, dry(twoRows())))
 		assert.Equal(t, 2, strings.Count(b.String(), mark))
 	}
 }
@@ -185,4 +185,9 @@ func BenchmarkWrite(b *testing.B) {
 			})
 		}
 	}
+}
+
+func dry(result *bulk.Result) *bulk.Result {
+	result.DryRun = true
+	return result
 }

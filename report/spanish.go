@@ -37,8 +37,8 @@ var outcomeTexts = map[bulk.Outcome]outcomeText{
 	bulk.NotAttempted: {"No enviado", "No llegó a enviarse. Hay que repetir la carga.", true},
 }
 
-func (u upload) outcome(o bulk.Outcome) outcomeText {
-	if u.dryRun && o == bulk.Created {
+func outcomeIn(u *bulk.Result, o bulk.Outcome) outcomeText {
+	if u.DryRun && o == bulk.Created {
 		return outcomeText{name: "Se crearía", meaning: "No se cargó: se cargaría en una carga real."}
 	}
 	text := outcomeTexts[o]

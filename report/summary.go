@@ -9,7 +9,7 @@ import (
 )
 
 func (b workbook) heading() string {
-	if b.dryRun {
+	if b.DryRun {
 		return "SIMULACIÓN: no se cargó nada en Max Pay"
 	}
 	return "Carga de comprobantes en Max Pay"
@@ -17,7 +17,7 @@ func (b workbook) heading() string {
 
 func (b workbook) summary() table {
 	style, counts := b.title, "Filas: %d. Clientes nuevos: %d. Cuentas nuevas: %d."
-	if b.dryRun {
+	if b.DryRun {
 		style, counts = b.warning, "Filas: %d. Clientes que se crearían: %d. Cuentas que se crearían: %d."
 	}
 	rows := [][]cell{
@@ -68,7 +68,7 @@ func (b workbook) currencyRows(totals []bulk.Total) [][]cell {
 				count(b.integer, t.Rows), money(b.money, t.Amount),
 			})
 		}
-		outcome := b.outcome(group[0].Outcome)
+		outcome := outcomeIn(b.Result, group[0].Outcome)
 		rows = append(rows, append(b.totalRow(outcome.name, "Subtotal", group), text(b.text, outcome.meaning)), nil)
 	}
 	return append(rows, b.totalRow("Todos los resultados", "Total", totals), nil)

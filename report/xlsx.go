@@ -10,13 +10,15 @@ import (
 	"strconv"
 
 	"github.com/xuri/excelize/v2"
+
+	"github.com/maxpaygo/maxpay-go/bulk"
 )
 
 // sheetRows is a variable so that a test can fill a sheet.
 var sheetRows = excelize.TotalRows
 
 type workbook struct {
-	upload
+	*bulk.Result
 	styles
 	file *excelize.File
 }
@@ -33,8 +35,8 @@ type table struct {
 	row func(i int) (cells []cell, lines int)
 }
 
-func writeXLSX(w io.Writer, u upload) (err error) {
-	b := workbook{upload: u, file: excelize.NewFile()}
+func writeXLSX(w io.Writer, u *bulk.Result) (err error) {
+	b := workbook{Result: u, file: excelize.NewFile()}
 	defer func() { err = errors.Join(err, b.file.Close()) }()
 	// The archive goes straight to w, and not to the buffer that excelize offers for all of it.
 	b.file.SetZipWriter(func(io.Writer) excelize.ZipWriter { return fastZip(w) })
@@ -75,7 +77,7 @@ func (b workbook) sheetName(name string, page int) string {
 	if page > 1 {
 		name += " " + strconv.Itoa(page)
 	}
-	if b.dryRun {
+	if b.DryRun {
 		name += " (simulación)"
 	}
 	return name

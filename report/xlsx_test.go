@@ -163,7 +163,7 @@ func TestRowsContinueOnAnotherSheet(t *testing.T) {
 
 func TestDryRunWorkbookSaysSo(t *testing.T) {
 	var b bytes.Buffer
-	require.NoError(t, report.WriteDryRun(&b, report.XLSX, randomRows(20, 9)))
+	require.NoError(t, report.Write(&b, report.XLSX, dry(randomRows(20, 9))))
 	f := open(t, &b)
 	require.Equal(t, []string{"Resumen (simulación)", "Detalle (simulación)"}, f.GetSheetList())
 	assert.Equal(t, "SIMULACIÓN: no se cargó nada en Max Pay", rowsOf(t, f, f.GetSheetName(0))[0][0])

@@ -75,7 +75,7 @@ func (r *reportFile) createTemporary() (*os.File, error) {
 }
 
 // write leaves at the path either the whole report or what was there before.
-func (r *reportFile) write(result *bulk.Result, dryRun bool) error {
+func (r *reportFile) write(result *bulk.Result) error {
 	f, err := r.createTemporary()
 	if err != nil {
 		return withoutPath(err)
@@ -84,11 +84,7 @@ func (r *reportFile) write(result *bulk.Result, dryRun bool) error {
 	if r.previous != nil {
 		_ = f.Chmod(r.previous.Mode().Perm()) // the umask may have narrowed it; some disks have no modes
 	}
-	write := report.Write
-	if dryRun {
-		write = report.WriteDryRun
-	}
-	if err := cmp.Or(write(f, r.format, result), f.Sync(), f.Close()); err != nil {
+	if err := cmp.Or(report.Write(f, r.format, result), f.Sync(), f.Close()); err != nil {
 		return withoutPath(err)
 	}
 	return os.Rename(f.Name(), r.path)

@@ -68,7 +68,7 @@ func TestBadSettings(t *testing.T) {
 
 	env, fake := serve(t)
 	for url, want := range map[string]string{
-		"":                                    "set MAXPAY_BASE_URL (",
+		"":                                    "set MAXPAY_BASE_URL in the environment",
 		"prod":                                "or the word sandbox or production",
 		strings.TrimSuffix(fake.URL(), "/v1"): "MAXPAY_BASE_URL must end in /v1",
 	} {

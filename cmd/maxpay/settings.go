@@ -23,26 +23,11 @@ const settingsHelp = `Settings, all required, come from the environment:
   MAXPAY_COMPANY        your own name for the company; never change it`
 
 func readSettings(env func(string) string) (maxpay.Config, error) {
-	var missing []string
-	get := func(name string) string {
-		// A settings file saved on Windows leaves a carriage return on each value.
-		value := strings.TrimSpace(env(name))
-		if value == "" {
-			missing = append(missing, name)
-		}
-		return value
+	cfg, err := maxpay.ConfigFromEnv(env)
+	if err != nil {
+		err = fmt.Errorf("%s (see 'maxpay upload --help'), or try --demo", strings.TrimPrefix(err.Error(), "maxpay: "))
 	}
-	cfg := maxpay.Config{BaseURL: get(envBaseURL), ClientID: get(envClientID), ClientSecret: get(envClientSecret), Company: get(envCompany)}
-	if len(missing) > 0 {
-		return cfg, fmt.Errorf("set %s (see 'maxpay upload --help'), or try --demo", strings.Join(missing, ", "))
-	}
-	switch strings.ToLower(cfg.BaseURL) {
-	case "sandbox":
-		cfg.BaseURL = maxpay.Sandbox
-	case "production":
-		cfg.BaseURL = maxpay.Production
-	}
-	return cfg, nil
+	return cfg, err
 }
 
 // newClient makes no request. Its errors name the variables, not the SDK's fields.

@@ -89,7 +89,7 @@ func printLayout(p *printer, l *layout) {
 	add(l.DateOrder == erpfile.MonthFirst, "month first")
 	p.line("%s: %s", l.Name, strings.Join(facts, ", "))
 	if len(l.NotRows) > 0 {
-		p.line("Lines passed over as totals, captions or headers: %s", named("%d", l.NotRows))
+		p.line("Passed over as totals, captions or headers: %s", named("line %d", l.NotRows))
 	}
 }
 

@@ -125,7 +125,7 @@ func (u *uploader) run(ctx context.Context, args []string) error {
 	// The report goes first: printing may block, or end the process with SIGPIPE.
 	if report != nil {
 		bar.show(bulk.Progress{Stage: reporting})
-		if err := report.write(result, u.dryRun); err != nil {
+		if err := report.write(result); err != nil {
 			s.fail(fmt.Sprintf("the report %s was not written: %v; correct that and run it again", u.report, err), statusAgain)
 		} else {
 			s.Report = u.report
@@ -164,7 +164,7 @@ func explainStop(stop error) string {
 		return text
 	case status == http.StatusUnauthorized:
 		return text + "; check " + envClientID + " and " + envClientSecret
-	case status == http.StatusForbidden:
+	case status == http.StatusForbidden || errors.Is(stop, bulk.ErrMissingScope):
 		return text + "; the API key must read and write clients, receivable-accounts and receivables"
 	}
 	return text + "; check " + envBaseURL

@@ -92,10 +92,10 @@ func TestRefusals(t *testing.T) {
 		status int
 		want   string
 	}{
-		"wrong secret":             {maxpaytest.WithLatency(0), "not-the-secret", statusUsage, "check MAXPAY_CLIENT_ID and MAXPAY_CLIENT_SECRET"},
-		"no scope to write":        {maxpaytest.WithScopes(reads...), "", statusUsage, "insufficient-scope"},
-		"scope met after a client": {maxpaytest.WithScopes(append(reads, "clients:write")...), "", statusAgain, "insufficient-scope"},
-		"untrusted certificate":    {maxpaytest.WithHTTP2(), "", statusUsage, "check MAXPAY_BASE_URL"},
+		"wrong secret":                {maxpaytest.WithLatency(0), "not-the-secret", statusUsage, "check MAXPAY_CLIENT_ID and MAXPAY_CLIENT_SECRET"},
+		"no scope to write":           {maxpaytest.WithScopes(reads...), "", statusUsage, "lack the scope receivables:write"},
+		"only clients can be written": {maxpaytest.WithScopes(append(reads, "clients:write")...), "", statusUsage, "lack the scope receivables:write"},
+		"untrusted certificate":       {maxpaytest.WithHTTP2(), "", statusUsage, "check MAXPAY_BASE_URL"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			env, fake := serve(t, tc.server)
