@@ -211,6 +211,10 @@ func TestALegalNumberAddedLaterMakesNoSecondRecord(t *testing.T) {
 		require.NoError(t, third(c.Receivables.Ensure(t.Context(), p)))
 		w.fake.Advance(later)
 		require.ErrorContains(t, third(c.Receivables.Ensure(t.Context(), w.invoice())), `legalNumber is "", not "0001-00012345"`)
+		require.Error(t, second(c.Receivables.Create(t.Context(), w.invoice())))
+		if j != nil {
+			require.ErrorContains(t, third(c.Receivables.Ensure(t.Context(), w.invoice(), maxpay.WithRevision(1))), "legalNumber is")
+		}
 		assert.Len(t, w.fake.Receivables(), 1)
 	}
 }

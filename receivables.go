@@ -150,18 +150,23 @@ func absoluteURL(s string) bool {
 	return err == nil && u.IsAbs()
 }
 
-func (s *ReceivableService) prepare(p *ReceivableParams, opts []CallOption) (write, error) {
+func (s *ReceivableService) prepare(ctx context.Context, p *ReceivableParams, opts []CallOption) (write, error) {
 	if err := p.normalize(); err != nil {
 		return write{}, err
 	}
-	return newCreate(s.col.c, s.col.path, p, identity{resourceWords[p.Type], p.ExternalID, [3]string{p.LegalNumber}}, opts)
+	w, err := newCreate(s.col.c, s.col.path, p, identity{resourceWords[p.Type], p.ExternalID, [3]string{p.LegalNumber}}, opts)
+	if err == nil && !w.Journaled && p.ExternalID != "" {
+		// A legal number guards nothing that was sent before the document had one.
+		w.Journaled, err = s.col.c.sender.Remembers(ctx, &w.Request)
+	}
+	return w, err
 }
 
 // Create is POST /receivables. A legal number that the company has already
 // gives a [*DuplicatedLegalNumberError]. With no legal number and no journal, a
 // repeat after 24 hours makes a second record: use [ReceivableService.Ensure].
 func (s *ReceivableService) Create(ctx context.Context, p ReceivableParams, opts ...CallOption) (*Receivable, error) {
-	w, err := s.prepare(&p, opts)
+	w, err := s.prepare(ctx, &p, opts)
 	return s.col.create(ctx, &w, err)
 }
 

@@ -6,8 +6,6 @@ import (
 	"errors"
 	"net/http"
 	"time"
-
-	"github.com/maxpaygo/maxpay-go/idem"
 )
 
 const (
@@ -44,17 +42,9 @@ func (p *ReceivableParams) Compare(r *Receivable) []Difference {
 // 10 days before IssueDate. If the server drops externalId and an otherwise
 // identical record exists, the answer is [ErrOutcomeUnknown].
 func (s *ReceivableService) Ensure(ctx context.Context, p ReceivableParams, opts ...CallOption) (receivable *Receivable, created bool, err error) {
-	w, err := s.prepare(&p, opts)
+	w, err := s.prepare(ctx, &p, opts)
 	if err != nil {
 		return nil, false, err
-	}
-	if p.LegalNumber != "" && p.ExternalID != "" {
-		// A legal number guards nothing that was sent before the document had one.
-		entry, err := s.col.c.sender.Recall(ctx, w.Key)
-		if err != nil {
-			return nil, false, err
-		}
-		w.Journaled = entry.State == idem.Done || entry.State == idem.InDoubt
 	}
 	if !w.Journaled {
 		return s.col.ensureGuarded(ctx, &w, guard[Receivable]{

@@ -135,9 +135,12 @@ func (s *TransferService) prepare(p *TransferParams, opts []CallOption) (write, 
 
 // Ensure returns the transfer with p's ExternalID, and makes it only if the
 // journal and the list of transfers both show that it was never made. It is safe
-// to repeat for ever. A stored transfer with another type, source, amount or
-// recipient, or one that failed or was cancelled, is a [*MismatchError]; to pay
-// again after a failure, pass [WithRevision].
+// to repeat for ever, but only a journal covers a request that is still in flight
+// when the credentials are rotated.
+//
+// A stored transfer with another type, source, amount or recipient, or one that
+// failed or was cancelled, is a [*MismatchError]. To pay again after a failure,
+// pass [WithRevision].
 func (s *TransferService) Ensure(ctx context.Context, p TransferParams, opts ...CallOption) (transfer *Transfer, created bool, err error) {
 	w, err := s.prepare(&p, opts)
 	if err = cmp.Or(err, check(p.ExternalID != "", "externalId", "is required, to look the transfer up by")); err != nil {

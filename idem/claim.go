@@ -39,6 +39,19 @@ func (s *Sender) Recall(ctx context.Context, key string) (Entry, error) {
 	return e, nil
 }
 
+// Remembers reports whether the journal has req, or an earlier revision of it, as done or in doubt.
+func (s *Sender) Remembers(ctx context.Context, req *Request) (bool, error) {
+	if s.cfg.Journal == nil {
+		return false, nil
+	}
+	for _, key := range append([]string{req.Key}, req.Supersedes...) {
+		if e, err := s.Recall(ctx, key); err != nil || e.State == Done || e.State == InDoubt {
+			return err == nil, err
+		}
+	}
+	return false, nil
+}
+
 // Settle records that a look-up found what req created, if the journal has req in doubt.
 func (s *Sender) Settle(ctx context.Context, req Request, result []byte) error {
 	if s.cfg.Journal == nil {
