@@ -35,12 +35,22 @@ func DateOf(t time.Time) Date {
 
 // ParseDate reads YYYY-MM-DD.
 func ParseDate(s string) (Date, error) {
-	t, err := time.Parse(time.DateOnly, s)
-	if err != nil {
-		// The copy lets a caller's conversion from bytes stay off the heap.
-		return Date{}, fmt.Errorf("maxpay: date %.32q is not a day of the calendar written as YYYY-MM-DD", strings.Clone(s))
+	// By position, which is several times quicker than time.Parse: a page of a list has 600 dates.
+	const layout = time.DateOnly
+	var parts [3]int
+	part, ok := 0, len(s) == len(layout)
+	for i := 0; ok && i < len(s); i++ {
+		if layout[i] == '-' {
+			part, ok = part+1, s[i] == '-'
+		} else {
+			parts[part], ok = parts[part]*10+int(s[i]-'0'), '0' <= s[i] && s[i] <= '9'
+		}
 	}
-	return NewDate(t.Date())
+	if !ok {
+		// The copy lets a caller's conversion from bytes stay off the heap.
+		return Date{}, fmt.Errorf("maxpay: date %.32q is not written as YYYY-MM-DD", strings.Clone(s))
+	}
+	return NewDate(parts[0], time.Month(parts[1]), parts[2])
 }
 
 // MustParseDate is [ParseDate] for constants. It panics on an error.

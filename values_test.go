@@ -89,7 +89,10 @@ func FuzzDate(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if d, err := maxpay.ParseDate(text); err == nil {
+		d, err := maxpay.ParseDate(text)
+		reference, referenceErr := time.Parse(time.DateOnly, text)
+		require.Equal(t, referenceErr == nil && reference.Year() > 0, err == nil)
+		if err == nil {
 			require.Equal(t, text, d.String())
 			require.Equal(t, text, d.Time(time.UTC).Format(time.DateOnly))
 		}
