@@ -106,24 +106,42 @@ type OwnerDetail struct {
 // AccountParams describes an account. It needs ClientID, AssociateID or both.
 type AccountParams struct {
 	// ExternalID only makes the key, and is not sent. Without it the owners and currency do.
-	ExternalID  string `json:"-"`
-	ClientID    int64  `json:"clientId,omitzero"`
-	AssociateID int64  `json:"associateId,omitzero"`
+	ExternalID  string
+	ClientID    int64
+	AssociateID int64
 	// Currency is ARS if left empty.
-	Currency      string `json:"currencyCode"`
-	AliasTemplate string `json:"aliasTemplate,omitzero"`
+	Currency      string
+	AliasTemplate string
 }
 
-func (s *AccountService) prepare(p *AccountParams, opts []CallOption) (write, error) {
-	if err := cmp.Or(
+func (p *AccountParams) normalize() error {
+	return cmp.Or(
 		check(p.ClientID != 0 || p.AssociateID != 0, "clientId", "or associateId is required"),
 		checkOptionalID("clientId", p.ClientID), checkOptionalID("associateId", p.AssociateID),
 		normalizeCurrency(&p.Currency),
-	); err != nil {
+	)
+}
+
+// encode checks p, fills in its defaults and returns its body.
+func (p *AccountParams) encode() ([]byte, error) {
+	if err := p.normalize(); err != nil {
+		return nil, err
+	}
+	b := newBody()
+	b.id("clientId", p.ClientID)
+	b.id("associateId", p.AssociateID)
+	b.text("currencyCode", p.Currency)
+	b.text("aliasTemplate", p.AliasTemplate)
+	return b.end()
+}
+
+func (s *AccountService) prepare(p *AccountParams, opts []CallOption) (write, error) {
+	body, err := p.encode()
+	if err != nil {
 		return write{}, err
 	}
 	id := identity{"rac", p.ExternalID, [3]string{p.Currency, formatID(p.ClientID), formatID(p.AssociateID)}}
-	return newCreate(s.col.c, s.col.path, p, id, opts)
+	return s.col.c.newCreate(s.col.path, body, id, opts)
 }
 
 // Create is POST /receivable-accounts. The account starts as PROVISIONING. If its

@@ -46,19 +46,19 @@ func (a *Associate) created() time.Time { return a.CreationDate }
 // optional. Email is left to the server, whose documentation disagrees on it.
 type AssociateParams struct {
 	// ExternalID only makes the key, and is not sent. Without it the tax id does.
-	ExternalID string `json:"-"`
+	ExternalID string
 	// Type is open. The usual ones are DRIVER, DISTRIBUTOR, STUDENT, GUARDIAN, MEMBER and OTHER.
-	Type     string `json:"type"`
-	Name     string `json:"name"`
-	LastName string `json:"lastName"`
-	Email    string `json:"email,omitzero"`
-	TaxID    string `json:"taxId"`
+	Type     string
+	Name     string
+	LastName string
+	Email    string
+	TaxID    string
 	// DocumentNumber is the DNI.
-	DocumentNumber string `json:"documentNumber"`
+	DocumentNumber string
 	// Phone includes the country code.
-	Phone    string `json:"phone"`
-	Address  string `json:"address,omitzero"`
-	ParentID int64  `json:"parentAssociateId,omitzero"`
+	Phone    string
+	Address  string
+	ParentID int64
 }
 
 func (p *AssociateParams) normalize() error {
@@ -69,6 +69,24 @@ func (p *AssociateParams) normalize() error {
 	)
 }
 
+// encode checks p, fills in its defaults and returns its body.
+func (p *AssociateParams) encode() ([]byte, error) {
+	if err := p.normalize(); err != nil {
+		return nil, err
+	}
+	b := newBody()
+	b.text("type", p.Type)
+	b.text("name", p.Name)
+	b.text("lastName", p.LastName)
+	b.text("email", p.Email)
+	b.text("taxId", p.TaxID)
+	b.text("documentNumber", p.DocumentNumber)
+	b.text("phone", p.Phone)
+	b.text("address", p.Address)
+	b.id("parentAssociateId", p.ParentID)
+	return b.end()
+}
+
 func (p *AssociateParams) compare(a *Associate) []Difference {
 	var d differences
 	differ(&d, "taxId", a.TaxID, p.TaxID)
@@ -77,10 +95,11 @@ func (p *AssociateParams) compare(a *Associate) []Difference {
 }
 
 func (s *AssociateService) prepare(p *AssociateParams, opts []CallOption) (write, error) {
-	if err := p.normalize(); err != nil {
+	body, err := p.encode()
+	if err != nil {
 		return write{}, err
 	}
-	return newCreate(s.col.c, s.col.path, p, identity{"aso", p.ExternalID, [3]string{p.TaxID}}, opts)
+	return s.col.c.newCreate(s.col.path, body, identity{"aso", p.ExternalID, [3]string{p.TaxID}}, opts)
 }
 
 // Create is POST /associates. If the tax id exists, the server returns that associate.
@@ -116,7 +135,11 @@ func (s *AssociateService) List(ctx context.Context) iter.Seq2[*Associate, error
 
 // Update is PUT /associates/{id}.
 func (s *AssociateService) Update(ctx context.Context, id int64, p AssociateParams, opts ...CallOption) (*Associate, error) {
-	return update(ctx, &s.col, http.MethodPut, id, "", &p, p.normalize(), opts)
+	body, err := p.encode()
+	if err != nil {
+		return nil, err
+	}
+	return s.col.change(ctx, http.MethodPut, id, "", body, opts)
 }
 
 // Disable is DELETE /associates/{id}. The associate is kept, as DISABLED.

@@ -36,23 +36,21 @@ func (s *ReceivableService) SubmitBatch(ctx context.Context, items []ReceivableP
 	if len(items) == 0 {
 		return nil, required("items")
 	}
-	body := struct {
-		Items []ReceivableParams `json:"items"`
-	}{append([]ReceivableParams(nil), items...)}
-	guarded := true
-	for i := range body.Items {
-		item := &body.Items[i]
+	body, guarded := []byte(`{"items":[`), true
+	for i, item := range items {
 		guarded = guarded && item.LegalNumber != ""
-		err := item.normalize()
+		encoded, err := item.encode()
 		if err == nil && !guarded && !o.hasKey {
 			err = &ValidationError{"legalNumber", "is required in a batch that has no key of your own"}
 		}
 		if invalid, ok := errors.AsType[*ValidationError](err); ok {
 			return nil, &ValidationError{fmt.Sprintf("items[%d].%s", i, invalid.Field), invalid.Reason}
 		}
+		body = append(append(body, encoded...), ',')
 	}
+	body = append(body[:len(body)-1], "]}"...)
 
-	w, err := newPost(s.col.path+"/batches", &body, opts)
+	w, err := newChange(http.MethodPost, s.col.path+"/batches", body, opts)
 	if err != nil {
 		return nil, err
 	}

@@ -55,16 +55,16 @@ func (r *ClientRecord) UnmarshalJSON(data []byte) error {
 // ClientParams describes a client. BusinessName and TaxID are required.
 type ClientParams struct {
 	// ExternalID is the ERP's identifier, and makes the key. Without it the tax id and branch do.
-	ExternalID   string `json:"externalId,omitzero"`
-	BusinessName string `json:"businessName"`
+	ExternalID   string
+	BusinessName string
 	// TaxID may have hyphens, dots and spaces.
-	TaxID string `json:"taxId"`
+	TaxID string
 	// DocumentType is CUIT if left empty.
-	DocumentType           DocumentType `json:"documentType"`
-	Email                  string       `json:"email,omitzero"`
-	BranchExternalCode     string       `json:"branchExternalCode,omitzero"`
-	BranchDescription      string       `json:"branchDescription,omitzero"`
-	BranchReferenceAddress string       `json:"branchReferenceAddress,omitzero"`
+	DocumentType           DocumentType
+	Email                  string
+	BranchExternalCode     string
+	BranchDescription      string
+	BranchReferenceAddress string
 }
 
 func (p *ClientParams) normalize() error {
@@ -76,6 +76,23 @@ func (p *ClientParams) normalize() error {
 	)
 }
 
+// encode checks p, fills in its defaults and returns its body.
+func (p *ClientParams) encode() ([]byte, error) {
+	if err := p.normalize(); err != nil {
+		return nil, err
+	}
+	b := newBody()
+	b.text("externalId", p.ExternalID)
+	b.text("businessName", p.BusinessName)
+	b.text("taxId", p.TaxID)
+	b.text("documentType", string(p.DocumentType))
+	b.text("email", p.Email)
+	b.text("branchExternalCode", p.BranchExternalCode)
+	b.text("branchDescription", p.BranchDescription)
+	b.text("branchReferenceAddress", p.BranchReferenceAddress)
+	return b.end()
+}
+
 // compare leaves the name out: it may change in the ERP, and the client is still the same.
 func (p *ClientParams) compare(r *ClientRecord) []Difference {
 	var d differences
@@ -85,11 +102,12 @@ func (p *ClientParams) compare(r *ClientRecord) []Difference {
 }
 
 func (s *ClientService) prepare(p *ClientParams, opts []CallOption) (write, error) {
-	if err := p.normalize(); err != nil {
+	body, err := p.encode()
+	if err != nil {
 		return write{}, err
 	}
 	id := identity{"cli", p.ExternalID, [3]string{string(p.DocumentType), p.TaxID, p.BranchExternalCode}}
-	return newCreate(s.col.c, s.col.path, p, id, opts)
+	return s.col.c.newCreate(s.col.path, body, id, opts)
 }
 
 // Create is POST /clients. If the tax id and branch exist, the server returns that client.
@@ -122,7 +140,11 @@ func (s *ClientService) Get(ctx context.Context, id int64) (*ClientRecord, error
 
 // Update is PUT /clients/{id}.
 func (s *ClientService) Update(ctx context.Context, id int64, p ClientParams, opts ...CallOption) (*ClientRecord, error) {
-	return update(ctx, &s.col, http.MethodPut, id, "", &p, p.normalize(), opts)
+	body, err := p.encode()
+	if err != nil {
+		return nil, err
+	}
+	return s.col.change(ctx, http.MethodPut, id, "", body, opts)
 }
 
 // ClientFilter narrows a list of clients.

@@ -16,16 +16,17 @@ var (
 	decodeOptions = jsonv2.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 )
 
-// encode gives a request's body. For a create these bytes are a stored format:
-// the order and the tags of the fields of a Params type must never change.
+// encode gives the body of a write whose key is random, and whose bytes may therefore change between releases.
 func encode[T any](params *T) ([]byte, error) {
 	body, err := jsonv2.Marshal(params, encodeOptions)
 	if err == nil {
 		return body, nil
 	}
 	field, _ := errorPlace(err)
-	return nil, &ValidationError{Field: field.LastToken(), Reason: "is not valid UTF-8"}
+	return nil, notUTF8(field.LastToken())
 }
+
+func notUTF8(field string) error { return &ValidationError{field, "is not valid UTF-8"} }
 
 // decode reads a reply. Its error quotes nothing from the body, which may hold a secret.
 func decode[T any](body []byte, into *T) error {

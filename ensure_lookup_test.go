@@ -153,10 +153,7 @@ func TestTheJournalStandsInForADroppedExternalID(t *testing.T) {
 func TestDoWithAKeyIsJournaled(t *testing.T) {
 	w := newWorld(t, maxpaytest.WithoutSocket())
 	c := w.journaled(t, journaltest.SQLite(t).MustOpen(t))
-	body, err := json.Marshal(maxpay.TransferParams{
-		Type: maxpay.OutgoingTransfer, Currency: "ARS", SourceAccountID: payout.SourceAccountID, Amount: payout.Amount, Destination: payout.Destination,
-	})
-	require.NoError(t, err)
+	body := json.RawMessage(`{"type":"OUTGOING_TRANSFER","sourceAccountId":501,"amount":10,"currencyCode":"ARS","destination":{"alias":"molino.del.sur"}}`)
 	for range 2 {
 		resp, err := c.Do(t.Context(), "POST", "/transfers", nil, body, maxpay.WithIdempotencyKey("k"))
 		require.NoError(t, err)

@@ -74,11 +74,11 @@ type write struct {
 }
 
 // newCreate keys a create by what it creates, so that a re-run sends the same key.
-func newCreate[T any](c *Client, path string, params *T, id identity, opts []CallOption) (w write, err error) {
+func (c *Client) newCreate(path string, body []byte, id identity, opts []CallOption) (w write, err error) {
 	if w.callOptions, err = readOptions(opts); err != nil {
 		return w, err
 	}
-	w.Request = idem.Request{Method: http.MethodPost, Path: path, Key: w.key, Journaled: !id.guarded()}
+	w.Request = idem.Request{Method: http.MethodPost, Path: path, Body: body, Key: w.key, Journaled: !id.guarded()}
 	if !w.hasKey {
 		if id.externalID == "" && !id.guarded() {
 			return w, &ValidationError{"externalId", "is required: with no legalNumber and no key of your own, nothing else can tell a repeat from a new operation"}
@@ -88,8 +88,7 @@ func newCreate[T any](c *Client, path string, params *T, id identity, opts []Cal
 			w.Supersedes = append(w.Supersedes, id.key(c.company, earlier))
 		}
 	}
-	w.Body, err = encode(params)
-	return w, err
+	return w, nil
 }
 
 // newChange gives a write a random key, kept across its attempts. Under a derived

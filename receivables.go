@@ -104,31 +104,31 @@ type InvoiceData struct {
 // required, and so is ExternalID or LegalNumber.
 type ReceivableParams struct {
 	// ExternalID is the ERP's identifier, and makes the key. Without it LegalNumber does.
-	ExternalID string         `json:"externalId,omitzero"`
-	AccountID  int64          `json:"receivableAccountId"`
-	Type       ReceivableType `json:"receivableType"`
+	ExternalID string
+	AccountID  int64
+	Type       ReceivableType
 	// Amount is above zero: the type gives the sign.
-	Amount Amount `json:"amount"`
+	Amount Amount
 	// Currency is ARS if left empty.
-	Currency string `json:"currencyCode"`
+	Currency string
 	// LegalNumber is unique in the company for ever, across all types. Send it
 	// whenever you can: it is the only guard that outlasts the key.
-	LegalNumber string `json:"legalNumber,omitzero"`
+	LegalNumber string
 	// ParentID is required of a type that subtracts: an invoice or debt on the same account.
-	ParentID int64 `json:"parentReceivableId,omitzero"`
+	ParentID int64
 	// ClientID is the account's client if left out.
-	ClientID int64 `json:"clientId,omitzero"`
+	ClientID int64
 	// AssociateID also attaches the associate to an account that has none.
-	AssociateID int64  `json:"associateId,omitzero"`
-	Description string `json:"description,omitzero"`
+	AssociateID int64
+	Description string
 	// ExternalRoutingCode names the route sheet.
-	ExternalRoutingCode string `json:"externalRoutingCode,omitzero"`
-	IssueDate           Date   `json:"issueDate,omitzero"`
-	DueDate             Date   `json:"dueDate,omitzero"`
+	ExternalRoutingCode string
+	IssueDate           Date
+	DueDate             Date
 	// ReceivableDate is the server's today if left out.
-	ReceivableDate Date        `json:"receivableDate,omitzero"`
-	AttachmentURI  string      `json:"attachmentUri,omitzero"`
-	InvoiceData    InvoiceData `json:"invoiceData,omitzero"`
+	ReceivableDate Date
+	AttachmentURI  string
+	InvoiceData    InvoiceData
 }
 
 func (p *ReceivableParams) normalize() error {
@@ -145,16 +145,50 @@ func (p *ReceivableParams) normalize() error {
 	)
 }
 
+// encode checks p, fills in its defaults and returns its body.
+func (p *ReceivableParams) encode() ([]byte, error) {
+	if err := p.normalize(); err != nil {
+		return nil, err
+	}
+	b := newBody()
+	b.text("externalId", p.ExternalID)
+	b.id("receivableAccountId", p.AccountID)
+	b.text("receivableType", string(p.Type))
+	b.amount("amount", p.Amount)
+	b.text("currencyCode", p.Currency)
+	b.text("legalNumber", p.LegalNumber)
+	b.id("parentReceivableId", p.ParentID)
+	b.id("clientId", p.ClientID)
+	b.id("associateId", p.AssociateID)
+	b.text("description", p.Description)
+	b.text("externalRoutingCode", p.ExternalRoutingCode)
+	b.date("issueDate", p.IssueDate)
+	b.date("dueDate", p.DueDate)
+	b.date("receivableDate", p.ReceivableDate)
+	b.text("attachmentUri", p.AttachmentURI)
+	b.object("invoiceData", func() {
+		b.text("version", p.InvoiceData.Version)
+		b.text("pointOfSale", p.InvoiceData.PointOfSale)
+		b.text("quote", p.InvoiceData.Quote)
+		b.text("rawDocumentType", p.InvoiceData.RawDocumentType)
+		b.text("recipientDocumentType", p.InvoiceData.RecipientDocumentType)
+		b.text("authCodeType", p.InvoiceData.AuthCodeType)
+		b.text("authCode", p.InvoiceData.AuthCode)
+	})
+	return b.end()
+}
+
 func absoluteURL(s string) bool {
 	u, err := url.Parse(s)
 	return err == nil && u.IsAbs()
 }
 
 func (s *ReceivableService) prepare(ctx context.Context, p *ReceivableParams, opts []CallOption) (write, error) {
-	if err := p.normalize(); err != nil {
+	body, err := p.encode()
+	if err != nil {
 		return write{}, err
 	}
-	w, err := newCreate(s.col.c, s.col.path, p, identity{resourceWords[p.Type], p.ExternalID, [3]string{p.LegalNumber}}, opts)
+	w, err := s.col.c.newCreate(s.col.path, body, identity{resourceWords[p.Type], p.ExternalID, [3]string{p.LegalNumber}}, opts)
 	if err == nil && !w.Journaled && p.ExternalID != "" {
 		// A legal number guards nothing that was sent before the document had one.
 		w.Journaled, err = s.col.c.sender.Remembers(ctx, &w.Request)

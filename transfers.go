@@ -79,18 +79,26 @@ type Payee struct {
 // are required, and so is Destination or ContactID.
 type TransferParams struct {
 	// ExternalID names this one payment, for ever and across both types. It makes the key.
-	ExternalID string `json:"externalId,omitzero"`
+	ExternalID string
 	// Type is OutgoingTransfer if left empty.
-	Type TransferType `json:"type"`
+	Type TransferType
 	// SourceAccountID is a current account.
-	SourceAccountID int64  `json:"sourceAccountId"`
-	Amount          Amount `json:"amount"`
+	SourceAccountID int64
+	Amount          Amount
 	// Currency is ARS if left empty.
-	Currency      string      `json:"currencyCode"`
-	Destination   Destination `json:"destination,omitzero"`
-	ContactID     int64       `json:"contactId,omitzero"`
-	Description   string      `json:"description,omitzero"`
-	ScheduledDate Date        `json:"scheduledDate,omitzero"`
+	Currency      string
+	Destination   Destination
+	ContactID     int64
+	Description   string
+	ScheduledDate Date
+}
+
+func (p *TransferParams) normalize() error {
+	p.Type = cmp.Or(p.Type, OutgoingTransfer)
+	return cmp.Or(
+		check(p.Type == OutgoingTransfer || p.Type == InternalTransfer, "type", "must be OUTGOING_TRANSFER or INTERNAL_TRANSFER"),
+		checkID("sourceAccountId", p.SourceAccountID), checkAmount(p.Amount), normalizeCurrency(&p.Currency), p.checkRecipient(),
+	)
 }
 
 func (p *TransferParams) checkRecipient() error {
@@ -101,6 +109,31 @@ func (p *TransferParams) checkRecipient() error {
 		)
 	}
 	return cmp.Or(checkBankAccount(p.Destination.CBUCVU, p.Destination.Alias), normalizeOptionalTaxID(&p.Destination.CounterParty.TaxID))
+}
+
+// encode checks p, fills in its defaults and returns its body.
+func (p *TransferParams) encode() ([]byte, error) {
+	if err := p.normalize(); err != nil {
+		return nil, err
+	}
+	b := newBody()
+	b.text("externalId", p.ExternalID)
+	b.text("type", string(p.Type))
+	b.id("sourceAccountId", p.SourceAccountID)
+	b.amount("amount", p.Amount)
+	b.text("currencyCode", p.Currency)
+	b.object("destination", func() {
+		b.text("cbuCvu", p.Destination.CBUCVU)
+		b.text("alias", p.Destination.Alias)
+		b.object("counterParty", func() {
+			b.text("name", p.Destination.CounterParty.Name)
+			b.text("taxId", p.Destination.CounterParty.TaxID)
+		})
+	})
+	b.id("contactId", p.ContactID)
+	b.text("description", p.Description)
+	b.date("scheduledDate", p.ScheduledDate)
+	return b.end()
 }
 
 func (p *TransferParams) compare(t *Transfer) []Difference {
@@ -123,14 +156,11 @@ func (p *TransferParams) compare(t *Transfer) []Difference {
 }
 
 func (s *TransferService) prepare(p *TransferParams, opts []CallOption) (write, error) {
-	p.Type = cmp.Or(p.Type, OutgoingTransfer)
-	if err := cmp.Or(
-		check(p.Type == OutgoingTransfer || p.Type == InternalTransfer, "type", "must be OUTGOING_TRANSFER or INTERNAL_TRANSFER"),
-		checkID("sourceAccountId", p.SourceAccountID), checkAmount(p.Amount), normalizeCurrency(&p.Currency), p.checkRecipient(),
-	); err != nil {
+	body, err := p.encode()
+	if err != nil {
 		return write{}, err
 	}
-	return newCreate(s.col.c, s.col.path, p, identity{resource: "trf", externalID: p.ExternalID}, opts)
+	return s.col.c.newCreate(s.col.path, body, identity{resource: "trf", externalID: p.ExternalID}, opts)
 }
 
 // Ensure returns the transfer with p's ExternalID, and makes it only if the
