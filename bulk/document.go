@@ -17,6 +17,9 @@ type Document struct {
 	// it is ExternalID, with "NC-" or "ND-" before it for a note.
 	LegalNumber string
 	ExternalID  string
+	// Series is the document's letter, or whatever else the source says that tells
+	// apart documents with one LegalNumber. It is not sent: it keeps two of them from passing for a repeat.
+	Series string
 	// ParentLegalNumber names the document that a credit note reduces, in any
 	// usual spelling. It may be among the documents or already uploaded.
 	ParentLegalNumber string
@@ -39,6 +42,9 @@ type Document struct {
 	BranchCode   string
 	BusinessName string
 	DocumentType maxpay.DocumentType
+	// HeadOffice says that an empty BranchCode means the head office, and not
+	// that the source knows nothing of branches.
+	HeadOffice bool
 
 	// Skip and Reject let the source rule a row out: it is reported with that
 	// reason and never sent. Skip wins over Reject. Note is only reported.
