@@ -36,8 +36,8 @@ type Options struct {
 	Patience time.Duration
 }
 
-// ParentRule picks among the open invoices of the note's account that were
-// issued no later than the note, and for no less.
+// ParentRule picks among the unpaid invoices of the note's account that were
+// issued no later than the note and, less their other notes, are no smaller.
 type ParentRule string
 
 // The rules for a credit note's parent.

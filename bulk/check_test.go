@@ -48,6 +48,13 @@ func TestRepeats(t *testing.T) {
 			[]bulk.Document{invoice("4-11", "10"), note("4-11", "10", "4-1")}, []string{differing, differing}},
 		"a delivery note with that number": {
 			[]bulk.Document{with(a, func(d *bulk.Document) { d.Type = "" }), a}, []string{"rejected unknown-type", ready}},
+		"a bare number and two letters": {
+			[]bulk.Document{invoice("4-11", "10"), a, invoice("FB-0004-00000011", "10")}, []string{differing, differing, differing}},
+		"one id, two series": {
+			[]bulk.Document{invoice("77", "10"), with(invoice("77", "10"), func(d *bulk.Document) { d.Series = "B" })}, []string{differing, differing}},
+		"by its id, and by its number": {[]bulk.Document{
+			with(a, func(d *bulk.Document) { d.ExternalID = "77" }), with(a, func(d *bulk.Document) { d.ExternalID, d.LegalNumber = "77", "" })},
+			[]string{differing, differing}},
 		"a copy is unreadable": {
 			[]bulk.Document{a, with(a, func(d *bulk.Document) { d.Reject = &bulk.Reason{Code: "own"} })}, []string{differing, "rejected own"}},
 	} {

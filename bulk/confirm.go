@@ -23,34 +23,45 @@ func (u *upload) confirm(ctx context.Context, rows []int, before int, lastBatch 
 	defer func() { show(total - len(rows)) }()
 
 	start := time.Now()
-	count, wanted, moved := before, before+len(rows), start
+	count, wanted := before, before+len(rows)
+	// Others' receivables move the count too, so only a look that finds ours is progress.
+	moved, confirmed, foreign := start, start, false
 	for pause := time.Duration(0); len(rows) > 0 && wait.For(ctx, pause) == nil; {
 		latest, err := u.client.Receivables.Count(ctx, filter)
 		if !u.must(err) {
 			return
 		}
-		over := false
+		patience := u.opts.Patience
 		if latest > count {
-			count, moved = latest, time.Now()
-			show(max(shown, min(count-before, total)))
+			moved = time.Now()
+			show(max(shown, min(latest-before, total)))
+		}
+		rising := latest > count && !foreign
+		if count = max(count, latest); rising {
 			// Aim short of when the rest should be done, at the pace so far.
 			perRow := time.Since(start) / time.Duration(count-before)
 			pause = min(max(perRow*time.Duration(wanted-count)/2, quickestPoll), slowestPoll)
 		} else {
-			over = time.Since(moved) >= u.patienceFor(ctx, lastBatch)
+			patience = u.patienceFor(ctx, lastBatch)
 			pause = min(max(2*pause, quickestPoll), slowestPoll)
 		}
-		if count >= wanted || over {
-			u.look(ctx, filter.FromDate, rows)
-			if rows = u.stillOpen(rows); over {
-				return
-			}
-			wanted = count + len(rows) // the others were someone else's
+
+		stalled, overdue := time.Since(moved) >= patience, time.Since(confirmed) >= patience
+		if count < wanted && !overdue && !stalled {
+			continue
+		}
+		u.look(ctx, filter.FromDate, rows)
+		left := u.stillOpen(rows)
+		if foreign = len(left) == len(rows); !foreign {
+			confirmed = time.Now()
+		}
+		if rows, wanted = left, count+len(left); stalled || (overdue && foreign) {
+			return
 		}
 	}
 }
 
-// patienceFor says how long a count that stands still is worth watching.
+// patienceFor says how long it is worth waiting with no progress.
 func (u *upload) patienceFor(ctx context.Context, batchID int64) time.Duration {
 	batch, err := u.client.Receivables.GetBatch(ctx, batchID)
 	switch {

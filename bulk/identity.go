@@ -38,3 +38,16 @@ func readFiscal(legalNumber string, t maxpay.ReceivableType) (fiscal, bool) {
 func (f fiscal) mayBe(g fiscal) bool {
 	return f.serial == g.serial && f.class == g.class && (f.series == g.series || f.series == "" || g.series == "")
 }
+
+// letter is a series without its family: A for FCEA.
+func (f fiscal) letter() string { return f.series[max(len(f.series)-1, 0):] }
+
+// blurs reports whether legalNumber, read as f, may have been meant as g, of
+// another series. To many ERPs FC is any factura, and A any series of that letter.
+func (f fiscal) blurs(legalNumber string, g fiscal) bool {
+	if f.serial != g.serial || f.class != g.class {
+		return false
+	}
+	n, _ := docnum.Parse(legalNumber)
+	return (f.series == "C" && f.class == docnum.Invoice) || (f.series == g.letter() && n.String() != legalNumber)
+}

@@ -1,6 +1,7 @@
 package bulk
 
 import (
+	"cmp"
 	"slices"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
@@ -16,6 +17,7 @@ func (u *upload) match() {
 	}
 	u.matchExternalIDs()
 	u.matchSpellings()
+	u.suspectNameless()
 }
 
 func (u *upload) pair(i, s int) { u.items[i].match, u.stored[s].claimed = int32(s+1), true }
@@ -28,22 +30,58 @@ func (u *upload) matchExternalIDs() {
 		typ maxpay.ReceivableType
 		id  string
 	}
-	index := map[key]int{}
-	for s := range u.stored {
-		if r := &u.stored[s]; !r.claimed && r.externalID != "" {
-			index[key{r.kind.Value().typ, r.externalID}] = s
+	rows := map[key]int{} // by the legal number that the external id alone would give
+	for i, d := range u.open() {
+		if d.ExternalID != "" && u.isUnmatched(i) {
+			rows[key{d.Type, numberFromID(d.Type, d.ExternalID)}] = i
 		}
 	}
-	for i, d := range u.open() {
-		s, ok := index[key{d.Type, d.ExternalID}]
-		if !ok || u.stored[s].claimed || !u.isUnmatched(i) {
+	for s := range u.stored {
+		r := &u.stored[s]
+		if r.claimed || len(rows) == 0 {
 			continue
 		}
-		derived, other := numberFromID(d.Type, d.ExternalID), u.stored[s].legalNumber
-		if other == "" || other == derived || d.LegalNumber == derived {
+		typ := r.kind.Value().typ
+		derived := cmp.Or(numberFromID(typ, r.externalID), r.legalNumber) // the server may drop externalId
+		i, ok := rows[key{typ, derived}]
+		if !ok || !u.isUnmatched(i) || (r.externalID == "" && find(u.items[i].buyer.kin, r.accountID) == nil) {
+			continue
+		}
+		if r.legalNumber == "" || r.legalNumber == derived || u.Rows[i].Document.LegalNumber == derived {
 			u.pair(i, s)
 		}
 	}
+}
+
+// suspectNameless stops a row that may be a record sent with only an external id, which the server dropped.
+func (u *upload) suspectNameless() {
+	type key struct {
+		accountID int64
+		typ       maxpay.ReceivableType
+		amount    maxpay.Amount
+		issueDate maxpay.Date
+	}
+	nameless := map[key]int{}
+	for s := range u.stored {
+		if r := &u.stored[s]; r.legalNumber == "" && r.externalID == "" && u.cancelled(s) == 0 {
+			nameless[key{r.accountID, r.kind.Value().typ, r.amount, r.issueDate}] = s
+		}
+	}
+	for i, d := range u.open() {
+		if account := u.items[i].buyer.account; account != nil && d.ExternalID != "" && u.isUnmatched(i) {
+			if s, ok := nameless[key{account.ID, d.Type, d.Amount.Abs(), d.IssueDate}]; ok {
+				u.dispute(i, s, namelessRecord.with(u.stored[s].id))
+			}
+		}
+	}
+}
+
+// dispute ends a row that may or may not be a stored record.
+func (u *upload) dispute(i, s int, reason *Reason) {
+	r := &u.stored[s]
+	r.claimed = true
+	u.Rows[i].ReceivableID, u.Rows[i].Account = r.id, u.items[i].buyer.owned(r.accountID)
+	u.end(i, Conflict, reason)
 }
 
 // claim is a row that may be a stored record, under another spelling.
@@ -54,16 +92,11 @@ type claim struct {
 }
 
 func (u *upload) matchSpellings() {
-	type key struct {
-		accountID int64
-		serial    serial
-	}
-	index := map[key][]int{}
+	index := map[serial][]int{}
 	for s := range u.stored {
 		if r := &u.stored[s]; !r.claimed {
 			if number, ok := readFiscal(r.legalNumber, r.kind.Value().typ); ok {
-				k := key{r.accountID, number.serial}
-				index[k] = append(index[k], s)
+				index[number.serial] = append(index[number.serial], s)
 			}
 		}
 	}
@@ -71,18 +104,23 @@ func (u *upload) matchSpellings() {
 		return
 	}
 
-	var claims []claim
+	var claims, blurred []claim
 	for i, d := range u.open() {
 		number, ok := readFiscal(d.LegalNumber, d.Type)
 		if !ok || !u.isUnmatched(i) {
 			continue
 		}
-		for _, account := range u.items[i].buyer.accounts {
-			for _, s := range index[key{account.ID, number.serial}] {
-				r := &u.stored[s]
-				if other, _ := readFiscal(r.legalNumber, r.kind.Value().typ); r.kind.Value().typ == d.Type && number.mayBe(other) {
-					claims = append(claims, claim{i, s, number.series == other.series, r.amount == d.Amount.Abs()})
-				}
+		for _, s := range index[number.serial] {
+			r := &u.stored[s]
+			other, _ := readFiscal(r.legalNumber, r.kind.Value().typ)
+			c := claim{i, s, number.series == other.series, r.amount == d.Amount.Abs()}
+			kin := find(u.items[i].buyer.kin, r.accountID) != nil
+			switch {
+			case r.kind.Value().typ != d.Type:
+			case number.mayBe(other) && (kin || (c.sameSeries && number.series != "")): // with its letter, it is one document whoever has it
+				claims = append(claims, c)
+			case kin && c.sameAmount && (number.blurs(d.LegalNumber, other) || other.blurs(r.legalNumber, number)):
+				blurred = append(blurred, c)
 			}
 		}
 	}
@@ -93,6 +131,11 @@ func (u *upload) matchSpellings() {
 	u.grant(claims, func(c claim) bool { return c.sameSeries })
 	u.grant(claims, func(c claim) bool { return c.sameAmount })
 	u.grant(claims, func(claim) bool { return true })
+	for _, c := range blurred {
+		if r := &u.stored[c.record]; u.isUnmatched(c.row) && !r.claimed {
+			u.dispute(c.row, c.record, contestedRecord.with(r.legalNumber))
+		}
+	}
 }
 
 func (u *upload) cancelled(s int) int {
@@ -113,51 +156,12 @@ func (u *upload) grant(claims []claim, strong func(claim) bool) {
 		}
 	}
 	for _, c := range live {
-		switch r := &u.stored[c.record]; {
+		switch {
 		case !u.isUnmatched(c.row):
 		case claimants[c.record] == 1:
 			u.pair(c.row, c.record)
 		default:
-			r.claimed = true
-			u.Rows[c.row].ReceivableID, u.Rows[c.row].Account = r.id, u.items[c.row].buyer.owned(r.accountID)
-			u.end(c.row, Conflict, contestedRecord.with(r.legalNumber))
+			u.dispute(c.row, c.record, contestedRecord.with(u.stored[c.record].legalNumber))
 		}
-	}
-}
-
-// params is the receivable that a row asks for.
-func (u *upload) params(i int) maxpay.ReceivableParams {
-	d := u.Rows[i].Document
-	p := maxpay.ReceivableParams{
-		ExternalID: d.ExternalID, Type: d.Type, Amount: d.Amount.Abs(), LegalNumber: d.LegalNumber,
-		ParentID: u.items[i].parentID, Description: d.Description, IssueDate: d.IssueDate, DueDate: d.DueDate,
-		InvoiceData: maxpay.InvoiceData{AuthCode: d.AuthCode},
-	}
-	if account := u.Rows[i].Account; account != nil {
-		p.AccountID = account.ID
-	}
-	return p
-}
-
-// compare ends a row whose document is the stored record s: with outcome if they agree.
-func (u *upload) compare(i int, s *stored, outcome Outcome) {
-	row, d := &u.Rows[i], u.Rows[i].Document
-	row.ReceivableID = s.id
-	if account := u.items[i].buyer.owned(s.accountID); account != nil {
-		row.Account = account
-	}
-	p, r := u.params(i), s.receivable()
-	p.LegalNumber = "" // it has been matched, in whatever spelling
-	if d.Type.Sign() > 0 || d.ParentLegalNumber == "" {
-		p.ParentID = s.parentID // what a rule chooses may change from night to night
-	}
-
-	switch diffs := p.Compare(&r); {
-	case len(diffs) > 0:
-		u.end(i, Conflict, conflictReason(s.id, diffs))
-	case !d.DueDate.IsZero() && d.DueDate != s.dueDate:
-		u.end(i, outcome, otherDueDate.with(s.dueDate, d.DueDate))
-	default:
-		u.end(i, outcome, nil)
 	}
 }

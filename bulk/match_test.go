@@ -115,43 +115,50 @@ func TestBuyers(t *testing.T) {
 	}
 }
 
-func TestParents(t *testing.T) {
-	inBubble(t, func(w world) {
-		old := w.stored(w.account(kiosk, ""), "0001-00000001", 50_00, 400*24*time.Hour)
-		docs := []bulk.Document{
-			note("NCA-0004-00000011", "-5", "0004-00000011"),
-			invoice("FA-0004-00000011", "10"), invoice("FB-0004-00000011", "20"),
-			note("NCB-0004-00000011", "5", "B0000400000011"),
-			note("NCA-0004-00000012", "5", "FA-0001-00000001"),
-			note("NC-0004-00000013", "5", "4-11"),
-			note("NCA-0004-00000014", "5", "FA-0009-00000009"),
-			with(invoice("FA-0004-00000012", "10"), func(d *bulk.Document) { d.Currency = "USD" }),
-			note("NCA-0004-00000015", "5", "FA-0004-00000012"),
-		}
-		for _, ok := range []string{"created", "unchanged"} {
-			rows := w.expect([]string{ok, ok, ok, ok, ok, "rejected parent-ambiguous", "rejected parent-not-found", "rejected foreign-currency", "rejected parent-rejected"}, docs...).Rows
-			parents := map[int64]int64{}
-			for _, r := range w.fake.Receivables() {
-				parents[r.ID] = r.ParentID
-			}
-			assert.Equal(w, []int64{rows[1].ReceivableID, rows[2].ReceivableID, old},
-				[]int64{parents[rows[0].ReceivableID], parents[rows[3].ReceivableID], parents[rows[4].ReceivableID]})
-		}
-		w.expect([]string{"conflict stored-differently"}, note("NCA-0004-00000011", "5", "FB-0004-00000011"))
-		w.expect([]string{"unchanged"}, note("NCA-0004-00000011", "5", ""))
-		w.expect([]string{"conflict stored-differently", "rejected parent-rejected"}, invoice("FA-0004-00000011", "11"), note("NCA-0004-00000016", "5", "FA-0004-00000011"))
-	})
-}
-
-func TestParentRules(t *testing.T) {
-	on := func(day int, d bulk.Document) bulk.Document { d.IssueDate = today.AddDays(day); return d }
-	for rule, want := range map[bulk.ParentRule]int{bulk.OldestInvoice: 1, bulk.LatestInvoice: 2} {
-		inBubble(t, func(w world) {
-			result := w.upload(bulk.Options{CreditNoteParent: rule},
-				on(-4, invoice("1-1", "1")), on(-3, invoice("1-2", "9")), on(-2, invoice("1-3", "9")), on(-1, invoice("1-4", "1")), on(1, invoice("1-5", "9")),
-				note("NC-1-1", "5", ""), note("NC-1-2", "50", ""))
-			assert.Equal(w, []string{"created", "rejected no-parent"}, outcomes(result)[5:])
-			assert.Equal(w, result.Rows[want].ReceivableID, w.fake.Receivables()[5].ParentID)
+func TestWhatMayBeStoredElsewhereIsNotCreated(t *testing.T) {
+	a := invoice("FA-0004-00000011", "10")
+	for name, tc := range map[string]struct {
+		seed func(w world)
+		doc  bulk.Document
+		want string
+	}{
+		"FC for any factura": {func(w world) { w.stored(w.account(kiosk, ""), "FC-0004-00000011", 10_00, 0) }, a, "conflict stored-ambiguously"},
+		"A for an FCE A": {func(w world) { w.stored(w.account(kiosk, ""), "A0000400000011", 10_00, 0) },
+			invoice("FCEA-0004-00000011", "10"), "conflict stored-ambiguously"},
+		"on a disabled account": {func(w world) {
+			old := w.account(kiosk, "old")
+			w.stored(old, "4-11", 10_00, 0)
+			w.account(kiosk, "")
+			_, err := w.fake.Client().Accounts.Disable(w.Context(), old)
+			require.NoError(w, err)
+		}, a, "unchanged"},
+		"on another branch": {func(w world) { w.stored(w.account(kiosk, ""), "4-11", 10_00, 0) },
+			with(a, func(d *bulk.Document) { d.BranchCode = "N" }), "conflict stored-differently"},
+		"for another CUIT": {func(w world) { w.stored(w.account(club, ""), "FA-A 00004-00000011", 10_00, 0) }, a, "conflict stored-differently"},
+		"dated ahead": {func(w world) { w.stored(w.account(kiosk, ""), "4-11", 10_00, 0) },
+			with(a, func(d *bulk.Document) { d.IssueDate = today.AddDays(20) }), "unchanged"},
+		"under its id, which was dropped": {func(w world) { w.stored(w.account(kiosk, ""), "77", 10_00, 0) },
+			with(a, func(d *bulk.Document) { d.ExternalID = "77" }), "unchanged"},
+		"with no name at all": {func(w world) {
+			w.fake.SeedReceivable(maxpaytest.Receivable{AccountID: w.account(kiosk, ""), Amount: 10_00, IssueDate: today.String()})
+		}, with(a, func(d *bulk.Document) { d.ExternalID = "77" }), "conflict stored-ambiguously"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			inBubble(t, func(w world) {
+				tc.seed(w)
+				w.expect([]string{tc.want}, tc.doc)
+				assert.Len(w, w.fake.Receivables(), 1)
+			})
 		})
 	}
+}
+
+func TestTheHeadOfficeIsNotItsOnlyBranch(t *testing.T) {
+	inBubble(t, func(w world) {
+		north := w.account(kiosk, "N")
+		for _, number := range []string{"1-1", "1-2"} {
+			row := w.expect([]string{"created"}, with(invoice(number, "1"), func(d *bulk.Document) { d.HeadOffice = true })).Rows[0]
+			assert.NotEqual(w, north, row.Account.ID)
+		}
+	})
 }

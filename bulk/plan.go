@@ -52,9 +52,9 @@ func (u *upload) plan(ctx context.Context) {
 	u.begin(Planning, 0)
 	u.groupBuyers()
 	rows := 0
-	var earliest maxpay.Date
+	earliest := maxpay.DateOf(time.Now()) // what is dated ahead may be stored already
 	for _, d := range u.open() {
-		if rows++; rows == 1 || d.IssueDate.Cmp(earliest) < 0 {
+		if rows++; d.IssueDate.Cmp(earliest) < 0 {
 			earliest = d.IssueDate
 		}
 	}
@@ -70,7 +70,7 @@ func (u *upload) plan(ctx context.Context) {
 		found.Wait()
 		var ids []int64
 		for _, b := range u.buyers {
-			for _, a := range b.accounts {
+			for _, a := range b.kin {
 				ids = append(ids, a.ID)
 			}
 		}

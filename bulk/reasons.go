@@ -39,8 +39,8 @@ var (
 
 	noParent = &Reason{"no-parent", "the credit note does not name the invoice that it reduces", "add a Comprobante asociado or parentLegalNumber column, or choose a rule with --credit-note-parent",
 		"la nota de crédito no indica a qué factura se aplica", "agregue la columna Comprobante asociado, o elija una regla con --credit-note-parent"}
-	noInvoiceForRule = &Reason{"no-parent", "the account has no open invoice as early and as large as this note", "name its invoice in a Comprobante asociado or parentLegalNumber column",
-		"la cuenta no tiene una factura abierta, de fecha no posterior y de importe no menor que la nota", "indique su factura en la columna Comprobante asociado"}
+	noInvoiceForRule = &Reason{"no-parent", "the account has no unpaid invoice as early and as large as this note", "name its invoice in a Comprobante asociado or parentLegalNumber column",
+		"la cuenta no tiene una factura impaga, de fecha no posterior y de importe no menor que la nota", "indique su factura en la columna Comprobante asociado"}
 	missingParent = &Reason{"parent-not-found", "its parent %.80q is not on the buyer's account, nor about to be", "upload that document first, or correct the number",
 		"el comprobante asociado %.80q no está en la cuenta del comprador, ni se carga ahora", "cargue primero ese comprobante, o corrija el número"}
 	ambiguousParent = &Reason{"parent-ambiguous", "its parent %.80q may be %.80q or %.80q", "write the parent's type and letter",
@@ -71,6 +71,8 @@ var (
 		"", "la carga no modifica nada: corrija el archivo, o el registro en Max Pay"}
 	contestedRecord = &Reason{"stored-ambiguously", "the stored record %.80q may be this document or another with its number", "check in Max Pay which it is, and correct its legal number there",
 		"el registro %.80q puede ser este comprobante u otro con el mismo número", "verifique en Max Pay cuál es, y corrija allí su número"}
+	namelessRecord = &Reason{"stored-ambiguously", "receivable %d has no number and no external id, and is otherwise this document", "check in Max Pay whether it is, and give it its legal number there",
+		"el registro %d no tiene número ni identificador externo, y en lo demás es este comprobante", "verifique en Max Pay si lo es, y cárguele allí su número"}
 	otherDueDate = &Reason{"other-due-date", "the stored due date is %q, not %q", "",
 		"el vencimiento registrado es %q, no %q", ""}
 
@@ -80,8 +82,8 @@ var (
 		"puede haberse cargado o no: %v", runAgainSpanish}
 	unconfirmed = &Reason{"unconfirmed", "it was sent in a batch, and not confirmed", runAgain,
 		"se envió en un lote y no llegó a confirmarse", runAgainSpanish}
-	stoppedEarly = &Reason{"not-sent", "it was not sent: %v", runAgain,
-		"no se envió: %v", runAgainSpanish}
+	stoppedEarly = &Reason{"not-sent", "it was not sent: %v", "once that has passed or is corrected, " + runAgain,
+		"no se envió: %v", "cuando eso pase o se corrija, " + runAgainSpanish}
 	unprovenAbsence = &Reason{"list-incomplete", "the account's list kept changing, so the document may be in it under another spelling", runAgain,
 		"el listado de la cuenta no se pudo leer completo, y el comprobante podría estar escrito de otra forma", runAgainSpanish}
 )

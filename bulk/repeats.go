@@ -8,7 +8,7 @@ func (u *upload) findRepeats() {
 	latest := make(map[serial]int32, len(u.Rows))
 	earlier := make([]int32, len(u.Rows))
 	var repeats [][2]int // a row, and the first that is its document
-	rival := map[int]int{}
+	rival, seriesOf := map[int]int{}, map[int32]string{}
 
 	for i := range u.Rows {
 		d := u.Rows[i].Document
@@ -26,14 +26,29 @@ func (u *upload) findRepeats() {
 		switch {
 		case repeated:
 			repeats = append(repeats, [2]int{i, int(first)})
-			if !identical(u.Rows[first].Document, d) {
+			// A number with no letter may be a repeat of one series, but not of two.
+			other, hasSeries := seriesOf[first]
+			if !identical(u.Rows[first].Document, d) || (hasSeries && number.series != "" && number.series != other) {
 				rival[int(first)] = i
+			} else if number.series != "" {
+				seriesOf[first] = number.series
 			}
 			continue
 		case isFiscal:
 			earlier[i], latest[number.serial] = latest[number.serial], int32(i+1)
 		}
 		u.byLegalNumber[d.LegalNumber] = int32(i)
+	}
+
+	// One row may know a document by its external id alone, and another by its number too.
+	for i, d := range u.open() {
+		if d.ExternalID == "" {
+			continue
+		}
+		if j, ok := u.byLegalNumber[numberFromID(d.Type, d.ExternalID)]; ok && u.Rows[j].Document.LegalNumber != d.LegalNumber &&
+			u.Rows[j].Document.Type == d.Type && u.Rows[j].Document.ExternalID == d.ExternalID {
+			rival[i], rival[int(j)] = int(j), i
+		}
 	}
 
 	rule := func(i int, outcome Outcome, reason *Reason, other int) {
@@ -47,7 +62,7 @@ func (u *upload) findRepeats() {
 		switch {
 		case !contested:
 			rule(i, Skipped, repeatedRow, first)
-		case identical(u.Rows[first].Document, u.Rows[i].Document):
+		case i != other && identical(u.Rows[first].Document, u.Rows[i].Document):
 			rule(i, Rejected, contradictoryRows, other)
 		default:
 			rule(i, Rejected, contradictoryRows, first)
@@ -66,7 +81,7 @@ func respelled(a, b *Document, number fiscal) bool {
 
 // identical leaves out what two exports of one document may spell differently.
 func identical(a, b *Document) bool {
-	return a.Type == b.Type && a.SignedAmount().Equal(b.SignedAmount()) && a.currency() == b.currency() &&
+	return a.Type == b.Type && a.Series == b.Series && a.SignedAmount().Equal(b.SignedAmount()) && a.currency() == b.currency() &&
 		keyOf(a) == keyOf(b) && a.IssueDate == b.IssueDate && a.DueDate == b.DueDate &&
 		a.ParentLegalNumber == b.ParentLegalNumber && a.ExternalID == b.ExternalID && a.Description == b.Description &&
 		(a.Reject == nil) == (b.Reject == nil)

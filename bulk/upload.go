@@ -117,6 +117,12 @@ func denied(err error) bool {
 	return ok && (e.StatusCode == http.StatusUnauthorized || e.Code == "insufficient-scope" || e.Code == "forbidden")
 }
 
+// fromProxy reports whether err is a 4xx that the API itself did not give, and so says nothing of a row.
+func fromProxy(err error) bool {
+	e, ok := errors.AsType[*maxpay.APIError](err)
+	return ok && e.Code == "" && e.StatusCode < http.StatusInternalServerError && !maxpay.TryLater(err)
+}
+
 func statusOf(err error) int {
 	if e, ok := errors.AsType[*maxpay.APIError](err); ok {
 		return e.StatusCode
@@ -132,9 +138,12 @@ func (u *upload) judge(ctx context.Context, err error) (Outcome, *Reason) {
 	switch {
 	case denied(err):
 		u.stop(err)
-	case !unknown && !maxpay.TryLater(err) && (invalid || statusOf(err) >= http.StatusBadRequest):
+	case !unknown && !maxpay.TryLater(err) && !fromProxy(err) && (invalid || statusOf(err) >= http.StatusBadRequest):
 		return Rejected, refusedByServer.with(err)
-	case u.failures.Add(1)%workers == 0 && ctx.Err() == nil:
+	case u.failures.Add(1)%workers != 0 || ctx.Err() != nil:
+	case fromProxy(err):
+		u.stop(err)
+	default:
 		// Either these rows or the server are at fault. A read tells which.
 		_, probeErr := u.client.Receivables.Count(ctx, maxpay.ReceivableFilter{FromDate: u.mark})
 		u.must(unlessUncounted(probeErr))

@@ -188,3 +188,38 @@ func TestFewRowsDoNotListALargeServer(t *testing.T) {
 		assert.Less(w, w.fake.Stats().Requests, 50)
 	})
 }
+
+func TestOthersWritesAreNotOurProgress(t *testing.T) {
+	for _, status := range []maxpaytest.BatchStatus{maxpaytest.BatchCounts, maxpaytest.BatchNotFound} {
+		for _, every := range []time.Duration{20 * time.Millisecond, 2 * time.Second} {
+			inBubble(t, func(w world) {
+				docs, other := invoices(30, 3), w.account(club, "")
+				w.stored(other, docs[0].LegalNumber, 1, 40*24*time.Hour) // the batch will refuse this row
+				ctx, cancel := context.WithTimeout(w.Context(), time.Minute)
+				var busy sync.WaitGroup
+				busy.Go(func() {
+					for ; ctx.Err() == nil; time.Sleep(every) {
+						w.stored(other, "", 1, 0)
+					}
+				})
+				result, err := bulk.Upload(ctx, w.fake.Client(), docs, bulk.Options{})
+				cancel()
+				busy.Wait()
+				require.NoError(w, err)
+				assert.Equal(w, []int{29, 1}, []int{result.Count(bulk.Created), result.Count(bulk.Conflict)})
+				assert.Less(w, w.fake.Stats().Requests, 150)
+			}, maxpaytest.WithLatency(40*time.Millisecond), maxpaytest.WithBehavior(maxpaytest.Behavior{BatchStatus: status}))
+		}
+	}
+}
+
+func TestAProxysPageRejectsNoRow(t *testing.T) {
+	inBubble(t, func(w world) {
+		w.account(taxID(0), "")
+		w.fake.Inject(maxpaytest.Fault{Method: "POST", Status: 403, Body: "<html>Blocked</html>", Times: -1})
+		result, err := bulk.Upload(w.Context(), w.fake.Client(), invoices(5000, 1), bulk.Options{})
+		require.ErrorContains(w, err, "403")
+		assert.Zero(w, result.Count(bulk.Rejected))
+		assert.Less(w, w.fake.Stats().Requests, 300)
+	}, maxpaytest.WithLatency(time.Millisecond))
+}
