@@ -204,11 +204,11 @@ func (s *AccountService) FindByTaxID(ctx context.Context, taxID string) ([]*Acco
 	if err := normalizeTaxID(&taxID); err != nil {
 		return nil, err
 	}
-	return s.ListAll(ctx, AccountFilter{ClientTaxID: taxID})
+	return s.listAll(ctx, AccountFilter{ClientTaxID: taxID})
 }
 
-// ListAll is List over every status, whatever f.Status says.
-func (s *AccountService) ListAll(ctx context.Context, f AccountFilter) ([]*Account, error) {
+// listAll is List over every status, whatever f.Status says.
+func (s *AccountService) listAll(ctx context.Context, f AccountFilter) ([]*Account, error) {
 	var all []*Account
 	index := map[int64]int{}
 	// In the order in which an account goes through them, so that one which moves on meanwhile is still seen.

@@ -2,8 +2,8 @@ package maxpay
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/maxpaygo/maxpay-go/internal/wait"
@@ -24,54 +24,86 @@ func (p *AccountParams) compare(a *Account) []Difference {
 // Ensure returns the account of p's owners and currency, and creates it if there
 // is none. It may still be provisioning. A disabled account is a
 // [*MismatchError] that matches [ErrAccountDisabled].
+//
+// Asked for a client alone, it also takes the client's only account if an
+// associate shares it, since one may have been attached since. For another
+// account beside that one, call Create.
 func (s *AccountService) Ensure(ctx context.Context, p AccountParams, opts ...CallOption) (account *Account, created bool, err error) {
+	return s.ensure(ctx, p, nil, opts)
+}
+
+// EnsureForClient takes a client's data and returns its account in pesos,
+// creating the client and the account if they are missing. created is about the account.
+func (s *AccountService) EnsureForClient(ctx context.Context, p ClientParams) (account *Account, created bool, err error) {
+	client, _, err := s.col.c.Clients.Ensure(ctx, p)
+	if err != nil {
+		return nil, false, err
+	}
+	return s.ensure(ctx, AccountParams{ClientID: client.ID}, client, nil)
+}
+
+// ensure reads p's client when it needs it, if that is nil.
+func (s *AccountService) ensure(ctx context.Context, p AccountParams, client *ClientRecord, opts []CallOption) (*Account, bool, error) {
 	w, err := s.prepare(&p, opts)
 	if err != nil {
 		return nil, false, err
 	}
-	return s.col.ensureGuarded(ctx, &w, guard[Account]{
-		compare: p.compare,
-		find:    func(ctx context.Context) (*Account, error) { return s.find(ctx, &p) },
-	})
+	find := func(ctx context.Context) (_ *Account, err error) {
+		if client == nil && p.ClientID != 0 {
+			if client, err = s.col.c.Clients.Get(ctx, p.ClientID); err != nil {
+				return nil, err
+			}
+		}
+		return s.find(ctx, &p, client)
+	}
+	// Attaching an associate changes an account's business key, so the server would make another.
+	if p.AssociateID == 0 {
+		if account, err := find(ctx); err != nil {
+			return nil, false, err
+		} else if account != nil {
+			return verify(account, false, p.compare)
+		}
+	}
+	return s.col.ensureGuarded(ctx, &w, guard[Account]{compare: p.compare, find: find, holder: accountHolder})
 }
 
-func (s *AccountService) find(ctx context.Context, p *AccountParams) (*Account, error) {
+func accountHolder(err error) (id int64, taken bool) {
+	if e, ok := errors.AsType[*AccountExistsError](err); ok {
+		return e.ExistingResourceID, true
+	}
+	return 0, false
+}
+
+// find prefers a live account of exactly p's owners, then one that an associate has joined, then a disabled one.
+func (s *AccountService) find(ctx context.Context, p *AccountParams, client *ClientRecord) (*Account, error) {
 	var f AccountFilter
-	if p.ClientID != 0 {
-		client, err := s.col.c.Clients.Get(ctx, p.ClientID)
-		if err != nil {
-			return nil, err
-		}
+	if client != nil {
 		f.ClientTaxID = client.TaxID
 	}
-	accounts, err := s.ListAll(ctx, f)
-	for _, a := range accounts { // disabled ones come last
-		if a.AssociateID() == p.AssociateID && sameContent(p.compare(a)) {
+	exact := func(a *Account) bool { return a.AssociateID() == p.AssociateID && p.compare(a) == nil }
+	if a, err := first(s.List(ctx, f), exact); a != nil || err != nil { // the usual case, in one request
+		return a, err
+	}
+	accounts, err := s.listAll(ctx, f)
+	var joined []*Account
+	var disabled *Account
+	for _, a := range accounts {
+		switch diffs := p.compare(a); {
+		case exact(a):
 			return a, nil
+		case diffs == nil:
+			joined = append(joined, a)
+		case sameContent(diffs):
+			disabled = a
 		}
 	}
-	return nil, err
-}
-
-// EnsureForClient takes a client's data and returns its account in pesos,
-// creating the client and the account if they are missing. created is about the
-// account. If the client's only account is shared with an associate, it is that one.
-func (s *AccountService) EnsureForClient(ctx context.Context, p ClientParams) (account *Account, created bool, err error) {
-	client, isNew, err := s.col.c.Clients.Ensure(ctx, p)
-	if err != nil {
-		return nil, false, err
+	switch len(joined) {
+	case 0:
+		return disabled, err
+	case 1:
+		return joined[0], nil
 	}
-	params := AccountParams{ClientID: client.ID, Currency: defaultCurrency}
-	if !isNew {
-		accounts, err := collect(s.List(ctx, AccountFilter{ClientTaxID: client.TaxID}))
-		if err != nil {
-			return nil, false, err
-		}
-		if accounts = slices.DeleteFunc(accounts, func(a *Account) bool { return params.compare(a) != nil }); len(accounts) == 1 {
-			return accounts[0], false, nil
-		}
-	}
-	return s.Ensure(ctx, params)
+	return nil, &MismatchError{Stored: joined[0], Differences: []Difference{{"associateId", formatID(joined[0].AssociateID()), ""}}}
 }
 
 const (

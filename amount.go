@@ -26,19 +26,23 @@ const maxAmountText = 64
 
 var (
 	errAmountSyntax = errors.New("is not a decimal number such as 1234.50")
+	errThousands    = errors.New("has three decimals, or a point for its thousands: write it as 1234.50")
 	errAmountRange  = errors.New("is out of range")
 
 	amountSyntax = regexp.MustCompile(`^[-+]?\d+(\.\d+)?([eE][-+]?\d+)?$`)
+	thousands    = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}\.\d{3}$`)
 	maxAmount    = decimal.New(999_999_999_999_999_999, -2)
 	minAmount    = maxAmount.Neg()
 )
 
 // ParseAmount reads a number with a point as its decimal mark and no grouping,
-// such as "45000.00", "8.4" or "-12".
+// such as "45000.00", "8.4" or "-12". It refuses "45.000", which in Argentina is forty-five thousand.
 func ParseAmount(s string) (Amount, error) {
 	a, err := Amount{}, errAmountSyntax
 	if amountSyntax.MatchString(s) {
-		a, err = parseNumber(s)
+		if a, err = parseNumber(s); err == nil && thousands.MatchString(s) {
+			err = errThousands
+		}
 	}
 	if err != nil {
 		return Amount{}, fmt.Errorf("maxpay: amount %.64q %w", s, err)
@@ -48,6 +52,9 @@ func ParseAmount(s string) (Amount, error) {
 
 // MustParseAmount is [ParseAmount] for constants. It panics on an error.
 func MustParseAmount(s string) Amount { return must(ParseAmount(s)) }
+
+// AmountFromCents returns an amount of so many centavos.
+func AmountFromCents(cents int64) (Amount, error) { return AmountFromDecimal(decimal.New(cents, -2)) }
 
 // AmountFromDecimal converts d, refusing fractions of a centavo.
 func AmountFromDecimal(d decimal.Decimal) (Amount, error) {

@@ -115,12 +115,7 @@ func (s *AssociateService) Ensure(ctx context.Context, p AssociateParams, opts .
 	if err != nil {
 		return nil, false, err
 	}
-	return s.col.ensureGuarded(ctx, &w, guard[Associate]{
-		compare: p.compare,
-		find: func(ctx context.Context) (*Associate, error) {
-			return first(s.List(ctx), func(a *Associate) bool { return a.TaxID == p.TaxID })
-		},
-	})
+	return s.col.ensureGuarded(ctx, &w, guard[Associate]{compare: p.compare})
 }
 
 // Get is GET /associates/{id}.

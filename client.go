@@ -13,6 +13,7 @@
 package maxpay
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -94,8 +95,9 @@ type Client struct {
 	Reports          *ReportService
 	Webhooks         *WebhookService
 
-	sender  *idem.Sender
-	session *session
+	sender *idem.Sender
+	// token is the session's. As a function, it shows no secret when a Client is printed.
+	token   func(context.Context) (token, error)
 	company string
 }
 
@@ -126,9 +128,9 @@ func New(cfg Config) (*Client, error) {
 	}
 	session.sender = sender
 
-	c := &Client{sender: sender, session: session, company: cfg.Company}
-	c.Clients = &ClientService{collection[ClientRecord, *ClientRecord]{c: c, path: "/clients"}}
-	c.Associates = &AssociateService{collection[Associate, *Associate]{c: c, path: "/associates"}}
+	c := &Client{sender: sender, token: session.token, company: cfg.Company}
+	c.Clients = &ClientService{collection[ClientRecord, *ClientRecord]{c: c, path: "/clients", upserts: true}}
+	c.Associates = &AssociateService{collection[Associate, *Associate]{c: c, path: "/associates", upserts: true}}
 	c.Accounts = &AccountService{collection[Account, *Account]{c: c, path: "/receivable-accounts"}}
 	c.Receivables = &ReceivableService{collection[Receivable, *Receivable]{c: c, path: "/receivables"}}
 	c.Transfers = &TransferService{collection[Transfer, *Transfer]{c: c, path: "/transfers"}}

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
+	"github.com/maxpaygo/maxpay-go/journal"
 	"github.com/maxpaygo/maxpay-go/maxpaytest"
 )
 
@@ -26,6 +27,7 @@ func TestNewRefusesBadSettings(t *testing.T) {
 		"must use https":           func(c *maxpay.Config) { c.BaseURL = "http://localhost.invalid/v1" },
 		"no user":                  func(c *maxpay.Config) { c.BaseURL = "http://u:hunter2@127.0.0.1/v1" },
 		"absolute https URL":       func(c *maxpay.Config) { c.BaseURL = "127.0.0.1/v1" },
+		"a nil pointer":            func(c *maxpay.Config) { c.Journal = (*journal.Journal)(nil) },
 		"must not be negative":     func(c *maxpay.Config) { c.MaxAttempts = -1 },
 	} {
 		cfg := maxpay.Config{BaseURL: "http://127.0.0.1:1/v1/", ClientID: "id", ClientSecret: "hunter2", Company: "demo"}
@@ -53,7 +55,11 @@ func TestPrintingShowsNoSecret(t *testing.T) {
 	require.NoError(t, err)
 	var out bytes.Buffer
 	fmt.Fprintf(&out, "%v %+v %#v %+v %#v", cfg, &cfg, cfg, c, c)
-	slog.New(slog.NewJSONHandler(&out, nil)).Info("start", "config", cfg)
+	hook := &maxpay.Webhook{ID: 1, Secret: "hunter2"}
+	for _, verb := range []string{"%s", "%v", "%#v"} {
+		fmt.Fprintf(&out, verb+verb+verb, c, hook, *hook)
+	}
+	slog.New(slog.NewJSONHandler(&out, nil)).Info("start", "config", cfg, "webhook", hook)
 	assert.NotContains(t, out.String(), "hunter2")
 }
 
@@ -133,7 +139,7 @@ func TestBadValuesFailBeforeAnyRequest(t *testing.T) {
 		{"endpoint", second(w.Do(ctx, "GET", "//other.invalid/", nil, nil))},
 		{"endpoint", second(w.Do(ctx, "GET", "/%2e%2e/admin", nil, nil))},
 		{"body", second(w.Do(ctx, "POST", "/things", nil, json.RawMessage("{")))},
-		{"Idempotency-Key", second(w.Do(ctx, "POST", "/transfers", nil, json.RawMessage("{}")))},
+		{"Idempotency-Key", second(w.Do(ctx, "POST", "/./transfers/", nil, json.RawMessage("{}")))},
 	} {
 		assert.Equal(t, tc.field, as[*maxpay.ValidationError](t, tc.err).Field)
 		assert.False(t, maxpay.TryLater(tc.err))

@@ -124,13 +124,11 @@ func (s *ClientService) Ensure(ctx context.Context, p ClientParams, opts ...Call
 		return nil, false, err
 	}
 	// A client has no creationDate to give a replay away, so it is looked for first.
-	find := func(ctx context.Context) (*ClientRecord, error) {
-		return first(s.List(ctx, ClientFilter{TaxID: p.TaxID}), func(r *ClientRecord) bool { return p.compare(r) == nil })
-	}
-	if client, err = find(ctx); client != nil || err != nil {
+	client, err = first(s.List(ctx, ClientFilter{TaxID: p.TaxID}), func(r *ClientRecord) bool { return p.compare(r) == nil })
+	if client != nil || err != nil {
 		return client, false, err
 	}
-	return s.col.ensureGuarded(ctx, &w, guard[ClientRecord]{compare: p.compare, find: find})
+	return s.col.ensureGuarded(ctx, &w, guard[ClientRecord]{compare: p.compare})
 }
 
 // Get is GET /clients/{id}.

@@ -7,18 +7,13 @@ import (
 
 	jsonv2 "github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-)
 
-var (
-	// A Go struct cannot repeat a name, so the check is only a cost.
-	encodeOptions = jsonv2.JoinOptions(jsontext.AllowDuplicateNames(true))
-	// One badly encoded name must not make a page of records unreadable.
-	decodeOptions = jsonv2.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	"github.com/maxpaygo/maxpay-go/internal/lenient"
 )
 
 // encode gives the body of a write whose key is random, and whose bytes may therefore change between releases.
 func encode[T any](params *T) ([]byte, error) {
-	body, err := jsonv2.Marshal(params, encodeOptions)
+	body, err := jsonv2.Marshal(params)
 	if err == nil {
 		return body, nil
 	}
@@ -30,7 +25,7 @@ func notUTF8(field string) error { return &ValidationError{field, "is not valid 
 
 // decode reads a reply. Its error quotes nothing from the body, which may hold a secret.
 func decode[T any](body []byte, into *T) error {
-	err := jsonv2.Unmarshal(body, into, decodeOptions)
+	err := lenient.Unmarshal(body, into)
 	if err == nil {
 		return nil
 	}

@@ -3,6 +3,7 @@ package maxpay
 import (
 	"cmp"
 	"context"
+	"errors"
 	"iter"
 	"net/http"
 	"strings"
@@ -63,15 +64,25 @@ func (s *ContactService) Ensure(ctx context.Context, p ContactParams, opts ...Ca
 	if err != nil {
 		return nil, false, err
 	}
-	return s.col.ensureListed(ctx, &w,
-		func(c *Contact) bool {
-			return matches(p.CBUCVU, c.CBUCVU) && (p.Alias == "" || strings.EqualFold(p.Alias, c.Alias))
-		},
-		func(c *Contact) []Difference {
-			var d differences
-			differ(&d, "taxId", c.TaxID, p.TaxID)
-			return d
-		})
+	isOurs := func(c *Contact) bool {
+		return matches(p.CBUCVU, c.CBUCVU) && (p.Alias == "" || strings.EqualFold(p.Alias, c.Alias))
+	}
+	if contact, err = s.col.findListed(ctx, isOurs); contact == nil && err == nil {
+		contact, err = s.col.create(ctx, &w, nil)
+		if created = err == nil; errors.Is(err, ErrOutcomeUnknown) {
+			if contact, _ = s.col.findListed(ctx, isOurs); contact != nil {
+				err = nil
+			}
+		}
+	}
+	if err != nil {
+		return nil, false, err
+	}
+	return verify(contact, created, func(c *Contact) []Difference {
+		var d differences
+		differ(&d, "taxId", c.TaxID, p.TaxID)
+		return d
+	})
 }
 
 // Get is GET /contacts/{id}.

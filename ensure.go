@@ -29,22 +29,23 @@ func (col *collection[T, P]) sendFresh(ctx context.Context, w *write) (v *T, cre
 		return nil, false, err
 	}
 	replay = replay || resp.Journaled
-	stale := replay
 	if d, ok := Record(P(v)).(dated); ok && !d.created().IsZero() {
-		old := start.Sub(d.created()) > replayByOurClock
-		stale = stale || old
-		// The server's own clock decides if it is shown, as ours may be hours off.
-		if serverNow, err := http.ParseTime(resp.Header.Get("Date")); err == nil {
-			old = serverNow.Sub(d.created()) > col.c.sender.Now().Sub(start)+replayByServerClock
+		// A reply's Date may be replayed with it, and the login's cannot. Ours may be hours off.
+		serverStart, slack := start, replayByOurClock
+		if t, err := col.c.token(ctx); err == nil && t.dated {
+			serverStart, slack = start.Add(t.skew), replayByServerClock
 		}
-		replay = replay || old
+		replay = replay || serverStart.Sub(d.created()) > slack
+		if replied, err := http.ParseTime(resp.Header.Get("Date")); err == nil {
+			replay = replay || replied.Sub(d.created()) > col.c.sender.Now().Sub(start)+replayByServerClock
+		}
 	}
-	if stale || replay {
+	if replay {
 		if v, err = col.readBack(ctx, w, P(v).recordID()); err != nil {
 			return nil, false, err
 		}
 	}
-	return v, !replay && resp.Status != http.StatusOK, nil
+	return v, !replay && (resp.Status != http.StatusOK || !col.upserts), nil
 }
 
 // verify returns v only if it is the record asked for.
@@ -58,6 +59,9 @@ func verify[T any, P record[T]](v *T, created bool, compare func(*T) []Differenc
 // guard describes a create that the server's business key keeps from happening twice.
 type guard[T any] struct {
 	compare func(*T) []Difference
+	// holder reports whether an error says that the business key is taken, and by which record
+	// if it is named. It is nil where the server answers with the record instead.
+	holder func(error) (id int64, taken bool)
 	// find looks for the record that holds the business key, when a 409 does not name it.
 	find func(context.Context) (*T, error)
 	// beforeResend may return the record, or an error, instead of a resend. It may be nil.
@@ -66,10 +70,13 @@ type guard[T any] struct {
 
 // ensureGuarded creates a record, or fetches the one that holds its business key.
 func (col *collection[T, P]) ensureGuarded(ctx context.Context, w *write, g guard[T]) (*T, bool, error) {
+	if g.holder == nil {
+		g.holder = func(error) (int64, bool) { return 0, false }
+	}
 	v, created, err := col.sendFresh(ctx, w)
 
 	// The server may have stored a failure under the key. The business key makes another key harmless.
-	if _, exists := existingID(err); !exists && !w.hasKey && mayBeStored(err) {
+	if _, exists := g.holder(err); !exists && !w.hasKey && mayBeStored(err) {
 		resend := *w
 		resend.Key, resend.InDoubt = uuid.NewString(), errors.Is(err, ErrOutcomeUnknown)
 		failure := err
@@ -84,7 +91,7 @@ func (col *collection[T, P]) ensureGuarded(ctx context.Context, w *write, g guar
 		}
 	}
 
-	if id, exists := existingID(err); exists && id > 0 {
+	if id, exists := g.holder(err); exists && id > 0 {
 		v, err = col.readBack(ctx, w, id)
 	} else if exists {
 		conflict := err
@@ -100,17 +107,6 @@ func (col *collection[T, P]) ensureGuarded(ctx context.Context, w *write, g guar
 	return verify[T, P](v, created, g.compare)
 }
 
-// existingID reports whether err says that the business key is taken, and by which record if it is named.
-func existingID(err error) (id int64, exists bool) {
-	if e, ok := errors.AsType[*DuplicatedLegalNumberError](err); ok {
-		return e.ExistingResourceID, true
-	}
-	if e, ok := errors.AsType[*AccountExistsError](err); ok {
-		return e.ExistingResourceID, true
-	}
-	return 0, false
-}
-
 // mayBeStored reports whether err is a reply that the server may keep giving for the key.
 func mayBeStored(err error) bool {
 	e, ok := errors.AsType[*APIError](err)
@@ -121,20 +117,7 @@ func mayBeStored(err error) bool {
 		e.StatusCode != http.StatusTooManyRequests
 }
 
-// ensureListed is Ensure for a small collection, which is read whole before a create.
-func (col *collection[T, P]) ensureListed(ctx context.Context, w *write, isOurs func(*T) bool, compare func(*T) []Difference) (*T, bool, error) {
-	all := list[T, P](ctx, col.c, listing[T]{path: col.path, proof: true})
-	v, err := first(all, isOurs)
-	created := v == nil
-	if v == nil && err == nil {
-		if v, err = col.create(ctx, w, nil); errors.Is(err, ErrOutcomeUnknown) {
-			if v, _ = first(all, isOurs); v != nil {
-				created, err = false, nil
-			}
-		}
-	}
-	if err != nil {
-		return nil, false, err
-	}
-	return verify[T, P](v, created, compare)
+// findListed reads a small collection whole, if it must, for one record.
+func (col *collection[T, P]) findListed(ctx context.Context, isOurs func(*T) bool) (*T, error) {
+	return first(list[T, P](ctx, col.c, listing[T]{path: col.path, proof: true}), isOurs)
 }

@@ -1,6 +1,7 @@
 package maxpay
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,9 +18,8 @@ type lookup[T any] struct {
 	compare func(*T) []Difference
 	// search lists every place where the record could be, and shows each row to sighting.
 	search func(context.Context, *sighting[T]) error
-	// externalID gives a row's own, and isOurs says whether that names this operation.
-	externalID func(*T) string
-	isOurs     func(*T) bool
+	// isOurs says whether a row's externalId names this operation.
+	isOurs func(*T) bool
 	// isTwin says whether a row that compares equal is alike in all else too.
 	isTwin func(*T) bool
 	// beforeSend may be nil.
@@ -34,6 +34,14 @@ type sighting[T any] struct {
 	rows        int
 }
 
+// newest is the answer of a Find method whose search ended with err.
+func (s *sighting[T]) newest(err error) (*T, error) {
+	if len(s.ours) == 0 {
+		return nil, cmp.Or(err, ErrNotFound)
+	}
+	return s.ours[0], nil
+}
+
 // scan shows s every row of a list, which must prove complete.
 func (col *collection[T, P]) scan(ctx context.Context, s *sighting[T], q query) error {
 	l := s.lookup
@@ -42,7 +50,7 @@ func (col *collection[T, P]) scan(ctx context.Context, s *sighting[T], q query) 
 			return err
 		}
 		s.rows++
-		if l.externalID(row) != "" {
+		if Record(P(row)).(named).externalID() != "" {
 			col.keepsExternalID.Store(true)
 			if l.isOurs(row) {
 				s.ours = appendOnce[T, P](s.ours, row)
@@ -130,9 +138,7 @@ func (col *collection[T, P]) ensureUnguarded(ctx context.Context, w *write, l lo
 	}
 	// A twin may be ours only if the server drops externalId. An entry in the journal knows better than it.
 	if twin := l.pick(seen.twins, w.revision, journaled); twin != nil && entry.Version == 0 && !col.keepsExternalID.Load() {
-		return nil, false, unconfirmed(w, fmt.Errorf(
-			"record %d is identical, and no externalId shows whether it is this operation; if it is another, call Create: %w",
-			P(twin).recordID(), ErrUnsettled))
+		return nil, false, twinError(w, P(twin).recordID())
 	}
 
 	// An earlier revision may have finished since the search, or be hidden from it.
@@ -148,8 +154,10 @@ func (col *collection[T, P]) ensureUnguarded(ctx context.Context, w *write, l lo
 	if live != nil {
 		return verify[T, P](live, false, l.compare)
 	}
-	if err == nil {
-		return verify[T, P](v, created, l.compare)
+	if err == nil { // the server took our very body, so a member that it does not echo is no difference
+		return verify[T, P](v, created, func(v *T) []Difference {
+			return slices.DeleteFunc(l.compare(v), func(d Difference) bool { return d.Stored == "" || d.Stored == "0" })
+		})
 	}
 	if errors.Is(err, ErrOutcomeUnknown) && !errors.Is(err, ErrUnsettled) {
 		seen = &sighting[T]{lookup: &l}
@@ -162,6 +170,11 @@ func (col *collection[T, P]) ensureUnguarded(ctx context.Context, w *write, l lo
 	return nil, false, err
 }
 
+func twinError(w *write, id int64) error {
+	return unconfirmed(w, fmt.Errorf(
+		"record %d is identical, and no externalId shows whether it is this operation; if it is another, call Create: %w", id, ErrUnsettled))
+}
+
 // recorded reads the record that a finished journal entry names.
 func (col *collection[T, P]) recorded(ctx context.Context, w *write, entry idem.Entry) (*T, error) {
 	var result struct {
@@ -169,6 +182,9 @@ func (col *collection[T, P]) recorded(ctx context.Context, w *write, entry idem.
 	}
 	if decode(entry.Result, &result) != nil || result.ID <= 0 {
 		return nil, unconfirmed(w, fmt.Errorf("the journal has it as done, with no record's id: %w", ErrUnsettled))
+	}
+	if entry.Status == 0 {
+		return col.readSettled(ctx, w, entry.Key, result.ID)
 	}
 	return col.readBack(ctx, w, result.ID)
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jarcoal/httpmock"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -214,4 +215,43 @@ func TestALegalNumberAddedLaterMakesNoSecondRecord(t *testing.T) {
 		}
 		assert.Len(t, w.fake.Receivables(), 1)
 	}
+}
+
+func TestAReusedKeyBesideATwinIsNotSentAgain(t *testing.T) {
+	inBubble(t, func(t *testing.T, w world) {
+		p := w.invoice()
+		p.LegalNumber = ""
+		require.NoError(t, third(w.Receivables.Ensure(t.Context(), p)))
+		require.ErrorIs(t, third(w.Receivables.Ensure(t.Context(), w.invoice())), maxpay.ErrOutcomeUnknown)
+		assert.Len(t, w.fake.Receivables(), 1)
+	}, maxpaytest.WithBehavior(maxpaytest.Behavior{DropExternalID: true, OmitExistingID: true}))
+}
+
+func TestAMistypedSettlementPutsTheEntryBackInDoubt(t *testing.T) {
+	w, j := newWorld(t, maxpaytest.WithoutSocket()), journaltest.SQLite(t).MustOpen(t)
+	c, lastMonth := w.journaled(t, j), payout
+	lastMonth.ExternalID = "OP-0"
+	require.NoError(t, third(c.Transfers.Ensure(t.Context(), lastMonth)))
+	other, err := c.Transfers.FindByExternalID(t.Context(), "OP-0")
+	require.NoError(t, err)
+	w.fake.Inject(maxpaytest.Fault{Method: "POST", Kind: maxpaytest.DropBefore, Times: 8})
+	require.ErrorIs(t, third(c.Transfers.Ensure(t.Context(), payout)), maxpay.ErrOutcomeUnknown)
+
+	for _, id := range []int64{other.ID, 999999, other.ID} {
+		doubts, err := j.InDoubt(t.Context())
+		require.NoError(t, err)
+		require.Len(t, doubts, 1)
+		require.NoError(t, j.SettleApplied(t.Context(), doubts[0].EntryID, fmt.Appendf(nil, `{"id":%d}`, id)))
+		require.ErrorIs(t, third(c.Transfers.Ensure(t.Context(), payout)), maxpay.ErrUnsettled)
+	}
+	require.ErrorIs(t, second(c.Transfers.FindByExternalID(t.Context(), payout.ExternalID)), maxpay.ErrNotFound)
+}
+
+func TestAnOddButLegalReplyIsANewTransfer(t *testing.T) {
+	c, mock := mocked(t, httpmock.NewStringResponder(200, `{"id":1,"type":"OUTGOING_TRANSFER","status":"PENDING","sourceAccountId":501,
+		"amount":1000,"currencyCode":"ARS","destination":{"cbuCvu":"0000003100012345678901"}}`))
+	mock.RegisterResponder("GET", "/v1/transfers", httpmock.NewStringResponder(200, `[]`).HeaderSet(http.Header{"X-Total-Count": {"0"}}))
+	_, created, err := c.Transfers.Ensure(t.Context(), payout)
+	require.NoError(t, err)
+	assert.True(t, created)
 }

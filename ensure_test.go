@@ -2,6 +2,7 @@ package maxpay_test
 
 import (
 	"context"
+	"sync"
 	"testing"
 	"time"
 
@@ -151,20 +152,58 @@ func TestARecordThatCannotBeComparedIsNotARefusal(t *testing.T) {
 	})
 }
 
-func TestEnsureForClientKeepsASharedAccount(t *testing.T) {
-	inBubble(t, func(t *testing.T, w world) {
-		account, _, err := w.Accounts.EnsureForClient(t.Context(), kiosk)
-		require.NoError(t, err)
-		associate, _, err := w.Associates.Ensure(t.Context(), driver)
-		require.NoError(t, err)
-		require.NoError(t, second(w.Accounts.AttachAssociate(t.Context(), account.ID, associate.ID)))
-		w.fake.Advance(25 * time.Hour)
+func TestAnAccountThatAnAssociateJoinedIsNotMadeAgain(t *testing.T) {
+	for status, want := range map[string]error{"PROVISIONING": nil, "ACTIVE": nil, "DISABLED": maxpay.ErrAccountDisabled} {
+		inBubble(t, func(t *testing.T, w world) {
+			associate, _, err := w.Associates.Ensure(t.Context(), driver)
+			require.NoError(t, err)
+			client := w.fake.SeedClient(maxpaytest.Client{BusinessName: kiosk.BusinessName, TaxID: kioskTaxID})
+			w.fake.SeedAccount(maxpaytest.Account{ClientID: client.ID, AssociateID: associate.ID, Status: status})
 
-		again, created, err := w.Accounts.EnsureForClient(t.Context(), kiosk)
-		require.NoError(t, err)
-		assert.False(t, created)
-		assert.Equal(t, account.ID, again.ID)
-	})
+			require.ErrorIs(t, third(w.Accounts.Ensure(t.Context(), maxpay.AccountParams{ClientID: client.ID})), want)
+			require.ErrorIs(t, third(w.Accounts.EnsureForClient(t.Context(), kiosk)), want)
+			assert.Len(t, w.fake.Accounts(), 2)
+		})
+	}
+}
+
+func TestEnsureResolvesAnAccountThatExists(t *testing.T) {
+	for _, id := range []bool{true, false} {
+		inBubble(t, func(t *testing.T, w world) {
+			associate, _, err := w.Associates.Ensure(t.Context(), driver)
+			require.NoError(t, err)
+			stored := w.fake.SeedAccount(maxpaytest.Account{AssociateID: associate.ID, Status: "PROVISIONING"})
+			if !id {
+				w.fake.Inject(maxpaytest.Fault{Method: "POST", Status: 409, Code: "receivable-account-already-exists"})
+			}
+			account, created, err := w.Accounts.Ensure(t.Context(), maxpay.AccountParams{AssociateID: associate.ID})
+			require.NoError(t, err)
+			assert.False(t, created)
+			assert.Equal(t, stored.ID, account.ID)
+		})
+	}
+}
+
+func TestReplicasEnsureOneWebhookEndpoint(t *testing.T) {
+	inBubble(t, func(t *testing.T, w world) {
+		for range 3 {
+			var mu sync.Mutex
+			made := map[int64]string{}
+			assert.Equal(t, make([]error, 4), crowd(4, func() error {
+				hook, created, err := w.fake.Client().Webhooks.Ensure(t.Context(), maxpay.WebhookParams{URL: "http://127.0.0.1:0/", Events: []string{"settlement.completed"}})
+				if mu.Lock(); created {
+					made[hook.ID] = hook.Secret
+				}
+				mu.Unlock()
+				return err
+			}))
+			stored, err := drain(w.Webhooks.List(t.Context()))
+			require.NoError(t, err)
+			require.Len(t, stored, 1)
+			assert.Contains(t, made[stored[0].ID], "whsec_")
+			require.NoError(t, w.Webhooks.Delete(t.Context(), stored[0].ID))
+		}
+	}, maxpaytest.WithLatency(time.Second))
 }
 
 func TestWaitUntilActiveHasAnEnd(t *testing.T) {

@@ -87,3 +87,12 @@ func TestAChangeWithNoReplyReadsTheRecord(t *testing.T) {
 	_, err = c.Receivables.SetStatus(t.Context(), 6, maxpay.ReceivablePaid)
 	assert.ErrorIs(t, err, maxpay.ErrOutcomeUnknown)
 }
+
+func TestTimestampsInAnyISOForm(t *testing.T) {
+	for _, text := range []string{"2026-05-15T10:30:00-03:00", "2026-05-15T10:30:00.000-0300", "2026-05-15T10:30-03", "2026-05-15T10:30:00", "2026-05-15T13:30Z"} {
+		c, _ := mocked(t, httpmock.NewStringResponder(200, `{"id":5,"creationDate":"`+text+`","modificationDate":null}`))
+		r, err := c.Receivables.Get(t.Context(), 5)
+		require.NoError(t, err)
+		assert.Equal(t, "2026-05-15 13:30:00 +0000 UTC", r.CreationDate.UTC().String())
+	}
+}

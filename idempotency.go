@@ -71,6 +71,7 @@ func readOptions(opts []CallOption) (callOptions, error) {
 type write struct {
 	idem.Request
 	callOptions
+	externalID string
 }
 
 // newCreate keys a create by what it creates, so that a re-run sends the same key.
@@ -79,7 +80,7 @@ func (c *Client) newCreate(path string, body []byte, id identity, opts []CallOpt
 		return w, err
 	}
 	w.Request = idem.Request{Method: http.MethodPost, Path: path, Body: body, Key: w.key, Journaled: !id.guarded()}
-	if !w.hasKey {
+	if w.externalID = id.externalID; !w.hasKey {
 		if id.externalID == "" && !id.guarded() {
 			return w, &ValidationError{"externalId", "is required: with no legalNumber and no key of your own, nothing else can tell a repeat from a new operation"}
 		}

@@ -35,18 +35,17 @@ func list[T any, P record[T]](ctx context.Context, c *Client, l listing[T]) iter
 			yield(nil, l.err)
 			return
 		}
-		lastScan := map[int64]int{} // by id
-		total := noTotal
+		t := tally{ids: map[int64]int{}, epoch: 1, total: noTotal}
 		for scan, fruitful := 1, 0; scan <= mostScans && scan-fruitful <= fruitlessScans; scan++ {
-			// A scan also counts alone, since rows can leave a filtered list unseen.
-			scanRows, scanTotal := 0, noTotal
+			first := true
 			for p := range pages[T](ctx, c, l.path, l.query) {
 				if p.err != nil {
 					yield(nil, p.err)
 					return
 				}
-				total, scanTotal = max(total, p.total), max(scanTotal, p.total)
-				before := scanRows
+				t.notePage(p.total, first)
+				first = false
+				known := len(t.ids)
 				for i := range p.rows {
 					row := &p.rows[i]
 					id := P(row).recordID()
@@ -54,30 +53,23 @@ func list[T any, P record[T]](ctx context.Context, c *Client, l listing[T]) iter
 						yield(nil, fmt.Errorf("GET %s: a row has no id", l.path))
 						return
 					}
-					seenIn := lastScan[id]
-					if seenIn != scan {
-						lastScan[id] = scan
-						scanRows++
-					}
-					if seenIn == 0 {
-						fruitful = scan
-						if (l.keep == nil || l.keep(row)) && !yield(row, nil) {
-							return
-						}
+					if t.noteRow(id) && (l.keep == nil || l.keep(row)) && !yield(row, nil) {
+						return
 					}
 				}
-				if total != noTotal && len(lastScan) >= total {
+				if t.addsUp() {
 					return
 				}
-				if total == noTotal && scanRows == before {
+				if len(t.ids) > known {
+					fruitful = scan
+				} else if t.total == noTotal {
 					break
 				}
 			}
-			if total == noTotal && l.proof {
-				break
-			}
-			if scanRows >= scanTotal {
+			if t.total == noTotal && !l.proof {
 				return
+			} else if t.total == noTotal {
+				break
 			}
 		}
 		yield(nil, fmt.Errorf("GET %s: %w", l.path, ErrListIncomplete))

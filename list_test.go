@@ -61,11 +61,14 @@ func TestStoppingOnTheFirstPageReadsNoOther(t *testing.T) {
 func TestListMissesNoRowWhileItsRowsLeaveIt(t *testing.T) {
 	inBubble(t, func(t *testing.T, w world) {
 		w.seed(700)
+		arrivals := 5
 		for r, err := range w.Receivables.List(t.Context(), maxpay.ReceivableFilter{Status: maxpay.ReceivablePending}) {
 			require.NoError(t, err)
+			w.seed(arrivals)
+			arrivals = 0
 			require.NoError(t, second(w.Receivables.SetStatus(t.Context(), r.ID, maxpay.ReceivablePaid)))
 		}
-		for _, r := range w.fake.Receivables() {
+		for _, r := range w.fake.Receivables()[:700] {
 			require.Equal(t, "PAID", r.Status)
 		}
 	})

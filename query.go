@@ -4,6 +4,8 @@ import (
 	"net/url"
 	"strconv"
 	"time"
+
+	"github.com/maxpaygo/maxpay-go/internal/lenient"
 )
 
 // query is a list's filters. Those with an empty value are left out.
@@ -25,10 +27,9 @@ func formatID(id int64) string { return when(id != 0, strconv.FormatInt(id, 10))
 
 func formatAmount(a Amount) string { return when(!a.IsZero(), a.String()) }
 
-// argentina is the offset of the API's own timestamps.
-var argentina = time.FixedZone("-03", -3*60*60)
-
-func formatTime(t time.Time) string { return when(!t.IsZero(), t.In(argentina).Format(time.RFC3339)) }
+func formatTime(t time.Time) string {
+	return when(!t.IsZero(), t.In(lenient.Argentina).Format(time.RFC3339))
+}
 
 func when(set bool, value string) string {
 	if set {

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"net/url"
+	"path"
 	"slices"
 	"strings"
 
@@ -14,11 +15,15 @@ import (
 
 // Response is a 2xx reply to [Client.Do].
 type Response struct {
-	// StatusCode is 0, and Header nil, for a result that was settled in the journal.
+	// StatusCode is 0 for a result that a person settled in the journal.
 	StatusCode int
 	Header     http.Header
 	Body       []byte
+	// Earlier says that the journal had the operation as done. Nothing was sent, and Header is nil.
+	Earlier bool
 }
+
+var unguardedPaths = []string{"/transfers", "/receivables", "/receivables/batches"}
 
 // Do calls an endpoint that this package does not model, with the same login,
 // keys, retries and errors. endpoint follows the base URL, as in "/batches/7":
@@ -32,7 +37,7 @@ func (c *Client) Do(ctx context.Context, method, endpoint string, q url.Values, 
 	if err = cmp.Or(err, checkRaw(body),
 		check(idem.CleanPath(endpoint) && !strings.HasPrefix(endpoint, "/v1/"), "endpoint", `must be the path that follows /v1, such as "/batches/7", with no query`),
 		check(method == http.MethodGet || slices.Contains(writes, method), "method", "must be GET, POST, PUT, PATCH or DELETE"),
-		check(w.hasKey || method != http.MethodPost || (endpoint != c.Transfers.col.path && endpoint != c.Receivables.col.path),
+		check(w.hasKey || method != http.MethodPost || !slices.Contains(unguardedPaths, path.Clean(endpoint)),
 			"Idempotency-Key", "is required for a transfer or a receivable: pass WithIdempotencyKey"),
 	); err != nil {
 		return nil, err
@@ -53,7 +58,7 @@ func (c *Client) Do(ctx context.Context, method, endpoint string, q url.Values, 
 	if err != nil {
 		return nil, err
 	}
-	return &Response{resp.Status, resp.Header, resp.Body}, nil
+	return &Response{resp.Status, resp.Header, resp.Body, resp.Journaled}, nil
 }
 
 func checkRaw(body []byte) error { return check(checkJSON(body) == nil, "body", "is not valid JSON") }

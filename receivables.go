@@ -86,6 +86,7 @@ type Receivable struct {
 }
 
 func (r *Receivable) recordID() int64    { return r.ID }
+func (r *Receivable) externalID() string { return r.ExternalID }
 func (r *Receivable) created() time.Time { return r.CreationDate }
 
 // InvoiceData is a document's fiscal data.

@@ -5,7 +5,10 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"slices"
 	"time"
+
+	"github.com/maxpaygo/maxpay-go/internal/lenient"
 )
 
 const (
@@ -49,8 +52,9 @@ func (s *ReceivableService) Ensure(ctx context.Context, p ReceivableParams, opts
 	if !w.Journaled {
 		return s.col.ensureGuarded(ctx, &w, guard[Receivable]{
 			compare:      p.Compare,
+			holder:       legalNumberHolder,
 			find:         func(ctx context.Context) (*Receivable, error) { return s.findHolder(ctx, &p) },
-			beforeResend: func(ctx context.Context, failure error) (*Receivable, error) { return s.explain(ctx, &p, failure) },
+			beforeResend: func(ctx context.Context, failure error) (*Receivable, error) { return s.explain(ctx, &w, p, failure) },
 		})
 	}
 	if p.ExternalID == "" {
@@ -59,12 +63,18 @@ func (s *ReceivableService) Ensure(ctx context.Context, p ReceivableParams, opts
 	return s.col.ensureUnguarded(ctx, &w, s.lookup(&p))
 }
 
+func legalNumberHolder(err error) (id int64, taken bool) {
+	if e, ok := errors.AsType[*DuplicatedLegalNumberError](err); ok {
+		return e.ExistingResourceID, true
+	}
+	return 0, false
+}
+
 func (s *ReceivableService) lookup(p *ReceivableParams) lookup[Receivable] {
 	var accountIsEmpty bool
 	return lookup[Receivable]{
-		compare:    p.Compare,
-		externalID: func(r *Receivable) string { return r.ExternalID },
-		isOurs:     func(r *Receivable) bool { return r.ExternalID == p.ExternalID && r.Type == p.Type },
+		compare: p.Compare,
+		isOurs:  func(r *Receivable) bool { return r.ExternalID == p.ExternalID && r.Type == p.Type },
 		isTwin: func(r *Receivable) bool {
 			return r.LegalNumber == "" && r.Description == p.Description && matches(p.IssueDate, r.IssueDate) && matches(p.DueDate, r.DueDate)
 		},
@@ -74,7 +84,7 @@ func (s *ReceivableService) lookup(p *ReceivableParams) lookup[Receivable] {
 				return err
 			}
 			accountIsEmpty = seen.rows == 0
-			since := ReceivableFilter{FromDate: p.IssueDate.AddDays(-earlyUpload).Time(argentina)}
+			since := ReceivableFilter{FromDate: p.IssueDate.AddDays(-earlyUpload).Time(lenient.Argentina)}
 			return s.col.scanByExternalID(ctx, seen, p.ExternalID, since.query())
 		},
 		// A refusal could be stored under the key for a day, and no other key is safe here.
@@ -88,33 +98,38 @@ func (s *ReceivableService) lookup(p *ReceivableParams) lookup[Receivable] {
 }
 
 // explain deals with what a resend under another key would not mend, or would make worse.
-func (s *ReceivableService) explain(ctx context.Context, p *ReceivableParams, failure error) (*Receivable, error) {
-	if reuse, reused := errors.AsType[*IdempotencyKeyReuseError](failure); reused {
-		if p.ExternalID == "" {
-			return nil, nil
-		}
-		// The key's first use may have stored this document under another legal number.
-		l := s.lookup(p)
-		seen := &sighting[Receivable]{lookup: &l}
-		lately := ReceivableFilter{FromDate: s.col.c.sender.Now().Add(-2 * keyWindow)}
-		if reuse.ExistingResourceID > 0 {
-			r, err := s.Get(ctx, reuse.ExistingResourceID)
-			if err != nil {
-				return nil, err
-			}
-			seen.ours = append(seen.ours, r)
-		} else if err := s.col.scanByExternalID(ctx, seen, p.ExternalID, lately.query()); err != nil {
-			return nil, err
-		}
-		for _, r := range seen.ours {
-			if r.Status != ReceivableDisabled {
-				return r, nil
-			}
-		}
+func (s *ReceivableService) explain(ctx context.Context, w *write, p ReceivableParams, failure error) (*Receivable, error) {
+	reuse, reused := errors.AsType[*IdempotencyKeyReuseError](failure)
+	switch status := statusOf(failure); {
+	case !reused && (status == http.StatusConflict || status == http.StatusUnprocessableEntity):
+		return nil, s.awaitAccount(ctx, p.AccountID)
+	case !reused || p.ExternalID == "":
 		return nil, nil
 	}
-	if status := statusOf(failure); status == http.StatusConflict || status == http.StatusUnprocessableEntity {
-		return nil, s.awaitAccount(ctx, p.AccountID)
+
+	// The key's first use may have stored this document under another legal number, or none.
+	p.LegalNumber = ""
+	seen := &sighting[Receivable]{lookup: new(s.lookup(&p))}
+	lately := ReceivableFilter{FromDate: s.col.c.sender.Now().Add(-2 * keyWindow)}
+	if reuse.ExistingResourceID > 0 {
+		r, err := s.Get(ctx, reuse.ExistingResourceID)
+		if err != nil {
+			return nil, err
+		}
+		seen.ours = append(seen.ours, r)
+	} else if err := s.col.scanByExternalID(ctx, seen, p.ExternalID, lately.query()); err != nil {
+		return nil, err
+	} else if lately.AccountID = p.AccountID; !s.col.keepsExternalID.Load() {
+		if err := s.col.scan(ctx, seen, lately.query()); err != nil {
+			return nil, err
+		}
+	}
+	live := func(r *Receivable) bool { return r.Status != ReceivableDisabled }
+	if i := slices.IndexFunc(seen.ours, live); i >= 0 {
+		return seen.ours[i], nil
+	}
+	if i := slices.IndexFunc(seen.twins, live); i >= 0 && !s.col.keepsExternalID.Load() {
+		return nil, twinError(w, seen.twins[i].ID)
 	}
 	return nil, nil
 }
@@ -145,7 +160,11 @@ func (s *ReceivableService) findHolder(ctx context.Context, p *ReceivableParams)
 func (s *ReceivableService) FindByLegalNumber(ctx context.Context, legalNumber string, f ReceivableFilter) (*Receivable, error) {
 	l := s.listing(f)
 	l.proof, l.err = true, checkText("legalNumber", legalNumber)
-	return orNotFound(first(list(ctx, s.col.c, l), func(r *Receivable) bool { return r.LegalNumber == legalNumber }))
+	r, err := first(list(ctx, s.col.c, l), func(r *Receivable) bool { return r.LegalNumber == legalNumber })
+	if r == nil {
+		return nil, cmp.Or(err, ErrNotFound)
+	}
+	return r, nil
 }
 
 // FindByExternalID returns the newest receivable of type t with that external
@@ -155,17 +174,6 @@ func (s *ReceivableService) FindByExternalID(ctx context.Context, t ReceivableTy
 	if err := cmp.Or(checkText("receivableType", string(t)), check(externalID != "", "externalId", "is required")); err != nil {
 		return nil, err
 	}
-	l := s.lookup(&ReceivableParams{Type: t, ExternalID: externalID})
-	seen := &sighting[Receivable]{lookup: &l}
-	if err := s.col.scanByExternalID(ctx, seen, externalID, f.query()); len(seen.ours) == 0 {
-		return orNotFound[Receivable](nil, err)
-	}
-	return seen.ours[0], nil
-}
-
-func orNotFound[T any](v *T, err error) (*T, error) {
-	if v == nil && err == nil {
-		return nil, ErrNotFound
-	}
-	return v, err
+	seen := &sighting[Receivable]{lookup: new(s.lookup(&ReceivableParams{Type: t, ExternalID: externalID}))}
+	return seen.newest(s.col.scanByExternalID(ctx, seen, externalID, f.query()))
 }

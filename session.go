@@ -34,6 +34,9 @@ type token struct {
 	header          []string // the Authorization header's value
 	scope           string
 	renewAt, expiry time.Time
+	// skew is how far the server's clock was ahead of ours, at least, if the login was dated.
+	skew  time.Duration
+	dated bool
 }
 
 // login is a login in flight.
@@ -46,7 +49,7 @@ type login struct {
 
 // Scopes returns what the credentials may do, such as "receivables:write", as the login gave it.
 func (c *Client) Scopes(ctx context.Context) ([]string, error) {
-	t, err := c.session.token(ctx)
+	t, err := c.token(ctx)
 	return strings.Fields(t.scope), err
 }
 
@@ -130,7 +133,7 @@ func (s *session) logIn(ctx context.Context) (token, error) {
 	}
 	// A token ages while the machine sleeps, so only the wall clock is kept.
 	start := s.sender.Now().Round(0)
-	_, err = s.sender.Send(ctx, idem.Request{
+	resp, err := s.sender.Send(ctx, idem.Request{
 		Method: http.MethodPost, Path: "/auth/login", Body: body, Anonymous: true,
 		Decode: func(resp *idem.Response) error {
 			if err := decode(resp.Body, &reply); err != nil {
@@ -146,7 +149,9 @@ func (s *session) logIn(ctx context.Context) (token, error) {
 		return token{}, err
 	}
 	life := cmp.Or(time.Duration(max(reply.ExpiresIn, 0))*time.Second, defaultTokenLife)
+	serverNow, undated := http.ParseTime(resp.Header.Get("Date"))
 	return token{
+		skew: serverNow.Sub(s.sender.Now()), dated: undated == nil,
 		header:  []string{"Bearer " + reply.AccessToken},
 		scope:   reply.Scope,
 		renewAt: start.Add(life - min(renewEarly, life/2)),

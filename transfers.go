@@ -60,6 +60,7 @@ type Transfer struct {
 }
 
 func (t *Transfer) recordID() int64    { return t.ID }
+func (t *Transfer) externalID() string { return t.ExternalID }
 func (t *Transfer) created() time.Time { return t.CreationDate }
 
 // Destination is the bank account that receives a transfer. Give CBUCVU or Alias.
@@ -176,18 +177,30 @@ func (s *TransferService) Ensure(ctx context.Context, p TransferParams, opts ...
 	if err = cmp.Or(err, check(p.ExternalID != "", "externalId", "is required, to look the transfer up by")); err != nil {
 		return nil, false, err
 	}
-	return s.col.ensureUnguarded(ctx, &w, lookup[Transfer]{
-		compare:    p.compare,
-		externalID: func(t *Transfer) string { return t.ExternalID },
-		isOurs:     func(t *Transfer) bool { return t.ExternalID == p.ExternalID },
-		isTwin:     func(t *Transfer) bool { return t.Description == p.Description },
+	return s.col.ensureUnguarded(ctx, &w, s.lookup(&p))
+}
+
+func (s *TransferService) lookup(p *TransferParams) lookup[Transfer] {
+	return lookup[Transfer]{
+		compare: p.compare,
+		isOurs:  func(t *Transfer) bool { return t.ExternalID == p.ExternalID },
+		isTwin:  func(t *Transfer) bool { return t.Description == p.Description },
 		search: func(ctx context.Context, seen *sighting[Transfer]) error {
 			if s.col.keepsExternalID.Load() {
 				return s.col.scanByExternalID(ctx, seen, p.ExternalID, nil)
 			}
 			return s.col.scan(ctx, seen, nil) // a filter by a dropped externalId would hide a twin
 		},
-	})
+	}
+}
+
+// FindByExternalID returns the newest transfer with that external id, or [ErrNotFound]. It reads the list.
+func (s *TransferService) FindByExternalID(ctx context.Context, externalID string) (*Transfer, error) {
+	if externalID == "" {
+		return nil, required("externalId")
+	}
+	seen := &sighting[Transfer]{lookup: new(s.lookup(&TransferParams{ExternalID: externalID}))}
+	return seen.newest(seen.lookup.search(ctx, seen))
 }
 
 // Create is POST /transfers. With no journal, a repeat after 24 hours, or under

@@ -24,7 +24,7 @@ func TestParseAmount(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, want, a.String())
 	}
-	for _, text := range []string{"", "abc", "1,50", "1.234,50", " 1", ".-5", "1.", "NaN", "1e999999999", "10000000000000000", "0x10"} {
+	for _, text := range []string{"", "abc", "1,50", "1.234,50", " 1", ".-5", "1.", "NaN", "1e999999999", "10000000000000000", "0x10", "45.000", "1.500"} {
 		_, err := maxpay.ParseAmount(text)
 		assert.Error(t, err, text)
 	}
@@ -53,6 +53,9 @@ func TestAmountsRoundTripThroughTheServer(t *testing.T) {
 			p := w.invoice()
 			p.ExternalID, p.LegalNumber = "", fmt.Sprint(i)
 			p.Amount = maxpay.MustParseAmount(fmt.Sprintf("%d.%02d", c/100, c%100))
+			fromCents, err := maxpay.AmountFromCents(c)
+			require.NoError(t, err)
+			require.Equal(t, p.Amount, fromCents)
 			r, err := w.Receivables.Create(t.Context(), p)
 			require.NoError(t, err)
 			require.Equal(t, p.Amount, r.Amount)

@@ -5,11 +5,11 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"iter"
+	"log/slog"
 	"net/http"
 	"net/url"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/maxpaygo/maxpay-go/internal/loopback"
@@ -48,6 +48,17 @@ type Webhook struct {
 
 func (w *Webhook) recordID() int64 { return w.ID }
 
+// String leaves the secret out, and the URL, which may hold one.
+func (w Webhook) String() string {
+	return fmt.Sprintf("maxpay.Webhook{ID: %d, Status: %q, Events: %q}", w.ID, w.Status, w.Events)
+}
+
+// GoString is [Webhook.String], for the %#v verb.
+func (w Webhook) GoString() string { return w.String() }
+
+// LogValue is [Webhook.String], for log/slog.
+func (w Webhook) LogValue() slog.Value { return slog.StringValue(w.String()) }
+
 // WebhookParams describes an endpoint. A create needs both fields, an update either.
 type WebhookParams struct {
 	// URL must be HTTPS. Plain HTTP passes only on loopback, for a fake server.
@@ -73,25 +84,6 @@ func (s *WebhookService) prepare(p *WebhookParams, opts []CallOption) (write, er
 func (s *WebhookService) Create(ctx context.Context, p WebhookParams, opts ...CallOption) (*Webhook, error) {
 	w, err := s.prepare(&p, opts)
 	return s.col.create(ctx, &w, err)
-}
-
-// Ensure returns the endpoint with p's URL, and creates it if there is none. It
-// has its Secret only if created is true. One with other events is a [*MismatchError].
-func (s *WebhookService) Ensure(ctx context.Context, p WebhookParams, opts ...CallOption) (webhook *Webhook, created bool, err error) {
-	w, err := s.prepare(&p, opts)
-	if err != nil {
-		return nil, false, err
-	}
-	set := func(events []string) string {
-		return strings.Join(slices.Compact(slices.Sorted(slices.Values(events))), " ")
-	}
-	return s.col.ensureListed(ctx, &w,
-		func(stored *Webhook) bool { return stored.URL == p.URL },
-		func(stored *Webhook) []Difference {
-			var d differences
-			differ(&d, "events", set(stored.Events), set(p.Events))
-			return d
-		})
 }
 
 // Get is GET /webhooks/{id}.

@@ -103,7 +103,8 @@ func (u *upload) createAccounts(ctx context.Context, buyers []*buyer, named map[
 			}
 		}
 		if err == nil && !u.opts.DryRun {
-			b.account, _, err = u.client.Accounts.Ensure(ctx, maxpay.AccountParams{ClientID: b.clientID})
+			p := maxpay.AccountParams{ClientID: b.clientID}
+			b.account, err = createOrEnsure(ctx, p, u.client.Accounts.Create, u.client.Accounts.Ensure)
 		}
 		if mismatch, ok := errors.AsType[*maxpay.MismatchError](err); ok && errors.Is(err, maxpay.ErrAccountDisabled) {
 			b.block(Rejected, disabledAccount.with(mismatch.Stored.(*maxpay.Account).ID))
@@ -119,7 +120,19 @@ func (u *upload) createAccounts(ctx context.Context, buyers []*buyer, named map[
 	u.NewClients, u.NewAccounts = int(clients.Load()), int(accounts.Load())
 }
 
-// createClient spares Ensure's look-up, which the plan has made, unless the create fails.
+// createOrEnsure spares Ensure's look-up, which the plan has made, unless the create fails.
+func createOrEnsure[P, T any](
+	ctx context.Context, p P,
+	create func(context.Context, P, ...maxpay.CallOption) (*T, error),
+	ensure func(context.Context, P, ...maxpay.CallOption) (*T, bool, error),
+) (*T, error) {
+	v, err := create(ctx, p)
+	if statusOf(err) != 0 && !denied(err) {
+		v, _, err = ensure(ctx, p)
+	}
+	return v, err
+}
+
 func (u *upload) createClient(ctx context.Context, b *buyer, d *Document) error {
 	if u.opts.DryRun {
 		return nil
@@ -128,10 +141,7 @@ func (u *upload) createClient(ctx context.Context, b *buyer, d *Document) error 
 		BusinessName: strings.TrimSpace(d.BusinessName), TaxID: b.taxID,
 		DocumentType: d.DocumentType, BranchExternalCode: b.branch,
 	}
-	client, err := u.client.Clients.Create(ctx, p)
-	if statusOf(err) != 0 && !denied(err) {
-		client, _, err = u.client.Clients.Ensure(ctx, p)
-	}
+	client, err := createOrEnsure(ctx, p, u.client.Clients.Create, u.client.Clients.Ensure)
 	if err == nil {
 		b.clientID = client.ID
 	}

@@ -67,6 +67,18 @@ func (s *Sender) Settle(ctx context.Context, req Request, result []byte) error {
 	return err
 }
 
+// Reopen puts an entry that was settled without a reply back in doubt.
+func (s *Sender) Reopen(ctx context.Context, key string) error {
+	_, err := s.amend(ctx, key, func(e *Entry) bool {
+		if e.State != Done || e.Status != 0 {
+			return false
+		}
+		e.State, e.Result = InDoubt, nil
+		return true
+	})
+	return err
+}
+
 func (s *Sender) amend(ctx context.Context, key string, change func(*Entry) bool) (Entry, error) {
 	e, err := Amend(ctx, s.cfg.Journal, s.entryID(key), func(e *Entry) bool {
 		write := change(e)

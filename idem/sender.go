@@ -15,6 +15,7 @@ import (
 	"log/slog"
 	"net/http"
 	"net/url"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -147,6 +148,9 @@ func New(cfg Config) (*Sender, error) {
 	}
 	if cfg.Window <= 0 || cfg.Judge == nil {
 		return nil, errors.New("a Window and a Judge are required")
+	}
+	if j := reflect.ValueOf(cfg.Journal); j.Kind() == reflect.Pointer && j.IsNil() {
+		return nil, errors.New("the Journal is a nil pointer: check the error from opening it")
 	}
 	if cfg.MaxAttempts < 0 || min(cfg.AttemptTimeout, cfg.MinBackoff, cfg.MaxBackoff, cfg.MaxRetryAfter) < 0 {
 		return nil, errors.New("AttemptTimeout and the retry settings must not be negative")

@@ -164,3 +164,24 @@ func TestSQLiteFailedWriteIsNotReportedStored(t *testing.T) {
 	}
 	store(t, j, entry("later", idem.Done))
 }
+
+func TestMustExistLeavesAnotherDatabaseAlone(t *testing.T) {
+	journaltest.Each(t, func(t *testing.T, at journaltest.Location) {
+		open := journal.Open
+		if at.IsPostgres() {
+			open = journal.OpenPostgres
+		}
+		db := at.DB(t)
+		_, err := db.Exec("CREATE TABLE invoices (id INTEGER)")
+		require.NoError(t, err)
+		_, err = open(t.Context(), string(at), journal.MustExist)
+		require.ErrorContains(t, err, "not a journal")
+		_, err = db.Exec("DELETE FROM maxpay_journal")
+		require.Error(t, err)
+
+		at.MustOpen(t)
+		j, err := open(t.Context(), string(at), journal.MustExist)
+		require.NoError(t, err)
+		assert.NoError(t, j.Close())
+	})
+}

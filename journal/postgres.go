@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -27,7 +28,7 @@ var postgres = dialect{bytesType: "BYTEA", lock: "SELECT pg_advisory_xact_lock(1
 // keyword=value pairs. If its tables are missing, it creates them in the first
 // schema of the search path. It uses up to 16 connections, and its commits are
 // durable whatever synchronous_commit is set to.
-func OpenPostgres(ctx context.Context, dsn string) (*Journal, error) {
+func OpenPostgres(ctx context.Context, dsn string, opts ...Option) (*Journal, error) {
 	config, err := pgx.ParseConfig(dsn)
 	if err != nil || strings.TrimSpace(dsn) == "" {
 		return nil, errors.New("journal: the PostgreSQL connection string is not valid, or names a file that cannot be read: " +
@@ -42,7 +43,7 @@ func OpenPostgres(ctx context.Context, dsn string) (*Journal, error) {
 	if err = db.PingContext(ctx); err != nil {
 		err = cmp.Or(ctx.Err(), connectCause(err))
 	} else {
-		err = postgres.prepare(ctx, db)
+		err = postgres.prepare(ctx, db, slices.Contains(opts, MustExist))
 	}
 	if err != nil {
 		return nil, fmt.Errorf("journal: opening the PostgreSQL journal: %w", errors.Join(err, db.Close()))

@@ -35,6 +35,13 @@ CREATE INDEX maxpay_journal_in_doubt ON maxpay_journal (first_sent) WHERE state 
 INSERT INTO maxpay_journal_schema VALUES (%[2]d)`
 )
 
+// Option changes how a journal is opened.
+type Option int
+
+// MustExist refuses a database that holds no journal, and leaves it alone. It is
+// for tools, to which a mistyped name would otherwise show nothing in doubt.
+const MustExist Option = 1
+
 // dialect is what differs between databases in making the tables.
 type dialect struct {
 	bytesType string
@@ -43,11 +50,13 @@ type dialect struct {
 }
 
 // prepare makes the tables if they are missing, and checks their version.
-func (d dialect) prepare(ctx context.Context, db *sql.DB) error {
+func (d dialect) prepare(ctx context.Context, db *sql.DB, mustExist bool) error {
 	var version int
 	// Reading first spares an existing journal the lock, and its user the right to create tables.
 	err := db.QueryRowContext(ctx, selectVersion).Scan(&version)
-	if err != nil {
+	if err != nil && mustExist {
+		return fmt.Errorf("it is not a journal: %w", err)
+	} else if err != nil {
 		if version, err = d.create(ctx, db); err != nil {
 			return err
 		}

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -29,15 +30,15 @@ const sqliteOptions = "mode=rw&_txlock=immediate&_pragma=busy_timeout(10)&_pragm
 // Open opens the SQLite journal at path, and creates it, for its owner only, if
 // it is missing. The directory must exist and be on a local disk. SQLite keeps
 // two more files beside it, ending in -wal and -shm, which are part of the journal.
-func Open(ctx context.Context, path string) (*Journal, error) {
-	j, err := openSQLite(ctx, path)
+func Open(ctx context.Context, path string, opts ...Option) (*Journal, error) {
+	j, err := openSQLite(ctx, path, slices.Contains(opts, MustExist))
 	if err != nil {
 		return nil, fmt.Errorf("journal: opening %q: %w", path, err)
 	}
 	return j, nil
 }
 
-func openSQLite(ctx context.Context, path string) (*Journal, error) {
+func openSQLite(ctx context.Context, path string, mustExist bool) (*Journal, error) {
 	if path == "" {
 		return nil, errors.New("the path is empty: give the name of a file")
 	}
@@ -45,7 +46,12 @@ func openSQLite(ctx context.Context, path string) (*Journal, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := createPrivate(path); err != nil {
+	if mustExist {
+		_, err = os.Stat(path)
+	} else {
+		err = createPrivate(path)
+	}
+	if err != nil {
 		return nil, err
 	}
 	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: sqliteOptions}
@@ -59,7 +65,7 @@ func openSQLite(ctx context.Context, path string) (*Journal, error) {
 
 	var w *groupWriter
 	err = whileBusy(ctx, func() (err error) {
-		if err = (dialect{bytesType: "BLOB"}).prepare(ctx, db); err != nil {
+		if err = (dialect{bytesType: "BLOB"}).prepare(ctx, db, mustExist); err != nil {
 			return err
 		}
 		if _, err = db.ExecContext(ctx, "PRAGMA journal_mode = WAL"); err != nil {

@@ -8,9 +8,9 @@ import (
 	"time"
 
 	jsonv2 "github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
+	"github.com/maxpaygo/maxpay-go/internal/lenient"
 )
 
 // The event types that the API's documentation names. There are others.
@@ -132,12 +132,9 @@ func found[T any](record *T, present bool, name string, err error) (*T, error) {
 	return record, nil
 }
 
-// A payer's badly encoded name must not keep a deposit out.
-var decodeOptions = jsonv2.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-
 // decode quotes no value in its error, which is logged.
 func decode[T any](data []byte, into *T) error {
-	err := jsonv2.Unmarshal(data, into, decodeOptions)
+	err := lenient.Unmarshal(data, into)
 	if err == nil {
 		return nil
 	}

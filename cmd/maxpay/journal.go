@@ -57,9 +57,8 @@ func (t *journalTool) open(ctx context.Context, sqlite bool) (*journal.Journal, 
 		if dsn == "" {
 			return nil, errors.New("name a SQLite journal with --file, or a PostgreSQL one with " + envJournalDSN)
 		}
-		return journal.OpenPostgres(ctx, dsn)
+		return journal.OpenPostgres(ctx, dsn, journal.MustExist)
 	}
-	// Opening would make a new journal, and a mistyped path would show nothing in doubt.
 	switch info, err := os.Stat(t.file); {
 	case err != nil && (strings.Contains(t.file, "://") || strings.Contains(t.file, "=")):
 		return nil, errors.New("--file names no file: a connection string goes in " + envJournalDSN)
@@ -68,7 +67,7 @@ func (t *journalTool) open(ctx context.Context, sqlite bool) (*journal.Journal, 
 	case !info.Mode().IsRegular() || info.Size() == 0:
 		return nil, fmt.Errorf("--file %q is not a journal", t.file)
 	}
-	return journal.Open(ctx, t.file)
+	return journal.Open(ctx, t.file, journal.MustExist)
 }
 
 type doubt struct {
@@ -84,7 +83,8 @@ func (t *journalTool) listCommand() *cobra.Command {
 		Use:   "list",
 		Short: "List the operations that may have been applied",
 		Long: `List the operations that may have been applied, the first sent first. Those that
-are being sent at this moment are among them.`,
+are being sent at this moment are among them, and so are the events that a webhook
+handler has not finished, under the server "webhook".`,
 		Example:           "  maxpay journal list --file pagos.db\n  maxpay journal list --json",
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,

@@ -68,7 +68,7 @@ func (s *settler) settle(ctx context.Context, j *journal.Journal, args []string)
 	case s.id > 0:
 		err = j.SettleApplied(ctx, id, fmt.Appendf(nil, `{"id":%d}`, s.id))
 	case strings.HasPrefix(id.Key, "erp-"):
-		// Settling cannot be undone, and the SDK could not use a result with no id.
+		// The SDK could not use a result with no id.
 		err = errors.New("that is a Max Pay key: give the record's id with --applied-id")
 	default:
 		err = j.SettleApplied(ctx, id, []byte(s.result))

@@ -39,6 +39,8 @@ func pay(ctx context.Context, cfg maxpay.Config, journalPath string) (string, er
 		Destination:     maxpay.Destination{Alias: "molino.del.sur"},
 	})
 	switch {
+	case errors.Is(err, maxpay.ErrUnsettled): // running again would say the same
+		return "", fmt.Errorf("check with Max Pay, then use 'maxpay journal settle': %w", err)
 	case errors.Is(err, maxpay.ErrOutcomeUnknown):
 		return "it may have been paid; run the job again", nil
 	case err != nil:
