@@ -84,7 +84,7 @@ func (u *upload) sendOne(ctx context.Context, i int) {
 	}
 	u.failures.Store(0)
 	s, outcome := keep(r), Unchanged
-	if created || (row.Outcome == Unknown && !r.CreationDate.Before(u.since)) { // our batch, late
+	if created || !r.CreationDate.Before(u.since) { // the plan would have seen it: a late batch or a lost attempt made it
 		outcome = Created
 	}
 	u.compare(i, &s, outcome)
