@@ -14,6 +14,7 @@ const cuitDigits = 11
 func (b *builder) readBuyer() {
 	doc := b.doc
 	doc.BusinessName, doc.BranchCode = b.intern(b.cell[fieldName]), b.intern(b.cell[fieldBranch])
+	doc.HeadOffice = doc.BranchCode == "" && b.head.has(fieldBranch)
 	if text := b.cell[fieldAccount]; text != "" {
 		id, ok := wholeNumber(text, 19)
 		if doc.AccountID = int64(id); !ok || id == 0 {

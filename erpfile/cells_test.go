@@ -92,6 +92,15 @@ func TestIdentity(t *testing.T) {
 		{"legalNumber;documentType", "0001-NC-00001;CUIT", "0001-NC-00001 CREDIT_NOTE"},
 		{"externalId;receivableType", "X1;RETURN_PRODUCT", " RETURN_PRODUCT"},
 		{"Tipo;Número;Comprobante asociado;Tipo comp. asociado;Pto. Vta. asoc.", "NCA;4-1;11;NDA;3", "NCA-0004-00000001 CREDIT_NOTE NDA-0003-00000011"},
+		{"Comprobante", "FC-0004-00000011", "0004-00000011 INVOICE"},
+		{"Letra;Comprobante", "A;FC-0004-00000011", "FA-0004-00000011 INVOICE"},
+		{"Tipo;Número", "11;FC-0004-00000011", "FC-0004-00000011 INVOICE"},
+		{"Tipo;Número", "F.C.;0004/00000011", "0004-00000011 INVOICE"},
+		{"Número", "003-00004-00000011", "NCA-0004-00000011 CREDIT_NOTE"},
+		{"Tipo;Número", "FAV-A;4-11", "FA-0004-00000011 INVOICE"},
+		{"Tipo;Número", "NCV-A;4-11", "NCA-0004-00000011 CREDIT_NOTE"},
+		{"Tipo;Número", "NDV-B;4-11", "NDB-0004-00000011 DEBT"},
+		{"legalNumber;Número", "X1;NC-A 4-11", "X1 CREDIT_NOTE"},
 		{"Tipo;Número", "4;4-11", "skip:receipt"},
 		{"Tipo;Número", "Recibo X;X0000400000011", "skip:receipt"},
 		{"Tipo;Número", "Remito;4-11", "reject:unknown-type"},
@@ -113,6 +122,45 @@ func TestIdentity(t *testing.T) {
 		d := read(t, "CUIT;Total;"+tt[0]+"\n"+cuit+";1;"+tt[1]+"\n").Documents[0]
 		assert.Equal(t, tt[2], verdict(d, strings.TrimRight(fmt.Sprint(d.LegalNumber, " ", d.Type, " ", d.ParentLegalNumber), " ")), tt)
 	}
+}
+
+func TestSeriesIsWhatTheLegalNumberDoesNotShow(t *testing.T) {
+	for _, tt := range [][3]string{
+		{"legalNumber;Tipo", "0004-00000011;Factura B", "B"},
+		{"legalNumber;Tipo;PV", "FB-0004-00000011;Factura B;4", ""},
+		{"legalNumber;Tipo;Letra", "FC-0004-00000011;FA;B", "B"},
+		{"legalNumber;Número", "11;A0000400000011", "A-0004"},
+		{"externalId;Tipo;PV", "11;FAC;00005", "0005"},
+		{"externalId;Tipo;Letra", "11;FCE;A", "FCEA"},
+		{"Número;Tipo", "4-11;Factura A", ""},
+	} {
+		d := read(t, "CUIT;Total;"+tt[0]+"\n"+cuit+";1;"+tt[1]+"\n").Documents[0]
+		assert.Equal(t, tt[2], verdict(d, d.Series), tt)
+	}
+}
+
+func TestHeadOffice(t *testing.T) {
+	show := func(d bulk.Document) string { return fmt.Sprint(d.HeadOffice) }
+	assert.Equal(t, []string{"true", "false"}, each(read(t, column("amount;branchExternalCode", "1;", "1;S2")), show))
+	assert.Equal(t, []string{"false"}, each(read(t, column("amount", "1")), show))
+}
+
+func TestStatus(t *testing.T) {
+	const unclear = "reject:unclear-status"
+	for header, cells := range map[string]map[string]string{
+		"Estado": {"ANULADA": "skip:annulled", "Factura anulada": "skip:annulled", "void": "skip:annulled", "En borrador": "skip:draft",
+			"Cancelado": unclear, "Anulada por NC": unclear, "Publicado": "1.00", "": "1.00", "No anulado": "1.00", "Parcialmente cancelado": "1.00"},
+		"Anulado":   {"Sí": "skip:annulled", "TRUE": "skip:annulled", "-1": "skip:annulled", "No": "1.00", "N": "1.00", "0": "1.00", "4/5/2026": unclear},
+		"Borrador":  {"x": "skip:draft", "": "1.00"},
+		"Cancelado": {"S": unclear, "N": "1.00", "0,00": "1.00", "1,00": "1.00", "150,00": "1.00"},
+	} {
+		for cell, want := range cells {
+			assert.Equal(t, []string{want}, each(read(t, column("amount;"+header, "1;"+cell)), amountOf), header+" "+cell)
+		}
+	}
+	f, err := erpfile.Read(strings.NewReader(column("amount;Estado", "1;Cancelado")), erpfile.Options{Columns: map[erpfile.Field]string{"status": ""}})
+	require.NoError(t, err)
+	assert.Equal(t, []string{"1.00"}, each(f, amountOf))
 }
 
 func TestBuyer(t *testing.T) {

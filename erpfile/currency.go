@@ -9,7 +9,8 @@ func isoCurrency(name string) string {
 	switch strings.ToUpper(name) {
 	case "$", "ARS", "PES", "AR$", "ARS$", "$ARS", "$ ARS", "ARS $", "PESO", "PESOS", "PESO ARGENTINO", "PESOS ARGENTINOS", "ARGENTINE PESO":
 		return pesos
-	case "USD", "DOL", "U$S", "US$", "U$D", "U$", "DOLAR", "DÓLAR", "DOLARES", "DÓLARES", "DÓLAR ESTADOUNIDENSE", "DOLAR ESTADOUNIDENSE", "US DOLLAR":
+	case "USD", "DOL", "U$S", "US$", "U$D", "U$", "DOLAR", "DÓLAR", "DOLARES", "DÓLARES", "DÓLAR ESTADOUNIDENSE", "DOLAR ESTADOUNIDENSE", "US DOLLAR",
+		"DÓLARES ESTADOUNIDENSES", "DOLARES ESTADOUNIDENSES", "DÓLAR USA", "DOLAR USA", "US DOLLARS", "DOLLAR", "DOLLARS", "DLS", "U$SD", "USD$":
 		return "USD"
 	case "EUR", "€", "EURO", "EUROS":
 		return "EUR"
@@ -17,6 +18,8 @@ func isoCurrency(name string) string {
 		return "BRL"
 	case "GBP", "£":
 		return "GBP"
+	case "UYU", "CLP", "PYG", "MXN", "CNY", "JPY", "CHF":
+		return strings.ToUpper(strings.Clone(name))
 	}
 	return ""
 }

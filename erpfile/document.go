@@ -7,6 +7,7 @@ import (
 
 	maxpay "github.com/maxpaygo/maxpay-go"
 	"github.com/maxpaygo/maxpay-go/bulk"
+	"github.com/maxpaygo/maxpay-go/internal/docnum"
 )
 
 // builder turns rows into documents. Every text that it keeps is a copy, so
@@ -23,6 +24,10 @@ type builder struct {
 	documentTypes map[string]string
 	notes         map[string]*bulk.Reason
 
+	// blanks has the skipped rows that say nothing of their buyer's document.
+	blanks []blank
+	above  buyerAbove
+
 	*row
 	doc      *bulk.Document
 	findings []finding
@@ -38,30 +43,33 @@ func (f *File) addDocuments(t *table, style amountStyle) {
 	for r := range t.drain() {
 		f.Documents = append(f.Documents, bulk.Document{Line: r.line})
 		last := len(f.Documents) - 1
-		b.build(r, &f.Documents[last])
+		number := b.build(r, &f.Documents[last])
 		cents := b.doc.Amount.Cents()
 		if last > 0 && cents != 0 && (cents == asWritten || cents == signed) && f.HeaderLine > 0 && r.hasOnlyAmount() {
 			f.Documents, f.NotRows = f.Documents[:last], append(f.NotRows, r.line)
 			continue
 		}
+		b.watchBuyer(last, number)
 		if asWritten += cents; b.doc.Type.Sign() < 0 {
 			cents = -max(cents, -cents)
 		}
 		signed += cents
 	}
+	b.rejectBlanks(f.Documents)
 	slices.Sort(f.NotRows)
 }
 
-func (b *builder) build(r *row, doc *bulk.Document) {
+func (b *builder) build(r *row, doc *bulk.Document) docnum.Number {
 	b.row, b.doc, b.findings = r, doc, b.findings[:0]
 	for f := range fieldCount {
-		if f != fieldDescription && f != fieldAuthCode && isSpreadsheetError(r.cell[f]) {
+		if f != fieldDescription && f != fieldAuthCode && f != fieldStatus && isSpreadsheetError(r.cell[f]) {
 			b.report(f, noValue)
 		}
 	}
-	b.readIdentity()
+	number := b.readIdentity()
 	b.readBuyer()
 	b.readAmount()
+	b.readStatus()
 	doc.IssueDate, doc.DueDate = b.date(fieldIssueDate), b.date(fieldDueDate)
 	if !isSpreadsheetError(r.cell[fieldDescription]) {
 		doc.Description = b.intern(r.cell[fieldDescription])
@@ -78,6 +86,7 @@ func (b *builder) build(r *row, doc *bulk.Document) {
 	case doc.Skip == nil && len(b.findings) > 0:
 		doc.Reject = b.rejection()
 	}
+	return number
 }
 
 // report records the first problem of a cell.

@@ -149,6 +149,12 @@ func (f *File) load(r io.Reader, opts Options) (*table, error) {
 	return t, nil
 }
 
+// chose reports whether the user named the field's column, or said that it has none.
+func (o Options) chose(f field) bool {
+	_, ok := o.Columns[fields[f].name]
+	return ok
+}
+
 func (o Options) validate() error {
 	if o.Decimal != "" && o.Decimal != Comma && o.Decimal != Point {
 		return fmt.Errorf("--decimal is %q: use comma or point", o.Decimal)

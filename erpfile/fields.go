@@ -47,6 +47,8 @@ const (
 	fieldParent
 	fieldParentType
 	fieldParentPointOfSale
+	fieldStatus
+	fieldAnnulled
 	fieldCount
 )
 
@@ -73,16 +75,18 @@ var fields = [fieldCount]struct {
 	fieldLetter: {"letter", "letra, letra comprobante"},
 	fieldTaxID: {"taxId", "numero documento receptor, numero documento comprador, numero documento cliente, cuit cliente, cuit receptor, " +
 		"cuit comprador, customer tax id, cliente.cuit, client.taxId | cuit, cuit/cuil, cuil/cuit, cuit/dni, dni/cuit, cuit/cuil/dni, numero cuit, " +
-		"vat number, tax number, identificacion tributaria, nif | cuil | numero documento, documento numero, numero identificacion, documento"},
+		"vat number, tax number, identificacion tributaria, nif | cuil | numero ident fis 1, numero identificacion fiscal 1, nif 1, tax number 1 | " +
+		"numero documento, documento numero, numero identificacion, documento"},
 	fieldDocumentType: {"documentType", "tipo documento receptor, tipo documento comprador, tipo documento cliente, tipo identificacion | tipo documento"},
 	fieldName: {"businessName", "denominacion receptor, denominacion comprador, razon social, razon social cliente | " +
 		"nombre cliente, customer name, client name, denominacion, apellido y nombre, nombre/razon social | nombre | cliente, customer, client | " +
-		"partner, contacto | name"},
+		"razon soci | partner, contacto | name"},
 	fieldBranch:  {"branchExternalCode", "sucursal cliente, codigo sucursal cliente"},
 	fieldAccount: {"receivableAccountId", ""},
 	fieldCurrency: {"currencyCode", "moneda, moneda original, codigo moneda, tipo moneda, moneda comprobante, moneda documento, mon, divisa, " +
 		"currency, document currency"},
-	fieldIssueDate: {"issueDate", "fecha emision, f emision, emision, fecha comprobante, fecha factura, fecha documento, invoice date, document date | fecha, date"},
+	fieldIssueDate: {"issueDate", "fecha emision, f emision, emision, fecha comprobante, fecha factura, fecha documento, invoice date, document date | " +
+		"fecha, date | fecha emis"},
 	fieldDueDate: {"dueDate", "fecha vencimiento pago, vencimiento pago | fecha vencimiento, f vencimiento, vencimiento, vence, " +
 		"payment due date"},
 	fieldDescription: {"description", "descripcion | concepto | detalle | observaciones"},
@@ -91,6 +95,9 @@ var fields = [fieldCount]struct {
 		"comprobante original, factura original, related invoice, original invoice"},
 	fieldParentType:        {"parentType", "tipo comprobante asociado, tipo asociado"},
 	fieldParentPointOfSale: {"parentPointOfSale", "punto venta asociado, punto venta comprobante asociado"},
+	fieldStatus:            {"status", "estado comprobante | estado factura | estado documento | invoice status | document status | estado | state"},
+	fieldAnnulled: {"annulled", "anulado | anulada | comprobante anulado | void | voided | is void | cancelled | canceled | " +
+		"borrador | draft | cancelado | cancelada"},
 }
 
 // headerRanks maps each field's folded headers to their rank, from 1 for the best.
@@ -112,7 +119,7 @@ var shortWords = map[string]string{
 	"de": "", "del": "", "la": "", "en": "", "ars": "", "pesos": "",
 	"n": "numero", "no": "numero", "nro": "numero", "num": "numero", "imp": "importe", "cod": "codigo", "doc": "documento",
 	"comp": "comprobante", "compr": "comprobante", "comprob": "comprobante", "cbte": "comprobante", "cpte": "comprobante",
-	"fec": "fecha", "vto": "vencimiento", "venc": "vencimiento", "pto": "punto", "vta": "venta", "asoc": "asociado",
+	"tot": "total", "fec": "fecha", "vto": "vencimiento", "venc": "vencimiento", "pto": "punto", "vta": "venta", "asoc": "asociado",
 }
 
 // words returns a text's words in small letters, without accents.

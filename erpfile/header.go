@@ -16,6 +16,8 @@ type header struct {
 	found  int
 	// doubt is why the columns cannot be used as they are.
 	doubt error
+	// merged has the last line of each merged cell. A sheet lists them after its rows.
+	merged map[cellAt]int
 }
 
 func (h *header) has(f field) bool      { return h.column[f] >= 0 }
@@ -29,7 +31,7 @@ func (h *header) name(f field) string {
 }
 
 func matchHeader(cells []string, opts Options) *header {
-	h := new(header)
+	h := &header{merged: map[cellAt]int{}}
 	for _, cell := range cells[:min(len(cells), maxColumns)] {
 		h.names = append(h.names, clean(cell))
 		h.folded = append(h.folded, fold(cell[:min(len(cell), 200)]))
@@ -53,7 +55,7 @@ func matchHeader(cells []string, opts Options) *header {
 		}
 	}
 	for f := range fieldCount {
-		if _, chosen := opts.Columns[fields[f].name]; !chosen && !h.has(f) {
+		if !opts.chose(f) && !h.has(f) {
 			h.assign(f, func(i int) int {
 				if h.feeds(i) {
 					return 0
@@ -144,15 +146,18 @@ func (h *header) checkSales() error {
 	return nil
 }
 
-// checkGross refuses a plain "Importe" that may be the amount before tax.
+func (h *header) hasPlainAmount() bool {
+	return slices.Contains(strings.Split(plainAmounts, ", "), h.folded[h.column[fieldAmount]])
+}
+
+// checkGross refuses an "Importe" or "Total" beside what may be a fuller one.
 func (h *header) checkGross(opts Options) error {
-	folded := h.folded[h.column[fieldAmount]]
-	isPlain := slices.Contains(strings.Split(plainAmounts, ", "), folded)
-	if _, chosen := opts.Columns[fields[fieldAmount].name]; chosen || !isPlain && folded != "total" {
+	isPlain := h.hasPlainAmount()
+	if opts.chose(fieldAmount) || !isPlain && h.folded[h.column[fieldAmount]] != "total" {
 		return nil
 	}
 	for i, name := range h.names {
-		if has := words(name); !h.feeds(i) && hasAny(has, "total importe imp monto amount") &&
+		if has := words(name); !h.feeds(i) && hasAny(has, "total tot importe imp monto amount") &&
 			hasAny(has, "con c incl incluido with including final general bruto gross") {
 			return h.twoCandidates(fieldAmount, i)
 		}
@@ -160,27 +165,26 @@ func (h *header) checkGross(opts Options) error {
 	if !isPlain {
 		return nil
 	}
-	const taxes, nets = "iva tax taxes vat impuesto impuestos", "neto net subtotal gravado untaxed"
-	if i := h.unreadWith("total final bruto gross", nets+" "+taxes); i >= 0 {
+	if i := h.unreadWith("total tot final bruto gross", nets+" "+taxes); i >= 0 {
 		return h.twoCandidates(fieldAmount, i)
-	}
-	if i := h.unreadWith(taxes, "condicion cond categoria situacion tipo status id"); i >= 0 && h.unreadWith(nets, "") < 0 {
-		return fmt.Errorf("%s stands beside %s, so it may not include tax: name the total with --column amount=HEADER",
-			quote(h.name(fieldAmount)), quote(h.names[i]))
 	}
 	return nil
 }
 
 // checkUnread refuses to assume pesos, or invoices, beside a column that may say otherwise.
 func (h *header) checkUnread(f field, opts Options, hints, except string) error {
-	if _, chosen := opts.Columns[fields[f].name]; chosen || h.has(f) {
+	if opts.chose(f) || h.has(f) {
 		return nil
 	}
 	if i := h.unreadWith(hints, except); i >= 0 {
-		return fmt.Errorf("the column %s may be the %s: if so, pass --column %[2]s=HEADER, and if not, --column %[2]s= with nothing after it",
-			quote(h.names[i]), fields[f].name)
+		return mayFeed(quote(h.names[i]), f)
 	}
 	return nil
+}
+
+func mayFeed(column string, f field) error {
+	return fmt.Errorf("the column %s may be the %s: if so, pass --column %[2]s=HEADER, and if not, --column %[2]s= with nothing after it",
+		column, fields[f].name)
 }
 
 // unreadWith finds a column that feeds nothing and has a word of hints and none of except.

@@ -2,6 +2,7 @@ package erpfile
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
@@ -26,24 +27,29 @@ func (b *builder) kind(f field) kind {
 	if ok || text == "" {
 		return k
 	}
-	if k.Number, ok = docnum.ParseKind(withoutZeroDecimals(text)); !ok {
-		name := maxpay.ReceivableType(strings.ToUpper(strings.Join(words(text), "_")))
-		switch {
-		case name.Sign() < 0:
-			k = kind{docnum.Number{Class: docnum.CreditNote}, name}
-		case strings.HasPrefix(string(name), "RECIBO"):
-			k = kind{Number: docnum.Number{Class: docnum.Receipt}}
-		default:
-			b.report(f, unknownType)
-			return kind{}
-		}
+	if k, ok = parseKind(text); !ok {
+		b.report(f, unknownType)
+		return k
 	}
 	b.kinds[b.intern(text)] = k
 	return k
 }
 
-// readIdentity sets the document's type, its numbers and its parent.
-func (b *builder) readIdentity() {
+func parseKind(text string) (kind, bool) {
+	if n, ok := docnum.ParseKind(withoutZeroDecimals(text)); ok {
+		return kind{Number: n}, true
+	}
+	switch name := maxpay.ReceivableType(strings.ToUpper(strings.Join(words(text), "_"))); {
+	case name.Sign() < 0:
+		return kind{docnum.Number{Class: docnum.CreditNote}, name}, true
+	case strings.HasPrefix(string(name), "RECIBO"):
+		return kind{Number: docnum.Number{Class: docnum.Receipt}}, true
+	}
+	return kind{}, false
+}
+
+// readIdentity sets the document's type, its numbers and its parent, and returns what is known of its number.
+func (b *builder) readIdentity() docnum.Number {
 	b.doc.LegalNumber, b.doc.ExternalID = b.asTyped(fieldLegalNumber), b.asTyped(fieldExternalID)
 	k := b.kind(fieldType)
 	var n docnum.Number
@@ -51,16 +57,16 @@ func (b *builder) readIdentity() {
 	switch {
 	case b.doc.LegalNumber != "":
 		// It is sent as typed, so only a type that would turn its sign is in conflict with it.
-		typed, _ := docnum.Parse(b.doc.LegalNumber)
-		n.Class = cmp.Or(k.Class, typed.Class)
-		if typed.Class != docnum.Unspecified && (n.Class == docnum.CreditNote) != (typed.Class == docnum.CreditNote) {
+		shown, _ := docnum.ParseWritten(b.doc.LegalNumber)
+		n = b.stated(k.Number, shown)
+		if shown.Class != docnum.Unspecified && (n.Class == docnum.CreditNote) != (shown.Class == docnum.CreditNote) {
 			b.report(fieldLegalNumber, typeConflict)
 		}
 	case b.cell[fieldNumber] != "":
 		n, numbered = b.number()
 		n = b.withKind(n, k.Number)
 	default:
-		if n.Class = k.Class; b.doc.ExternalID == "" {
+		if n = b.stated(k.Number, n); b.doc.ExternalID == "" {
 			b.report(b.identityColumn(), noIdentity)
 		}
 	}
@@ -84,6 +90,34 @@ func (b *builder) readIdentity() {
 		b.doc.LegalNumber = strings.Clone(b.cell[fieldNumber])
 	}
 	b.doc.ParentLegalNumber = b.parent()
+	return n
+}
+
+// stated returns the class and series of a row whose identity is sent as typed,
+// and sets Series to the letter and point of sale that it has not shown.
+func (b *builder) stated(kind, shown docnum.Number) docnum.Number {
+	number, _ := docnum.ParseWritten(b.cell[fieldNumber])
+	letter, _ := docnum.ParseKind(b.cell[fieldLetter])
+	letter = docnum.Number{Series: cmp.Or(letter.Series, number.Series)}
+	n, _ := b.withoutFA(kind, letter).Merge(letter)
+	var parts []string
+	if n.Series != "" && n.Series != shown.Series {
+		parts = append(parts, n.Series)
+	}
+	point, _ := wholeNumber(b.cell[fieldPointOfSale], docnum.PointOfSaleDigits)
+	if point = cmp.Or(point, uint64(number.PointOfSale)); point != 0 && point != uint64(shown.PointOfSale) {
+		parts = append(parts, fmt.Sprintf("%04d", point))
+	}
+	b.doc.Series = b.intern(strings.Join(parts, "-"))
+	return docnum.Number{Class: cmp.Or(n.Class, shown.Class, number.Class), Series: cmp.Or(n.Series, shown.Series)}
+}
+
+// withoutFA drops the A of a type FA, which beside a letter is an ERP's word for any factura.
+func (b *builder) withoutFA(kind, beside docnum.Number) docnum.Number {
+	if beside.Series != "" && strings.EqualFold(b.cell[fieldType], "FA") {
+		kind.Series = ""
+	}
+	return kind
 }
 
 func (b *builder) identityColumn() field {
@@ -116,7 +150,7 @@ func (b *builder) number() (n docnum.Number, ok bool) {
 		if !hasPoint && !b.reported(fieldPointOfSale) {
 			b.report(fieldNumber, noPointOfSale)
 		}
-	} else if n, ok = docnum.Parse(text); !ok && isScientific(text) {
+	} else if n, ok = docnum.ParseWritten(text); !ok && isScientific(text) {
 		b.report(fieldNumber, lostDigits)
 	} else if !ok {
 		b.report(fieldNumber, badNumber)
@@ -138,11 +172,7 @@ func (b *builder) withKind(n, kind docnum.Number) docnum.Number {
 	if !ok {
 		b.report(fieldLetter, typeConflict)
 	}
-	// Beside a letter, FA is an ERP's word for any factura.
-	if n.Series != "" && strings.EqualFold(b.cell[fieldType], "FA") {
-		kind.Series = ""
-	}
-	if n, ok = n.Merge(kind); !ok {
+	if n, ok = n.Merge(b.withoutFA(kind, n)); !ok {
 		b.report(fieldType, typeConflict)
 	} else if !n.Complete() {
 		b.report(fieldType, noLetter)
@@ -156,7 +186,7 @@ func (b *builder) parent() string {
 	if strings.Trim(text, "0- ") == "" {
 		return ""
 	}
-	n, ok := docnum.Parse(text)
+	n, ok := docnum.ParseWritten(text)
 	completed := false
 	if serial, isSerial := wholeNumber(text, docnum.SerialDigits); isSerial {
 		point, hasPoint := wholeNumber(cmp.Or(b.cell[fieldParentPointOfSale], b.cell[fieldPointOfSale]), docnum.PointOfSaleDigits)

@@ -66,9 +66,17 @@ var (
 	receipt = &bulk.Reason{Code: "receipt",
 		Text:        "a receipt is not a debt to collect",
 		SpanishText: "un recibo no es una deuda a cobrar"}
+	annulled = &bulk.Reason{Code: "annulled",
+		Text:        "the document is annulled",
+		SpanishText: "el comprobante está anulado"}
+	draft = &bulk.Reason{Code: "draft",
+		Text:        "the document is a draft",
+		SpanishText: "el comprobante es un borrador"}
 )
 
 const (
+	writeCUIT          = "write the buyer's CUIT on every row or, if another column has it, pass --column taxId=HEADER"
+	spanishWriteCUIT   = "escriba el CUIT del comprador en cada fila o, si está en otra columna, use --column taxId=ENCABEZADO"
 	exportAgain        = "export the file again and do not save it from Excel, or format the column as text first"
 	spanishExportAgain = "exporte el archivo de nuevo y no lo guarde desde Excel, o dé antes formato de texto a la columna"
 )
@@ -112,12 +120,27 @@ var (
 	badCheckDigit = newProblem("bad-check-digit",
 		"has a wrong check digit", "correct the buyer's CUIT",
 		"tiene mal el dígito verificador", "corrija el CUIT del comprador")
+	cuitRequired = newProblem("buyer-left-out",
+		"is not a CUIT, and a class A, M or FCE document always has one", writeCUIT,
+		"no es un CUIT, y un comprobante A, M o FCE siempre lo tiene", spanishWriteCUIT)
+	buyerLeftOut = newProblem("buyer-left-out",
+		"is empty, though the name or the rows above suggest a buyer with a CUIT", writeCUIT+"; for a buyer with none, write 0",
+		"está vacía, aunque el nombre o las filas anteriores sugieren un comprador con CUIT", spanishWriteCUIT+"; si el comprador no tiene, escriba 0")
 	unknownDocumentType = newProblem("unknown-document-type",
 		"is not a known kind of buyer's document", "use CUIT (80), CUIL (86), DNI (96) or 99 for none",
 		"no es un tipo de documento conocido", "use CUIT (80), CUIL (86), DNI (96) o 99 si no tiene")
 	badAccount = newProblem("bad-account",
 		"is not an account's id", "write the number that Max Pay gave the account, or leave it empty",
 		"no es el id de una cuenta", "escriba el número que Max Pay le dio a la cuenta, o déjelo vacío")
+
+	unclearStatus = newProblem("unclear-status",
+		"may mean that the document is paid or that it is annulled",
+		"write Anulado to skip the row, or empty the cell to upload it; to upload every row whatever its status, pass --column status= --column annulled=",
+		"puede significar que el comprobante está pagado o que está anulado",
+		"escriba Anulado para omitir la fila, o vacíe la celda para cargarla; para cargar todas sin mirar el estado, use --column status= --column annulled=")
+	unclearAnnulment = newProblem("unclear-status",
+		"does not say plainly whether the document is annulled", "write Anulado to skip the row, or empty the cell to upload it",
+		"no dice con claridad si el comprobante está anulado", "escriba Anulado para omitir la fila, o vacíe la celda para cargarla")
 
 	unknownType = newProblem("unknown-type",
 		"is not a known type of document", "use ARCA's code, or a name such as Factura A, NC or ND",

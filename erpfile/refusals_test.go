@@ -46,6 +46,19 @@ func TestRefusalsNameTheCauseAndTheFlag(t *testing.T) {
 		{column("Importe;IVA 21%", "1;2"), "may not include tax", &erpfile.Options{Columns: columns{"amount": "Importe"}}},
 		{column("Total;Moneda de pago", "1;USD"), "--column currencyCode=", &erpfile.Options{Columns: columns{"currencyCode": "Moneda de pago"}}},
 		{column("Total;Tipo de mov.", "1;NC"), "--column receivableType=", &erpfile.Options{Columns: columns{"receivableType": ""}}},
+		{column("Importe;I.V.A.", "1;2"), "may not include tax", &erpfile.Options{Columns: columns{"amount": "Importe"}}},
+		{column("Importe;No gravado;ImpIva21", "1;0;2"), "may not include tax", nil},
+		{column("Importe;Neto;Tot. Gral.", "1;1;2"), "--column amount=", nil},
+		{column("Total;TC", "1;FAC", "1;N/C"), `"TC", with "N/C" on line 3, may be the receivableType`, &erpfile.Options{Columns: columns{"receivableType": "TC"}}},
+		{column("Total;TC", "1;1", "1;3"), "--column receivableType=", nil},
+		{column("Total;Mov.", "1;Factura", "1;Crédito"), "--column receivableType=", nil},
+		{column("Total;Mov.", "1;ND"), "--column receivableType=", nil},
+		{column("Total;Concepto", "1;Recibo X"), "--column receivableType=", &erpfile.Options{Columns: columns{"receivableType": ""}}},
+		{column("Total;Mda.", "1;$", "1;U$S"), "--column currencyCode=", &erpfile.Options{Columns: columns{"currencyCode": ""}}},
+		{`{"externalId":"a","taxId":"1","amount":1,"docType":"CREDIT_NOTE"}`, "--column receivableType=", nil},
+		{column("Total;Situación", "1;ANULADA"), "--column status=", &erpfile.Options{Columns: columns{"status": ""}}},
+		{"Factura;Nº documento;Fiscal;Total\n4-1;90001234;" + cuit + ";1", "--column taxId=", &erpfile.Options{Columns: columns{"taxId": "Fiscal"}}},
+		{column("Total;Identificación del cliente", "1;30700001128"), "--column taxId=", nil},
 		{zipped(t, "a.csv", good, "b.csv", good), "--sheet", &erpfile.Options{Sheet: "b.csv"}},
 	} {
 		_, err := erpfile.Read(strings.NewReader(tt.file), erpfile.Options{})
@@ -69,6 +82,24 @@ func TestRefusalsNameTheCauseAndTheFlag(t *testing.T) {
 
 	_, err := erpfile.Read(io.MultiReader(strings.NewReader(good), iotest.ErrReader(io.ErrUnexpectedEOF)), erpfile.Options{})
 	assert.ErrorIs(t, err, io.ErrUnexpectedEOF)
+}
+
+func TestHarmlessColumnsAreNotRefused(t *testing.T) {
+	for _, file := range []string{
+		column("Total;Condición", "1;Crédito", "1;Débito"),
+		column("Total;Correo", "1;N/D", "1;a@example.com"),
+		column("Total;Cantidad;TC", "1;3;1", "1;2;1"),
+		column("Total;Plan", "1;3 cuotas"),
+		column("Total;Concepto", "1;Recibos de sueldo", "1;Recibo 123", "1;Ajuste por dólar", "1;Factura A"),
+		column("Total;Mda.", "1;$", "U$S 1;USD"),
+		column("Total;Observaciones", "0;Anulada"),
+		column("Importe;I.V.A.", "1;RI", "1;0,00"),
+		"Número;CUIT;Total;Diario\nNC-A 4-1;" + cuit + ";1;Nota de crédito\n",
+		"Número;Nro. Doc.;Total;Emisor\nB 4-1;12345678;1;30700001128\nB 4-2;" + cuit + ";1;30700001128\n",
+	} {
+		_, err := erpfile.Read(strings.NewReader(file), erpfile.Options{})
+		assert.NoError(t, err, file)
+	}
 }
 
 func TestLimits(t *testing.T) {

@@ -24,7 +24,7 @@ type sheetReader struct {
 	// handed counts the bytes of all rows, which shared strings can multiply.
 	handed int64
 
-	element              byte // 'r' in a row's tag and 'c' in a cell's.
+	element              byte // 'r' in a row's tag, 'c' in a cell's and 'm' in a merged range's.
 	column, style        int
 	shared, isText       bool
 	hasFormula, hasValue bool
@@ -39,6 +39,8 @@ func (s *sheetReader) start(name []byte) {
 	case "row":
 		s.element, s.column = 'r', -1
 		s.rec.line++
+	case "mergeCell":
+		s.element = 'm'
 	case "f":
 		s.hasFormula = true
 	default:
@@ -48,6 +50,9 @@ func (s *sheetReader) start(name []byte) {
 }
 
 func (s *sheetReader) attribute(name, value []byte) {
+	if s.element == 'm' && s.head != nil && string(name) == "ref" {
+		s.head.addMerged(value)
+	}
 	if len(name) != 1 {
 		return
 	}
@@ -55,15 +60,21 @@ func (s *sheetReader) attribute(name, value []byte) {
 	case [2]byte{'r', 'r'}:
 		s.rec.line = max(index(value), s.lastLine+1)
 	case [2]byte{'c', 'r'}:
-		s.column = -1
-		for i := 0; i < min(len(value), 4) && value[i] >= 'A'; i++ {
-			s.column = (s.column+1)*26 + int(value[i]&^0x20-'A')
-		}
+		s.column, _ = cutColumn(value)
 	case [2]byte{'c', 's'}:
 		s.style = index(value)
 	case [2]byte{'c', 't'}:
 		s.shared, s.isText = string(value) == "s", string(value) != "n"
 	}
+}
+
+// cutColumn splits a reference such as B7. Columns count from 0.
+func cutColumn(ref []byte) (column int, line []byte) {
+	column, i := -1, 0
+	for ; i < min(len(ref), 4) && ref[i] >= 'A'; i++ {
+		column = (column+1)*26 + int(ref[i]&^0x20-'A')
+	}
+	return column, ref[i:]
 }
 
 // index is -1 for what is not a small whole number.

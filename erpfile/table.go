@@ -26,6 +26,8 @@ type table struct {
 	isWorkbook, isDelimited bool
 	date1904                bool
 
+	// adding is kept here so that a row costs no allocation.
+	adding  row
 	packed  []string
 	filling []byte
 	rows    int
@@ -38,6 +40,7 @@ type table struct {
 
 	amounts amountSurvey
 	dates   dateSurvey
+	unread  []unreadColumn
 }
 
 func readTable(g *grid, head *header, opts Options) (*table, error) {
@@ -45,6 +48,7 @@ func readTable(g *grid, head *header, opts Options) (*table, error) {
 	if g.scan == nil {
 		return t, nil
 	}
+	t.unread = unreadColumns(head, opts)
 	var addErr error
 	err := g.scan(head, func(rec *record) bool {
 		if rec.line > head.line {
@@ -53,11 +57,12 @@ func readTable(g *grid, head *header, opts Options) (*table, error) {
 		return addErr == nil
 	})
 	t.packed, t.filling = append(t.packed, string(t.filling)), nil
-	return t, cmp.Or(err, addErr)
+	return t, cmp.Or(err, addErr, t.checkUnread())
 }
 
 func (t *table) add(rec *record, opts Options) error {
-	r := row{line: rec.line, width: len(rec.cells), flaw: rec.flaw}
+	r := &t.adding
+	*r = row{line: rec.line, width: len(rec.cells), flaw: rec.flaw}
 	for f, column := range t.head.column {
 		if column >= 0 && column < len(rec.cells) {
 			r.cell[f] = clean(rec.cells[column])
@@ -70,14 +75,15 @@ func (t *table) add(rec *record, opts Options) error {
 		r.flaw = cmp.Or(r.flaw, extraCells)
 	}
 	if t.isDelimited || t.isWorkbook {
-		if isRow, err := t.isRow(rec, &r, opts); !isRow {
+		if isRow, err := t.isRow(rec, r, opts); !isRow {
 			return err
 		}
 	}
 	if r.flaw == sound {
-		t.survey(&r)
+		t.survey(r)
+		t.surveyUnread(rec.cells, r)
 	}
-	return t.pack(&r)
+	return t.pack(r)
 }
 
 func (t *table) isRow(rec *record, r *row, opts Options) (bool, error) {
@@ -152,6 +158,7 @@ func (t *table) pack(r *row) error {
 func (t *table) drain() iter.Seq[*row] {
 	return func(yield func(*row) bool) {
 		var r row
+		var above mergedAbove
 		for i, block := range t.packed {
 			for t.packed[i] = ""; block != ""; {
 				number := func(at int) uint32 { return binary.LittleEndian.Uint32([]byte(block[at : at+4])) }
@@ -161,6 +168,9 @@ func (t *table) drain() iter.Seq[*row] {
 					if t.head.has(f) {
 						r.cell[f], block, _ = strings.Cut(block, "\x00")
 					}
+				}
+				if len(t.head.merged) > 0 {
+					above.fill(&r, t.head)
 				}
 				// An empty cell too many is harmless on every row. On a few, their cells have moved.
 				if t.isDelimited && r.width > max(t.width, len(t.head.names)) {

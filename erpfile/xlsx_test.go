@@ -111,3 +111,17 @@ func TestSheets(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, []string{"2.00"}, each(f, amountOf))
 }
+
+func TestMergedCells(t *testing.T) {
+	f := read(t, workbook(t, func(x *excelize.File) {
+		setRows(t, x, "Sheet1", []any{"CUIT", "Moneda", "Fecha", "Número", "Total"},
+			[]any{30712345671, "USD", 46146, "B 4-1", 1}, []any{nil, nil, nil, "B 4-2", 2}, []any{nil, nil, nil, "B 4-3"}, []any{0, nil, nil, "B 4-4", 4})
+		for from, to := range map[string]string{"A2": "A4", "B2": "B3", "C2": "C3", "E3": "E4"} {
+			require.NoError(t, x.MergeCell("Sheet1", from, to))
+		}
+	}))
+	assert.Equal(t, []string{
+		"FB-0004-00000001 INVOICE 1.00 USD 2026-05-04 " + cuit, "FB-0004-00000002 INVOICE 2.00 USD 2026-05-04 " + cuit,
+		"FB-0004-00000003 INVOICE 0.00 ARS " + cuit + " reject:no-amount", "FB-0004-00000004 INVOICE 4.00 ARS skip:no-buyer",
+	}, each(f, whole))
+}

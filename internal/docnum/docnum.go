@@ -33,13 +33,38 @@ type Number struct {
 const (
 	PointOfSaleDigits = 5
 	SerialDigits      = 8
+	codeDigits        = 3
 )
 
-// Parse reads a number such as FA-0004-00000011, A0000400000011, 0004A00000011,
-// 0001-NC-00001 or 4-11. It does not allocate.
+// Parse reads a stored legal number. It differs from [ParseWritten] in one
+// spelling: FC-0004-00000011 is how [Number.String] writes a Factura C.
 func Parse(s string) (Number, bool) {
+	n, ok := ParseWritten(s)
+	if before, _, _ := cutDigits(s); ok && n.Series == "" && strings.EqualFold(strings.TrimSpace(before), "FC-") {
+		n.Series = "C"
+	}
+	return n, ok
+}
+
+// ParseWritten reads a number as an ERP writes it, where FC is any factura:
+// FA-0004-00000011, A0000400000011, 0004A00000011, 0001-NC-00001, 4-11,
+// 0004/00000011 or, with ARCA's code first, 001-00004-00000011. It does not allocate.
+func ParseWritten(s string) (Number, bool) {
 	before, first, rest := cutDigits(s)
 	between, second, rest := cutDigits(rest)
+	// Only the serial's full padding tells these two forms from dates and other ids.
+	if last, third, end := cutDigits(rest); len(first) == codeDigits && len(third) == SerialDigits {
+		kind, ok := arcaKinds[value(first)]
+		if !ok || len(second) > PointOfSaleDigits || strings.TrimSpace(before) != "" || strings.TrimSpace(end) != "" ||
+			!isSeparator(between) || last != between {
+			return Number{}, false
+		}
+		kind.PointOfSale, kind.Serial = uint32(value(second)), value(third)
+		return kind, true
+	}
+	if strings.TrimSpace(between) == "/" && len(second) == SerialDigits {
+		between = "-"
+	}
 	if first == "" || strings.TrimSpace(rest) != "" {
 		return Number{}, false
 	}
@@ -70,9 +95,6 @@ func parsePrefix(before, between string) (Number, bool) {
 		return Number{}, false
 	case isSeparator(before):
 		return Number{}, strings.TrimSpace(before) == ""
-	case strings.EqualFold(strings.TrimSpace(before), "FC-"):
-		// To an ERP, FC is any factura. Only in our own spelling is it a Factura C.
-		return Number{Class: Invoice, Series: "C"}, true
 	}
 	return parseWords(before, "")
 }

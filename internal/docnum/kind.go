@@ -31,10 +31,10 @@ var arcaKinds = func() map[uint64]Number {
 var names = func() map[string]Number {
 	names := map[string]Number{}
 	for kind, words := range map[Number]string{
-		{Class: Invoice}: "F FA FC FV FAC FACT FRA FACTURA FACTURAS FACTURAVENTA FACTURACLIENTE FACTURAEXPORTACION INVOICE CUSTOMERINVOICE",
-		{Class: DebitNote}: "ND DEBITO NDEBITO NOTADEBITO NOTASDEBITO NOTADEBITOPOROPERACIONESCONELEXTERIOR " +
+		{Class: Invoice}: "F FA FC FV FAV FAC FACT FRA FACTURA FACTURAS FACTURAVENTA FACTURACLIENTE FACTURAEXPORTACION INVOICE CUSTOMERINVOICE",
+		{Class: DebitNote}: "ND NDV DEBITO NDEBITO NOTADEBITO NOTASDEBITO NOTADEBITOPOROPERACIONESCONELEXTERIOR " +
 			"DEBT DEBITNOTE DEBITMEMO",
-		{Class: CreditNote}: "NC NCR NCRED CREDITO NCREDITO NOTACREDITO NOTASCREDITO NOTACREDITOPOROPERACIONESCONELEXTERIOR " +
+		{Class: CreditNote}: "NC NCV NCR NCRED CREDITO NCREDITO NOTACREDITO NOTASCREDITO NOTACREDITOPOROPERACIONESCONELEXTERIOR " +
 			"CREDITNOTE CREDITMEMO CUSTOMERCREDITNOTE",
 		{Class: Receipt}:                    "RE RC REC RBO RECIBO RECIBOS RECEIPT",
 		{Class: Invoice, Series: mipyme}:    "FCE FACTURACREDITO FACTURACREDITOMIPYME FACTURAMIPYME",
@@ -60,7 +60,7 @@ func ParseKind(s string) (Number, bool) {
 		return parseWords(s, "")
 	}
 	kind, ok := arcaKinds[value(code)]
-	if _, more, _ := cutDigits(after); !ok || more != "" || len(code) > 3 || !isSeparator(before) {
+	if _, more, _ := cutDigits(after); !ok || more != "" || len(code) > codeDigits || !isSeparator(before) {
 		return Number{}, false
 	}
 	// An ERP may number its types in its own way, so a name has to agree with its code.
@@ -101,6 +101,12 @@ func differ[T comparable](a, b T) bool {
 	return a != b && a != unset && b != unset
 }
 
+// NeedsCUIT reports whether ARCA issues the series only to a buyer with a CUIT.
+func (n Number) NeedsCUIT() bool {
+	family, letter := n.split()
+	return family == mipyme || letter == "A" || letter == "M"
+}
+
 func (n Number) split() (family, letter string) {
 	if n.Series == "" || !n.Complete() {
 		return n.Series, ""
@@ -126,6 +132,9 @@ func parseWords(first, second string) (Number, bool) {
 	}
 	if len(name) == 0 {
 		return Number{}, false
+	}
+	if string(name) == "FC" && strings.Contains(first, ".") {
+		lastWord = len(name) // F.C. is one abbreviation.
 	}
 	// A last character may be the letter or the end of a name: FAC is any
 	// factura, while FA-C and FCC are a Factura C.

@@ -1,0 +1,194 @@
+package erpfile
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/maxpaygo/maxpay-go/internal/docnum"
+)
+
+// unreadColumn watches a column for values which show that it should feed a field.
+type unreadColumn struct {
+	index int
+	field field
+	// says weighs a cell against what the row is read as without it.
+	says func(cell string, r *row) clue
+	seen [clueCount]evidence
+}
+
+type clue uint8
+
+const (
+	unrelated clue = iota
+	// agrees is a value of the field that changes nothing, such as Factura.
+	agrees
+	// hints has other meanings too. It counts beside a value that agrees.
+	hints
+	// suggests counts as hints does, and also if no value is unrelated.
+	suggests
+	contradicts
+	// clears shows that the field has the right column after all.
+	clears
+	clueCount
+)
+
+const taxes, nets = "iva tax taxes vat impuesto impuestos", "neto net subtotal gravado untaxed"
+
+// unreadColumns lists what to watch: only what neither a header nor the user has settled.
+func unreadColumns(h *header, opts Options) (columns []unreadColumn) {
+	const buyer = "cliente comprador receptor customer client"
+	hasNet := slices.ContainsFunc(h.names, func(name string) bool {
+		return hasAny(taxWords(name), nets) && !hasAny(taxWords(name), "no")
+	})
+	for i, name := range h.names {
+		watch := func(f field, open bool, says func(string, *row) clue) {
+			if open && !opts.chose(f) && (!h.feeds(i) || i == h.column[fieldDescription]) {
+				columns = append(columns, unreadColumn{index: i, field: f, says: says})
+			}
+		}
+		has, taxID := taxWords(name), words(h.name(fieldTaxID))
+		watch(fieldType, !h.has(fieldType), saysType(hasAny(has, "tc td afip arca cbte cpte comp comprobante doc")))
+		watch(fieldCurrency, !h.has(fieldCurrency) && foreignCurrencyIn(h.name(fieldAmount)) == "", saysCurrency)
+		watch(fieldStatus, !h.has(fieldStatus) && !h.has(fieldAnnulled), saysAnnulled)
+		watch(fieldAmount, h.hasPlainAmount() && !hasNet && hasAny(has, taxes) &&
+			!hasAny(has, "condicion cond condition categoria cat category situacion sit tipo type status id number code codigo cod"), saysTax)
+		// A plain "Nº documento" may be the document's own.
+		watch(fieldTaxID, h.has(fieldTaxID) && !h.has(fieldDocumentType) && hasAny(taxID, "documento doc") && !hasAny(taxID, buyer), saysCUIT)
+		// And a plain "CUIT" may be the seller's.
+		watch(fieldTaxID, h.has(fieldTaxID) && hasAny(has, buyer) && hasAny(has, "cuit identificacion documento doc fiscal") && !hasAny(taxID, buyer), saysOtherCUIT)
+	}
+	return columns
+}
+
+var initial, camelCase = regexp.MustCompile(`\b(\pL)\.`), regexp.MustCompile(`(\p{Ll})(\p{Lu})`)
+
+// taxWords finds the word in headers such as I.V.A., IVA21 and ImporteIva.
+func taxWords(header string) []string {
+	return words(strings.Map(dropDigit, camelCase.ReplaceAllString(initial.ReplaceAllString(header, "$1"), "$1 $2")))
+}
+
+// receiptName leaves out remarks such as "Recibo 123" and "Recibos de sueldo".
+var receiptName = regexp.MustCompile(`(?i)^[a-z.]+([ -]+("?[a-z]"?|(de )?(cobro|cobranzas?|ventas?|caja)|oficial))*$`)
+
+// saysType takes a bare number for ARCA's code only under a header that could hold one.
+func saysType(mayBeCodes bool) func(string, *row) clue {
+	return func(cell string, r *row) clue {
+		isCode := allDigits(cell)
+		if isCode && !mayBeCodes || !isCode && isDigit(cell[0]) && !namesItsCode(cell) {
+			return unrelated
+		}
+		k, _ := parseKind(cell)
+		if k.Class == docnum.Unspecified || k.Class == docnum.Receipt && !isDigit(cell[0]) && !receiptName.MatchString(cell) {
+			return unrelated
+		}
+		number, _ := docnum.ParseWritten(r.cell[fieldNumber])
+		legal, _ := docnum.ParseWritten(r.cell[fieldLegalNumber])
+		switch name := fold(cell); {
+		case k.Class == number.Class || k.Class == legal.Class || k.Class == docnum.Invoice && !isCode:
+			return agrees
+		case k.Class == docnum.Invoice || name == "credito" || name == "debito": // A count, terms of sale or a card.
+			return hints
+		case isCode || name == "nd" || name == "numerod" || name == "re" || name == "rc": // No disponible, or initials.
+			return suggests
+		}
+		return contradicts
+	}
+}
+
+// namesItsCode tells "3 - Nota de Crédito A" from "3 cuotas".
+func namesItsCode(cell string) bool {
+	named, _ := docnum.ParseKind(cell[leadingDigits(cell):])
+	return named.Class != docnum.Unspecified
+}
+
+func saysCurrency(cell string, r *row) clue {
+	if isDigit(cell[0]) {
+		return unrelated
+	}
+	if code := isoCurrency(cell); code != "" && code != pesos {
+		if amount, _ := cutAmount(r.cell[fieldAmount]); amount.currency != code {
+			return contradicts
+		}
+	}
+	return unrelated
+}
+
+func saysAnnulled(cell string, r *row) clue {
+	// Its first letter spares most cells of a large file the reading of their words.
+	if strings.IndexByte("abcdpv", cell[0]|0x20) >= 0 && len(cell) <= len("cancelled") && isNonzero(r.cell[fieldAmount]) {
+		if skip, _ := status(cell); skip != nil {
+			return contradicts
+		}
+	}
+	return unrelated
+}
+
+func saysTax(cell string, _ *row) clue {
+	if isNonzero(cell) || isSpreadsheetError(cell) {
+		return contradicts
+	}
+	return unrelated
+}
+
+func saysCUIT(cell string, r *row) clue {
+	if len(onlyDigits(r.cell[fieldTaxID])) == cuitDigits {
+		return clears
+	}
+	return saysOtherCUIT(cell, r)
+}
+
+func saysOtherCUIT(cell string, r *row) clue {
+	if digits := onlyDigits(cell); len(digits) == cuitDigits && hasCheckDigit(digits) && digits != onlyDigits(withoutZeroDecimals(r.cell[fieldTaxID])) {
+		return contradicts
+	}
+	return unrelated
+}
+
+func isNonzero(amount string) bool { return strings.ContainsAny(amount, "123456789") }
+
+func (t *table) surveyUnread(cells []string, r *row) {
+	const longestName = 80
+	for i := range t.unread {
+		c, cell := &t.unread[i], ""
+		if c.index < len(cells) {
+			cell = clean(cells[c.index])
+		}
+		if cell == "" || len(cell) > longestName {
+			c.seen[unrelated].count++
+		} else {
+			c.seen[c.says(cell, r)].add(cell, r.line)
+		}
+	}
+}
+
+// checkUnread refuses a file whose rows would be read as something that a column denies.
+func (t *table) checkUnread() error {
+	for _, c := range t.unread {
+		seen := func(k clue) bool { return c.seen[k].count > 0 }
+		var found evidence
+		switch {
+		case seen(clears):
+			continue
+		case seen(contradicts):
+			found = c.seen[contradicts]
+		case seen(suggests) && (seen(agrees) || !seen(unrelated)):
+			found = c.seen[suggests]
+		case seen(hints) && seen(agrees):
+			found = c.seen[hints]
+		default:
+			continue
+		}
+		name := quote(t.head.names[c.index])
+		switch c.field {
+		case fieldAmount:
+			return fmt.Errorf("%s stands beside %s, so it may not include tax: name the total with --column amount=HEADER",
+				quote(t.head.name(fieldAmount)), name)
+		case fieldTaxID:
+			return t.head.twoCandidates(fieldTaxID, c.index)
+		}
+		return mayFeed(fmt.Sprintf("%s, with %v,", name, found), c.field)
+	}
+	return nil
+}
