@@ -51,7 +51,7 @@ func unreadColumns(h *header, opts Options) (columns []unreadColumn) {
 		has, taxID := taxWords(name), words(h.name(fieldTaxID))
 		watch(fieldType, !h.has(fieldType), saysType(hasAny(has, "tc td afip arca cbte cpte comp comprobante doc")))
 		watch(fieldCurrency, !h.has(fieldCurrency) && foreignCurrencyIn(h.name(fieldAmount)) == "", saysCurrency)
-		watch(fieldStatus, !h.has(fieldStatus) && !h.has(fieldAnnulled), saysAnnulled)
+		watch(fieldStatus, !h.has(fieldStatus) && !h.has(fieldAnnulled) && !hasAny(has, nets+" "+taxes), saysAnnulled)
 		watch(fieldAmount, h.hasPlainAmount() && !hasNet && hasAny(has, taxes) &&
 			!hasAny(has, "condicion cond condition categoria cat category situacion sit tipo type status id number code codigo cod"), saysTax)
 		// A plain "Nº documento" may be the document's own.
@@ -69,17 +69,18 @@ func taxWords(header string) []string {
 	return words(strings.Map(dropDigit, camelCase.ReplaceAllString(initial.ReplaceAllString(header, "$1"), "$1 $2")))
 }
 
-// receiptName leaves out remarks such as "Recibo 123" and "Recibos de sueldo".
+// receiptName leaves out remarks such as "Recibos de sueldo".
 var receiptName = regexp.MustCompile(`(?i)^[a-z.]+([ -]+("?[a-z]"?|(de )?(cobro|cobranzas?|ventas?|caja)|oficial))*$`)
 
 // saysType takes a bare number for ARCA's code only under a header that could hold one.
 func saysType(mayBeCodes bool) func(string, *row) clue {
+	kindOf := remembered(func(cell string) kind { k, _ := parseKind(cell); return k })
 	return func(cell string, r *row) clue {
 		isCode := allDigits(cell)
-		if isCode && !mayBeCodes || !isCode && isDigit(cell[0]) && !namesItsCode(cell) {
+		if isCode && !mayBeCodes || !isCode && hasDigit(cell) && !namesItsCode(cell) {
 			return unrelated
 		}
-		k, _ := parseKind(cell)
+		k := kindOf(cell)
 		if k.Class == docnum.Unspecified || k.Class == docnum.Receipt && !isDigit(cell[0]) && !receiptName.MatchString(cell) {
 			return unrelated
 		}
@@ -97,7 +98,22 @@ func saysType(mayBeCodes bool) func(string, *row) clue {
 	}
 }
 
-// namesItsCode tells "3 - Nota de Crédito A" from "3 cuotas".
+// remembered spares reading again the few texts that fill a column.
+func remembered[T any](read func(string) T) func(string) T {
+	const most = 200
+	known := map[string]T{}
+	return func(text string) T {
+		value, ok := known[text]
+		if !ok {
+			if value = read(text); len(known) < most {
+				known[strings.Clone(text)] = value
+			}
+		}
+		return value
+	}
+}
+
+// namesItsCode tells "3 - Nota de Crédito A" from "3 cuotas" and "Recibo 123".
 func namesItsCode(cell string) bool {
 	named, _ := docnum.ParseKind(cell[leadingDigits(cell):])
 	return named.Class != docnum.Unspecified
