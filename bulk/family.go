@@ -94,10 +94,10 @@ func (f *family) named(note *Document) (best []*parent, certain bool) {
 		return nil, false
 	}
 	// A note reduces a document of its own series, unless the name says another.
-	written, _ := docnum.Parse(name)
+	written, _ := docnum.ParseWritten(name)
 	own, _ := readFiscal(note.LegalNumber, note.Type)
 	stated := written.Class != docnum.Unspecified && written.Series != ""
-	if wanted.series == "" || (!stated && wanted.series == own.letter()) {
+	if wanted.series = written.Series; wanted.series == "" || (!stated && wanted.series == own.letter()) {
 		wanted.series = own.series
 	}
 

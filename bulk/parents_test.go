@@ -79,6 +79,7 @@ func TestANoteGoesUnderItsOwnSeries(t *testing.T) {
 			[]bulk.Document{note("NCEA-0004-00000001", "5", "A0000400000011")}, "FCEA-0004-00000011"},
 		"an older, better fit": {map[string]time.Duration{"FA-0004-00000011": day, "FCEA-0004-00000011": 40 * day},
 			[]bulk.Document{note("NCEA-0004-00000001", "5", "4-11")}, "FCEA-0004-00000011"},
+		"FC for any factura": {map[string]time.Duration{"FA-0004-00000011": 0}, []bulk.Document{note("NCA-0004-00000001", "5", "FC-0004-00000011")}, "FA-0004-00000011"},
 		"what the name states": {map[string]time.Duration{"FA-0004-00000011": 0, "FCEA-0004-00000011": 0},
 			[]bulk.Document{note("NCEA-0004-00000001", "5", "FA-0004-00000011")}, "FA-0004-00000011"},
 		"the factura, not a debt": {nil, []bulk.Document{
