@@ -41,7 +41,7 @@ func (col *collection[T, P]) at(id int64, suffix string) string {
 var errNoID = errors.New("the reply is not a resource with an id")
 
 // fetch sends req and decodes the resource that it returns.
-func (col *collection[T, P]) fetch(ctx context.Context, req idem.Request) (*T, *idem.Response, error) {
+func (col *collection[T, P]) fetch(ctx context.Context, req idem.Request) (*T, idem.Response, error) {
 	v := new(T)
 	req.Decode = func(resp *idem.Response) error {
 		*v = *new(T) // an earlier attempt may have filled half of it
@@ -55,7 +55,7 @@ func (col *collection[T, P]) fetch(ctx context.Context, req idem.Request) (*T, *
 	}
 	resp, err := col.c.sender.Send(ctx, req)
 	if err != nil {
-		return nil, nil, err
+		return nil, resp, err
 	}
 	return v, resp, nil
 }
@@ -69,14 +69,14 @@ func (col *collection[T, P]) get(ctx context.Context, id int64, q query) (*T, er
 }
 
 // send makes a create. seen says that this client has returned the same record lately.
-func (col *collection[T, P]) send(ctx context.Context, w *write) (v *T, resp *idem.Response, seen bool, err error) {
+func (col *collection[T, P]) send(ctx context.Context, w *write) (v *T, resp idem.Response, seen bool, err error) {
 	if v, resp, err = col.fetch(ctx, w.Request); err != nil {
-		return nil, nil, false, err
+		return nil, resp, false, err
 	}
 	id := P(v).recordID()
 	if resp.Status == 0 { // a settled journal entry holds the id alone
 		if v, err = col.readSettled(ctx, w, w.Key, id); err != nil {
-			return nil, nil, false, err
+			return nil, resp, false, err
 		}
 	}
 	return v, resp, col.recent[id%int64(len(col.recent))].Swap(id) == id, nil

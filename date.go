@@ -16,8 +16,8 @@ type Date struct {
 
 // NewDate returns the given day, or an error if the calendar has no such day.
 func NewDate(year int, month time.Month, day int) (Date, error) {
-	y, m, d := time.Date(year, month, day, 0, 0, 0, 0, time.UTC).Date()
-	if y != year || m != month || d != day || year < 1 || year > 9999 {
+	if year < 1 || year > 9999 || month < time.January || month > time.December || day < 1 ||
+		(day > 28 && day > time.Date(year, month+1, 0, 0, 0, 0, 0, time.UTC).Day()) {
 		return Date{}, fmt.Errorf("maxpay: %04d-%02d-%02d is not a day of the calendar", year, month, day)
 	}
 	return Date{uint16(year), uint8(month), uint8(day)}, nil

@@ -207,7 +207,7 @@ func parseBaseURL(raw string) (*url.URL, error) {
 func (s *Sender) Now() time.Time { return s.cfg.Now() }
 
 // Send makes the attempts that req needs, and returns its 2xx reply.
-func (s *Sender) Send(ctx context.Context, req Request) (*Response, error) {
+func (s *Sender) Send(ctx context.Context, req Request) (Response, error) {
 	l := loops.Get().(*loop)
 	defer l.release()
 	c := &l.call
@@ -217,7 +217,7 @@ func (s *Sender) Send(ctx context.Context, req Request) (*Response, error) {
 
 	if c.journaled {
 		if err := c.supersede(ctx); err != nil {
-			return nil, err
+			return Response{}, err
 		}
 	}
 	l.run(ctx)
@@ -225,19 +225,19 @@ func (s *Sender) Send(ctx context.Context, req Request) (*Response, error) {
 		c.record(ctx)
 	}
 	if c.err == nil {
-		return new(c.reply), nil
+		return c.reply, nil
 	}
 
 	err := &failure{operation: c.operation(), err: c.err, transient: c.transient}
 	if !c.doubt {
-		return nil, err
+		return Response{}, err
 	}
 	s.cfg.Logger.LogAttrs(ctx, slog.LevelError, "outcome unknown", slog.String("operation", c.operation()), slog.String("key", req.Key))
 	unknown := &OutcomeUnknownError{Key: req.Key, SafeUntil: c.firstSent.Add(s.usable).Round(0), Err: err}
 	if errors.Is(err, ErrUnsettled) {
 		unknown.SafeUntil = time.Time{}
 	}
-	return nil, unknown
+	return Response{}, unknown
 }
 
 // expired reports whether the window that opened at start is used up. The
