@@ -80,7 +80,8 @@ func (u *upload) look(ctx context.Context, since time.Time, rows []int) {
 		ids[n] = u.Rows[i].Account.ID
 	}
 	ids = distinct(ids)
-	u.listSince(ctx, since, len(ids), func() []int64 { return ids }, func(r *maxpay.Receivable) {
+	missing := len(rows) // the newest come first, so the earlier waves need not be read again
+	u.listSince(ctx, since, len(ids), func() []int64 { return ids }, func(r *maxpay.Receivable) bool {
 		if r.CreationDate.After(u.mark) {
 			u.mark = r.CreationDate
 		}
@@ -88,9 +89,10 @@ func (u *upload) look(ctx context.Context, since time.Time, rows []int) {
 		if i := int(row); ok && u.isOpen(i) && u.items[i].ready {
 			s, outcome := keep(r), Unchanged
 			if u.Rows[i].Outcome == Unknown {
-				outcome = Created
+				outcome, missing = Created, missing-1
 			}
 			u.compare(i, &s, outcome)
 		}
+		return missing > 0
 	})
 }

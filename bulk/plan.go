@@ -76,10 +76,11 @@ func (u *upload) plan(ctx context.Context) {
 		}
 		return ids
 	}
-	unproven := u.listSince(ctx, u.since, len(u.buyers), accounts, func(r *maxpay.Receivable) {
+	unproven := u.listSince(ctx, u.since, len(u.buyers), accounts, func(r *maxpay.Receivable) bool {
 		if u.stored = append(u.stored, keep(r)); len(u.stored)%pageSize == 0 {
 			u.advance(pageSize)
 		}
+		return true
 	})
 	if found.Wait(); ctx.Err() != nil {
 		return
@@ -117,7 +118,7 @@ func (u *upload) markNewest(ctx context.Context) {
 // listSince shows visit, once each, the receivables created since a time on
 // about n accounts, and perhaps others. It lists by date or by account, whichever
 // takes fewer requests, and returns the accounts whose list may lack rows.
-func (u *upload) listSince(ctx context.Context, since time.Time, n int, accounts func() []int64, visit func(*maxpay.Receivable)) (unproven map[int64]bool) {
+func (u *upload) listSince(ctx context.Context, since time.Time, n int, accounts func() []int64, visit func(*maxpay.Receivable) (more bool)) (unproven map[int64]bool) {
 	filter := maxpay.ReceivableFilter{FromDate: since}
 	var visited []int64
 	if total, err := u.client.Receivables.Count(ctx, filter); u.listingIsCheaper(total, err, n) {
@@ -126,10 +127,10 @@ func (u *upload) listSince(ctx context.Context, since time.Time, n int, accounts
 		}
 		var r *maxpay.Receivable
 		for r, err = range u.client.Receivables.List(ctx, filter) {
-			if err == nil {
-				visited = append(visited, r.ID)
-				visit(r)
+			if err != nil || !visit(r) {
+				break
 			}
+			visited = append(visited, r.ID)
 		}
 		if !errors.Is(err, maxpay.ErrListIncomplete) {
 			u.must(err)
