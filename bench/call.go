@@ -90,7 +90,8 @@ func callStripe() contender {
 func callBare() contender {
 	c := &http.Client{Transport: stub(maxpayReply)}
 	return contender{"net/http with no JSON, retries or timeout", func() {
-		resp := must(c.Post(nowhere+"/v1/receivables", "application/json", strings.NewReader("{}")))
+		resp, err := c.Post(nowhere+"/v1/receivables", "application/json", strings.NewReader("{}"))
+		check(err)
 		defer resp.Body.Close()
 		expect("length", len(must(io.ReadAll(resp.Body))), len(maxpayReply))
 	}}

@@ -39,7 +39,8 @@ func (p *pool) do(method, path, key string, body []byte) (int, http.Header, []by
 	if key != "" {
 		req.Header.Set("Idempotency-Key", key)
 	}
-	resp := must(p.client.Do(req))
+	resp, err := p.client.Do(req)
+	check(err)
 	defer resp.Body.Close()
 	return resp.StatusCode, resp.Header, must(io.ReadAll(resp.Body))
 }
