@@ -123,14 +123,3 @@ func first[T any](rows iter.Seq2[*T, error], ok func(*T) bool) (*T, error) {
 	}
 	return nil, nil
 }
-
-func collect[T any](rows iter.Seq2[*T, error]) ([]*T, error) {
-	var all []*T
-	for row, err := range rows {
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, row)
-	}
-	return all, nil
-}
