@@ -49,6 +49,9 @@ type Document struct {
 	// Skip and Reject let the source rule a row out: it is reported with that
 	// reason and never sent. Skip wins over Reject. Note is only reported.
 	Skip, Reject, Note *Reason
+	// Annulled, beside Skip, says that the source has cancelled the document. If it
+	// is stored and still stands, its row is a conflict.
+	Annulled bool
 }
 
 const pesos = "ARS"
