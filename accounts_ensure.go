@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"time"
 
 	"github.com/maxpaygo/maxpay-go/internal/wait"
@@ -42,7 +43,7 @@ func (s *AccountService) EnsureForClient(ctx context.Context, p ClientParams) (a
 	return s.ensure(ctx, AccountParams{ClientID: client.ID}, client, nil)
 }
 
-// ensure reads p's client when it needs it, if that is nil.
+// ensure reads p's client, if that is nil, to narrow its lists. Credentials that may not, list every account.
 func (s *AccountService) ensure(ctx context.Context, p AccountParams, client *ClientRecord, opts []CallOption) (*Account, bool, error) {
 	w, err := s.prepare(&p, opts)
 	if err != nil {
@@ -50,7 +51,7 @@ func (s *AccountService) ensure(ctx context.Context, p AccountParams, client *Cl
 	}
 	find := func(ctx context.Context) (_ *Account, err error) {
 		if client == nil && p.ClientID != 0 {
-			if client, err = s.col.c.Clients.Get(ctx, p.ClientID); err != nil {
+			if client, err = s.col.c.Clients.Get(ctx, p.ClientID); err != nil && statusOf(err) != http.StatusForbidden {
 				return nil, err
 			}
 		}

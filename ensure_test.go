@@ -224,3 +224,20 @@ func TestWaitUntilActiveHasAnEnd(t *testing.T) {
 		}, maxpaytest.WithProvisioningDelay(delay))
 	}
 }
+
+func TestANewEndpointKeepsItsSecretThoughItCannotBeRead(t *testing.T) {
+	inBubble(t, func(t *testing.T, w world) {
+		w.fake.Inject(maxpaytest.Fault{Method: "GET", Path: "/v1/webhooks/*", Times: -1})
+		hook, _, err := w.Webhooks.Ensure(t.Context(), maxpay.WebhookParams{URL: "http://127.0.0.1:0/", Events: []string{"settlement.completed"}})
+		require.NoError(t, err)
+		assert.Contains(t, hook.Secret, "whsec_")
+	})
+}
+
+func TestAccountsEnsureNeedsOnlyItsOwnScopes(t *testing.T) {
+	inBubble(t, func(t *testing.T, w world) {
+		account, _, err := w.Accounts.Ensure(t.Context(), maxpay.AccountParams{ClientID: w.fake.Clients()[0].ID})
+		require.NoError(t, err)
+		assert.Equal(t, w.account, account.ID)
+	}, maxpaytest.WithScopes("receivable-accounts:read", "receivable-accounts:write"))
+}

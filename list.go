@@ -44,7 +44,6 @@ func list[T any, P record[T]](ctx context.Context, c *Client, l listing[T]) iter
 					return
 				}
 				t.notePage(p.total, first)
-				first = false
 				known := len(t.ids)
 				for i := range p.rows {
 					row := &p.rows[i]
@@ -65,8 +64,9 @@ func list[T any, P record[T]](ctx context.Context, c *Client, l listing[T]) iter
 				} else if t.total == noTotal {
 					break
 				}
+				first = false
 			}
-			if t.total == noTotal && !l.proof {
+			if !l.proof && (t.total == noTotal || t.settled()) {
 				return
 			} else if t.total == noTotal {
 				break

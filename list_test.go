@@ -1,8 +1,11 @@
 package maxpay_test
 
 import (
+	"context"
 	"fmt"
 	"net/http"
+	"slices"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -59,19 +62,22 @@ func TestStoppingOnTheFirstPageReadsNoOther(t *testing.T) {
 }
 
 func TestListMissesNoRowWhileItsRowsLeaveIt(t *testing.T) {
-	inBubble(t, func(t *testing.T, w world) {
-		w.seed(700)
-		arrivals := 5
-		for r, err := range w.Receivables.List(t.Context(), maxpay.ReceivableFilter{Status: maxpay.ReceivablePending}) {
-			require.NoError(t, err)
-			w.seed(arrivals)
-			arrivals = 0
-			require.NoError(t, second(w.Receivables.SetStatus(t.Context(), r.ID, maxpay.ReceivablePaid)))
-		}
-		for _, r := range w.fake.Receivables()[:700] {
-			require.Equal(t, "PAID", r.Status)
-		}
-	})
+	for _, arrival := range []int{1, 201, 250, 400} {
+		inBubble(t, func(t *testing.T, w world) {
+			w.seed(450)
+			paid := 0
+			for r, err := range w.Receivables.List(t.Context(), maxpay.ReceivableFilter{Status: maxpay.ReceivablePending}) {
+				require.NoError(t, err)
+				if paid++; paid == arrival {
+					w.seed(5)
+				}
+				require.NoError(t, second(w.Receivables.SetStatus(t.Context(), r.ID, maxpay.ReceivablePaid)))
+			}
+			for _, r := range w.fake.Receivables()[:450] {
+				require.Equal(t, "PAID", r.Status)
+			}
+		})
+	}
 }
 
 func TestListEndsWhileRowsAreAdded(t *testing.T) {
@@ -131,5 +137,23 @@ func TestFind(t *testing.T) {
 		require.NoError(t, err)
 		require.Len(t, accounts, 1)
 		assert.Equal(t, maxpay.AccountDisabled, accounts[0].Status)
+	})
+}
+
+func TestAListThatNeverStandsStillEnds(t *testing.T) {
+	inBubble(t, func(t *testing.T, w world) {
+		w.seed(3000)
+		stored, payer := w.fake.Receivables(), w.fake.Client()
+		var paid atomic.Int64
+		c := w.with(t, func(c *maxpay.Config) {
+			c.OnAttempt = func(maxpay.Attempt) {
+				w.seed(int(paid.Load() % 2))
+				assert.NoError(t, second(payer.Receivables.SetStatus(context.Background(), stored[3000-paid.Add(1)].ID, maxpay.ReceivablePaid)))
+			}
+		})
+		rows, err := drain(c.Receivables.List(t.Context(), maxpay.ReceivableFilter{Status: maxpay.ReceivablePending}))
+		require.NoError(t, err)
+		stayed := stored[3000-paid.Load()].ID
+		assert.EqualValues(t, 3000-paid.Load(), distinctIDs(slices.DeleteFunc(rows, func(r *maxpay.Receivable) bool { return r.ID >= stayed })))
 	})
 }

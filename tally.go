@@ -12,10 +12,15 @@ type tally struct {
 	// pages. Those are read side by side, so their totals have no order among them.
 	floor  int
 	shrank bool
+
+	// newest is the highest id of the first scan. A lower one that turns up later had been missed.
+	newest          int64
+	scans, lastMiss int
 }
 
 func (t *tally) notePage(total int, firstOfScan bool) {
 	if firstOfScan {
+		t.scans++
 		if t.shrank || total < t.total {
 			t.epoch, t.count, t.shrank = t.epoch+1, 0, false
 		}
@@ -31,7 +36,20 @@ func (t *tally) noteRow(id int64) bool {
 		t.ids[id] = t.epoch
 		t.count++
 	}
+	if t.scans == 1 {
+		t.newest = max(t.newest, id)
+	}
+	if last == 0 && id <= t.newest {
+		t.lastMiss = t.scans
+	}
 	return last == 0
 }
 
 func (t *tally) addsUp() bool { return t.total != noTotal && !t.shrank && t.count >= t.total }
+
+// settled is the most that can be said of a list that keeps losing rows, and so
+// never adds up: several scans in a row have found none that was missed.
+func (t *tally) settled() bool {
+	const cleanScans = 5
+	return t.epoch > 1 && t.scans-max(t.lastMiss, 1) >= cleanScans
+}

@@ -48,6 +48,7 @@ func (s *WebhookService) createOnce(ctx context.Context, w *write, url string) (
 	}
 	// A digest, since keys are logged and a URL may hold a secret.
 	id := identity{resource: "whk", businessKey: [3]string{uuid.NewSHA1(keyNamespace, w.Body).String()}}
+	start := s.col.c.sender.Now()
 	for range mostReplays {
 		w.Key = id.key(s.col.c.company, 0)
 		webhook, err := s.col.create(ctx, w, nil)
@@ -55,9 +56,11 @@ func (s *WebhookService) createOnce(ctx context.Context, w *write, url string) (
 			return nil, err
 		}
 		stored, err := s.col.readBack(ctx, w, webhook.ID)
-		if err == nil && stored.URL == url {
+		switch gone := statusOf(err) == http.StatusNotFound || (err == nil && stored.URL != url); {
+		case gone:
+		case err == nil || start.Sub(webhook.CreationDate) < replayByOurClock: // a failed read must not cost a new one its secret
 			return webhook, nil
-		} else if err != nil && statusOf(err) != http.StatusNotFound {
+		default:
 			return nil, err
 		}
 		id.businessKey[1] = formatID(webhook.ID)

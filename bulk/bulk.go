@@ -91,13 +91,17 @@ func Upload(ctx context.Context, c *maxpay.Client, docs []Document, opts Options
 	if rule := opts.CreditNoteParent; rule != "" && rule != LatestInvoice && rule != OldestInvoice {
 		u.stop(fmt.Errorf("bulk: %q is not a rule for a credit note's parent", rule))
 	}
-	for _, step := range []func(context.Context){u.plan, u.provision, u.sendDebts, u.sendNotes} {
+	if ctx.Err() == nil && (u.anyOpen() || len(u.annulled) > 0) {
+		u.plan(ctx)
+	}
+	planErr := context.Cause(ctx)
+	for _, step := range []func(context.Context){u.provision, u.sendDebts, u.sendNotes} {
 		if ctx.Err() == nil && u.anyOpen() {
 			step(ctx)
 		}
 	}
 
-	var err error
+	err := planErr
 	stopped := stoppedEarly.with(context.Cause(ctx))
 	for i := range u.Rows {
 		switch row := &u.Rows[i]; {

@@ -60,7 +60,7 @@ func (b *buyer) choose() {
 
 func (u *upload) groupBuyers() {
 	index := map[buyerKey]*buyer{}
-	for _, d := range u.open() {
+	for d := range u.sought() {
 		b := index[keyOf(d)]
 		if b == nil {
 			b = &buyer{buyerKey: keyOf(d)}

@@ -39,8 +39,10 @@ func (u *upload) findAccounts(ctx context.Context, ids []int64, taxpayers map[st
 		})
 		each(ctx, len(taxIDs), func(i int) {
 			for a, err := range u.client.Accounts.List(ctx, maxpay.AccountFilter{Status: status, ClientTaxID: taxIDs[i], ExpandOwner: true}) {
-				if u.must(err) {
+				if err == nil {
 					add(a)
+				} else if status != maxpay.AccountProvisioning || unlessUncounted(err) != nil { // that list drains as it is read
+					u.stop(err)
 				}
 			}
 		})

@@ -18,6 +18,7 @@ func (u *upload) match() {
 	u.matchExternalIDs()
 	u.matchSpellings()
 	u.suspectNameless()
+	u.matchAnnulled()
 }
 
 func (u *upload) pair(i, s int) { u.items[i].match, u.stored[s].claimed = int32(s+1), true }
@@ -76,6 +77,19 @@ func (u *upload) suspectNameless() {
 	}
 }
 
+// matchAnnulled finds the debts that are still being collected, though the source has cancelled them.
+func (u *upload) matchAnnulled() {
+	rows := make(map[string]int, len(u.annulled))
+	for _, i := range u.annulled {
+		rows[u.Rows[i].Document.LegalNumber] = i
+	}
+	for s := range u.stored {
+		if i, ok := rows[u.stored[s].legalNumber]; ok && !u.stored[s].claimed && u.cancelled(s) == 0 {
+			u.dispute(i, s, stillStanding.with(u.stored[s].id))
+		}
+	}
+}
+
 // dispute ends a row that may or may not be a stored record.
 func (u *upload) dispute(i, s int, reason *Reason) {
 	r := &u.stored[s]
@@ -119,7 +133,8 @@ func (u *upload) matchSpellings() {
 			case r.kind.Value().typ != d.Type:
 			case number.mayBe(other) && (kin || (c.sameSeries && number.series != "")): // with its letter, it is one document whoever has it
 				claims = append(claims, c)
-			case kin && c.sameAmount && (number.blurs(d.LegalNumber, other) || other.blurs(r.legalNumber, number)):
+			case kin && c.sameAmount && (r.issueDate == d.IssueDate || r.issueDate.IsZero() || d.IssueDate.IsZero()) &&
+				(number.blurs(d.LegalNumber, other) || other.blurs(r.legalNumber, number)):
 				blurred = append(blurred, c)
 			}
 		}

@@ -162,3 +162,23 @@ func TestTheHeadOfficeIsNotItsOnlyBranch(t *testing.T) {
 		}
 	})
 }
+
+func TestADocumentAnnulledAfterItsUploadNeedsAPerson(t *testing.T) {
+	inBubble(t, func(w world) {
+		a := invoice("FA-0004-00000011", "10")
+		annulled := with(a, func(d *bulk.Document) { d.Skip, d.Annulled = &bulk.Reason{Code: "annulled"}, true })
+		w.expect([]string{"skipped annulled"}, annulled)
+		assert.Zero(w, w.writes())
+		id := w.expect([]string{"created"}, a).Rows[0].ReceivableID
+		w.expect([]string{"conflict annulled-and-stored"}, annulled)
+		require.NoError(w, w.fake.Client().Receivables.Disable(w.Context(), id))
+		w.expect([]string{"skipped annulled"}, annulled)
+	})
+}
+
+func TestAFacturaCOfAnotherDayIsAnotherDocument(t *testing.T) {
+	inBubble(t, func(w world) {
+		w.upload(bulk.Options{}, with(invoice("FC-0001-00000001", "10"), func(d *bulk.Document) { d.IssueDate = today.AddDays(-30) }))
+		w.expect([]string{"created"}, invoice("FA-0001-00000001", "10"))
+	})
+}

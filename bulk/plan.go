@@ -53,7 +53,7 @@ func (u *upload) plan(ctx context.Context) {
 	u.groupBuyers()
 	rows := 0
 	earliest := maxpay.DateOf(time.Now()) // what is dated ahead may be stored already
-	for _, d := range u.open() {
+	for d := range u.sought() {
 		if rows++; d.IssueDate.Cmp(earliest) < 0 {
 			earliest = d.IssueDate
 		}

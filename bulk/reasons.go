@@ -73,6 +73,8 @@ var (
 		"el registro %.80q puede ser este comprobante u otro con el mismo número", "verifique en Max Pay cuál es, y corrija allí su número"}
 	namelessRecord = &Reason{"stored-ambiguously", "receivable %d has no number and no external id, and is otherwise this document", "check in Max Pay whether it is, and give it its legal number there",
 		"el registro %d no tiene número ni identificador externo, y en lo demás es este comprobante", "verifique en Max Pay si lo es, y cárguele allí su número"}
+	stillStanding = &Reason{"annulled-and-stored", "it is annulled here, and still stands in Max Pay as receivable %d", "an upload deletes nothing: disable it in Max Pay",
+		"está anulado en el archivo, y sigue vigente en Max Pay con el id %d", "la carga no borra nada: anúlelo en Max Pay"}
 	otherDueDate = &Reason{"other-due-date", "the stored due date is %q, not %q", "",
 		"el vencimiento registrado es %q, no %q", ""}
 

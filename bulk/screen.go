@@ -12,10 +12,14 @@ func (u *upload) screen(i int, d *Document) {
 	d = normalize(d)
 	u.Rows[i] = Row{Document: d, Outcome: NotAttempted}
 	_, badTaxID := maxpay.NormalizeTaxID(d.TaxID)
+	early := !d.IssueDate.IsZero() && d.IssueDate.Cmp(u.opts.Since) < 0
 	switch {
 	case d.Skip != nil:
+		if d.Annulled && !early && d.LegalNumber != "" && (d.AccountID > 0 || badTaxID == nil) {
+			u.annulled = append(u.annulled, i)
+		}
 		u.end(i, Skipped, d.Skip)
-	case !d.IssueDate.IsZero() && d.IssueDate.Cmp(u.opts.Since) < 0:
+	case early:
 		u.end(i, Skipped, beforeSince)
 	case d.Reject != nil:
 		u.end(i, Rejected, d.Reject)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"iter"
 	"net/http"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -30,8 +31,10 @@ type upload struct {
 	opts   Options
 	stop   context.CancelCauseFunc
 
-	buyers []*buyer
-	stored []stored
+	// annulled are skipped rows whose record, if there is one, should be cancelled.
+	annulled []int
+	buyers   []*buyer
+	stored   []stored
 	// since is the creation date from which the plan listed receivables, or zero for all.
 	since time.Time
 	// mark is a time on the server's clock before which nothing that we send can have been created.
@@ -63,6 +66,17 @@ func (u *upload) open() iter.Seq2[int, *Document] {
 	return func(yield func(int, *Document) bool) {
 		for i := range u.Rows {
 			if u.isOpen(i) && !yield(i, u.Rows[i].Document) {
+				return
+			}
+		}
+	}
+}
+
+// sought yields the documents to look for on the server.
+func (u *upload) sought() iter.Seq[*Document] {
+	return func(yield func(*Document) bool) {
+		for i := range u.Rows {
+			if _, annulled := slices.BinarySearch(u.annulled, i); (annulled || u.isOpen(i)) && !yield(u.Rows[i].Document) {
 				return
 			}
 		}

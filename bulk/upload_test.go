@@ -223,3 +223,9 @@ func TestAProxysPageRejectsNoRow(t *testing.T) {
 		assert.Less(w, w.fake.Stats().Requests, 300)
 	}, maxpaytest.WithLatency(time.Millisecond))
 }
+
+func TestManyAccountsBecomeActiveWhileTheyAreListed(t *testing.T) {
+	inBubble(t, func(w world) {
+		assert.Equal(w, 3000, w.upload(bulk.Options{}, invoices(3000, 3000)...).Count(bulk.Created))
+	}, maxpaytest.WithProvisioningDelay(5*time.Second), maxpaytest.WithLatency(50*time.Millisecond), maxpaytest.WithoutRequestLog())
+}
