@@ -92,6 +92,11 @@ func TestIdentity(t *testing.T) {
 		{"legalNumber;documentType", "0001-NC-00001;CUIT", "0001-NC-00001 CREDIT_NOTE"},
 		{"externalId;receivableType", "X1;RETURN_PRODUCT", " RETURN_PRODUCT"},
 		{"Tipo;Número;Comprobante asociado;Tipo comp. asociado;Pto. Vta. asoc.", "NCA;4-1;11;NDA;3", "NCA-0004-00000001 CREDIT_NOTE NDA-0003-00000011"},
+		{"Tipo;Letra;PV;Número;Tipo asociado;Comprobante asociado", "NC;B;1;3;FA;11", "NCB-0001-00000003 CREDIT_NOTE 0001-00000011"},
+		{"Tipo;Número;Tipo asociado;Comprobante asociado", "NC;1-3;FA;B 1-11", "NC-0001-00000003 CREDIT_NOTE FB-0001-00000011"},
+		{"Tipo;Número;Tipo asociado;Comprobante asociado", "NC;1-3;FA;1-11", "NC-0001-00000003 CREDIT_NOTE FA-0001-00000011"},
+		{"Tipo;Letra;Número;Comprobante asociado", "NC;B;1-3;FA 1-11", "NCB-0001-00000003 CREDIT_NOTE 0001-00000011"},
+		{"Tipo;Letra;Número;Comprobante asociado", "NC;A;1-3;FA 1-11", "NCA-0001-00000003 CREDIT_NOTE FA 1-11"},
 		{"Comprobante", "FC-0004-00000011", "0004-00000011 INVOICE"},
 		{"Letra;Comprobante", "A;FC-0004-00000011", "FA-0004-00000011 INVOICE"},
 		{"Tipo;Número", "11;FC-0004-00000011", "FC-0004-00000011 INVOICE"},
@@ -150,9 +155,12 @@ func TestStatus(t *testing.T) {
 	for header, cells := range map[string]map[string]string{
 		"Estado": {"ANULADA": "skip:annulled", "Factura anulada": "skip:annulled", "void": "skip:annulled", "En borrador": "skip:draft",
 			"Cancelado": unclear, "Anulada por NC": unclear, "Publicado": "1.00", "": "1.00", "No anulado": "1.00", "Parcialmente cancelado": "1.00"},
-		"Anulado":   {"Sí": "skip:annulled", "TRUE": "skip:annulled", "-1": "skip:annulled", "No": "1.00", "N": "1.00", "0": "1.00", "4/5/2026": unclear},
-		"Borrador":  {"x": "skip:draft", "": "1.00"},
-		"Cancelado": {"S": unclear, "N": "1.00", "0,00": "1.00", "1,00": "1.00", "150,00": "1.00"},
+		"Anulado":              {"Sí": "skip:annulled", "TRUE": "skip:annulled", "-1": "skip:annulled", "No": "1.00", "N": "1.00", "0": "1.00", "4/5/2026": unclear},
+		"Borrador":             {"x": "skip:draft", "": "1.00"},
+		"Anulado;Borrador":     {"No;Si": "skip:draft", "Si;Si": "skip:annulled", "No;No": "1.00"},
+		"Anulado;Cancelado":    {"No;Si": "1.00"},
+		"Estado;Observaciones": {"Anulada;Anulada": "skip:annulled"},
+		"Cancelado":            {"S": unclear, "N": "1.00", "0,00": "1.00", "1,00": "1.00", "150,00": "1.00"},
 	} {
 		for cell, want := range cells {
 			assert.Equal(t, []string{want}, each(read(t, column("amount;"+header, "1;"+cell)), amountOf), header+" "+cell)
@@ -161,6 +169,13 @@ func TestStatus(t *testing.T) {
 	f, err := erpfile.Read(strings.NewReader(column("amount;Estado", "1;Cancelado")), erpfile.Options{Columns: map[erpfile.Field]string{"status": ""}})
 	require.NoError(t, err)
 	assert.Equal(t, []string{"1.00"}, each(f, amountOf))
+}
+
+func TestOnlyAnAnnulledRowIsMarked(t *testing.T) {
+	f := read(t, "Fecha;Número;CUIT;Total;Estado\n"+strings.ReplaceAll(
+		"4/5/2026;A 4-1;@;0;Anulada\n4/5/2026;A 4-2;@;1;Borrador\n4/5/2026;A 4-3;@;1;Anulada;x\n", "@", cuit))
+	assert.Equal(t, []string{"true", "false", "false"}, each(f, func(d bulk.Document) string { return fmt.Sprint(d.Annulled) }))
+	assert.Equal(t, "FA-0004-00000001 INVOICE 0.00 ARS 2026-05-04 "+cuit+" skip:annulled", whole(f.Documents[0]))
 }
 
 func TestBuyer(t *testing.T) {

@@ -86,6 +86,7 @@ func (b *builder) build(r *row, doc *bulk.Document) docnum.Number {
 	case doc.Skip == nil && len(b.findings) > 0:
 		doc.Reject = b.rejection()
 	}
+	doc.Annulled = doc.Skip == annulled
 	return number
 }
 

@@ -49,6 +49,7 @@ const (
 	fieldParentPointOfSale
 	fieldStatus
 	fieldAnnulled
+	fieldDraft
 	fieldCount
 )
 
@@ -96,8 +97,8 @@ var fields = [fieldCount]struct {
 	fieldParentType:        {"parentType", "tipo comprobante asociado, tipo asociado"},
 	fieldParentPointOfSale: {"parentPointOfSale", "punto venta asociado, punto venta comprobante asociado"},
 	fieldStatus:            {"status", "estado comprobante | estado factura | estado documento | invoice status | document status | estado | state"},
-	fieldAnnulled: {"annulled", "anulado | anulada | comprobante anulado | void | voided | is void | cancelled | canceled | " +
-		"borrador | draft | cancelado | cancelada"},
+	fieldAnnulled:          {"annulled", "anulado | anulada | comprobante anulado | void | voided | is void | cancelled | canceled | cancelado | cancelada"},
+	fieldDraft:             {"draft", "borrador"},
 }
 
 // headerRanks maps each field's folded headers to their rank, from 1 for the best.

@@ -131,9 +131,7 @@ func (h *header) check(opts Options) error {
 		return fmt.Errorf("no column gives the %s among %s: name it with --column %s=HEADER",
 			strings.Join(missing, " or the "), quoteAll(h.names), strings.Join(missing, "=HEADER --column "))
 	}
-	return cmp.Or(h.checkGross(opts),
-		h.checkUnread(fieldCurrency, opts, "moneda divisa currency", "importe total monto amount"),
-		h.checkUnread(fieldType, opts, "tipo type clase documento", "cambio cliente customer iva responsable pago payment estado numero nro n"))
+	return cmp.Or(h.checkGross(opts), h.checkCurrency(opts))
 }
 
 func (h *header) checkSales() error {
@@ -157,8 +155,10 @@ func (h *header) checkGross(opts Options) error {
 		return nil
 	}
 	for i, name := range h.names {
+		// A gross amount that leads up to the total, or that has a net one, is the price before discounts.
 		if has := words(name); !h.feeds(i) && hasAny(has, "total tot importe imp monto amount") &&
-			hasAny(has, "con c incl incluido with including final general bruto gross") {
+			(hasAny(has, "con c incl incluido with including final general") ||
+				hasAny(has, "bruto gross") && (isPlain || i > h.column[fieldAmount] && !h.hasNet())) {
 			return h.twoCandidates(fieldAmount, i)
 		}
 	}
@@ -171,13 +171,13 @@ func (h *header) checkGross(opts Options) error {
 	return nil
 }
 
-// checkUnread refuses to assume pesos, or invoices, beside a column that may say otherwise.
-func (h *header) checkUnread(f field, opts Options, hints, except string) error {
-	if opts.chose(f) || h.has(f) {
+// checkCurrency refuses to assume pesos beside a column that may say otherwise.
+func (h *header) checkCurrency(opts Options) error {
+	if opts.chose(fieldCurrency) || h.has(fieldCurrency) {
 		return nil
 	}
-	if i := h.unreadWith(hints, except); i >= 0 {
-		return mayFeed(quote(h.names[i]), f)
+	if i := h.unreadWith("moneda divisa currency", "importe total monto amount"); i >= 0 {
+		return mayFeed(quote(h.names[i]), fieldCurrency)
 	}
 	return nil
 }

@@ -89,7 +89,7 @@ func (b *builder) readIdentity() docnum.Number {
 	} else if b.doc.LegalNumber == "" {
 		b.doc.LegalNumber = strings.Clone(b.cell[fieldNumber])
 	}
-	b.doc.ParentLegalNumber = b.parent()
+	b.doc.ParentLegalNumber = b.parent(n)
 	return n
 }
 
@@ -99,7 +99,7 @@ func (b *builder) stated(kind, shown docnum.Number) docnum.Number {
 	number, _ := docnum.ParseWritten(b.cell[fieldNumber])
 	letter, _ := docnum.ParseKind(b.cell[fieldLetter])
 	letter = docnum.Number{Series: cmp.Or(letter.Series, number.Series)}
-	n, _ := b.withoutFA(kind, letter).Merge(letter)
+	n, _ := withoutFA(kind, b.cell[fieldType], letter).Merge(letter)
 	var parts []string
 	if n.Series != "" && n.Series != shown.Series {
 		parts = append(parts, n.Series)
@@ -113,8 +113,8 @@ func (b *builder) stated(kind, shown docnum.Number) docnum.Number {
 }
 
 // withoutFA drops the A of a type FA, which beside a letter is an ERP's word for any factura.
-func (b *builder) withoutFA(kind, beside docnum.Number) docnum.Number {
-	if beside.Series != "" && strings.EqualFold(b.cell[fieldType], "FA") {
+func withoutFA(kind docnum.Number, written string, beside docnum.Number) docnum.Number {
+	if beside.Series != "" && strings.EqualFold(written, "FA") {
 		kind.Series = ""
 	}
 	return kind
@@ -172,7 +172,7 @@ func (b *builder) withKind(n, kind docnum.Number) docnum.Number {
 	if !ok {
 		b.report(fieldLetter, typeConflict)
 	}
-	if n, ok = n.Merge(b.withoutFA(kind, n)); !ok {
+	if n, ok = n.Merge(withoutFA(kind, b.cell[fieldType], n)); !ok {
 		b.report(fieldType, typeConflict)
 	} else if !n.Complete() {
 		b.report(fieldType, noLetter)
@@ -181,7 +181,7 @@ func (b *builder) withKind(n, kind docnum.Number) docnum.Number {
 }
 
 // parent returns the parent as typed, unless other columns hold part of it.
-func (b *builder) parent() string {
+func (b *builder) parent(own docnum.Number) string {
 	text := b.cell[fieldParent]
 	if strings.Trim(text, "0- ") == "" {
 		return ""
@@ -191,9 +191,14 @@ func (b *builder) parent() string {
 	if serial, isSerial := wholeNumber(text, docnum.SerialDigits); isSerial {
 		point, hasPoint := wholeNumber(cmp.Or(b.cell[fieldParentPointOfSale], b.cell[fieldPointOfSale]), docnum.PointOfSaleDigits)
 		n, ok, completed = docnum.Number{PointOfSale: uint32(point), Serial: serial}, hasPoint, hasPoint
+	} else if ok && b.cell[fieldLetter] != "" && !b.head.has(fieldLegalNumber) && !strings.HasSuffix(own.Series, "A") {
+		// A file that keeps the letter apart may write "FA 0001-00000011" for a Factura B.
+		bare := withoutFA(n, strings.Trim(text, "0123456789-/ "), own)
+		n, completed = bare, bare != n
 	}
 	if ok && b.cell[fieldParentType] != "" {
-		if n, completed = n.Merge(b.kind(fieldParentType).Number); !completed || !n.Complete() {
+		kind := withoutFA(b.kind(fieldParentType).Number, b.cell[fieldParentType], docnum.Number{Series: cmp.Or(own.Series, n.Series)})
+		if n, completed = n.Merge(kind); !completed || !n.Complete() {
 			b.report(fieldParentType, typeConflict)
 		}
 	}

@@ -135,9 +135,9 @@ var (
 
 	unclearStatus = newProblem("unclear-status",
 		"may mean that the document is paid or that it is annulled",
-		"write Anulado to skip the row, or empty the cell to upload it; to upload every row whatever its status, pass --column status= --column annulled=",
+		"write Anulado to skip the row, or empty the cell to upload it; to upload every row whatever its status, pass --column status= --column annulled= --column draft=",
 		"puede significar que el comprobante está pagado o que está anulado",
-		"escriba Anulado para omitir la fila, o vacíe la celda para cargarla; para cargar todas sin mirar el estado, use --column status= --column annulled=")
+		"escriba Anulado para omitir la fila, o vacíe la celda para cargarla; para cargar todas sin mirar el estado, use --column status= --column annulled= --column draft=")
 	unclearAnnulment = newProblem("unclear-status",
 		"does not say plainly whether the document is annulled", "write Anulado to skip the row, or empty the cell to upload it",
 		"no dice con claridad si el comprobante está anulado", "escriba Anulado para omitir la fila, o vacíe la celda para cargarla")

@@ -3,6 +3,7 @@ package erpfile_test
 import (
 	"archive/zip"
 	"bytes"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -13,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/maxpaygo/maxpay-go/bulk"
 	"github.com/maxpaygo/maxpay-go/erpfile"
 )
 
@@ -57,6 +59,15 @@ func TestRefusalsNameTheCauseAndTheFlag(t *testing.T) {
 		{column("Total;Mda.", "1;$", "1;U$S"), "--column currencyCode=", &erpfile.Options{Columns: columns{"currencyCode": ""}}},
 		{`{"externalId":"a","taxId":"1","amount":1,"docType":"CREDIT_NOTE"}`, "--column receivableType=", nil},
 		{column("Total;Situación", "1;ANULADA"), "--column status=", &erpfile.Options{Columns: columns{"status": ""}}},
+		{column("Total;Estado;Estado del comprobante", "1;Factura anulada;Autorizado"), `"Estado", with`, &erpfile.Options{Columns: columns{"status": "Estado del comprobante"}}},
+		{column("Total;Estado;Estado del comprobante", "1;Cancelado;Autorizado"), "--column status=", nil},
+		{column("Total;Cancelado;Situación", "1;0,00;Anulada"), "--column status=", nil},
+		{column("Total;Anulado;Void", "1;No;Yes"), "--column annulled=", &erpfile.Options{Columns: columns{"annulled": "Anulado"}}},
+		{column("Total;IVA;Total bruto", "100;21;121"), "--column amount=", nil},
+		{column("Total;Tipo de mov.", "1;Devolución"), "--column receivableType=", nil},
+		{"Número;CUIT;Total;Concepto\nFA 4-1;" + cuit + ";1;Nota de crédito", "--column receivableType=", nil},
+		{"Número;CUIT;Total;Tipo de mov.\nFA 4-1;" + cuit + ";1;NC", "--column receivableType=", nil},
+		{"Número;CUIT;Total;TC\nFA 4-1;" + cuit + ";1;1\n4-2;" + cuit + ";1;3", "--column receivableType=", nil},
 		{"Factura;Nº documento;Fiscal;Total\n4-1;90001234;" + cuit + ";1", "--column taxId=", &erpfile.Options{Columns: columns{"taxId": "Fiscal"}}},
 		{column("Total;Identificación del cliente", "1;30700001128"), "--column taxId=", nil},
 		{zipped(t, "a.csv", good, "b.csv", good), "--sheet", &erpfile.Options{Sheet: "b.csv"}},
@@ -99,6 +110,25 @@ func TestHarmlessColumnsAreNotRefused(t *testing.T) {
 	} {
 		_, err := erpfile.Read(strings.NewReader(file), erpfile.Options{})
 		assert.NoError(t, err, file)
+	}
+}
+
+func TestANumberThatStatesItsClassOutweighsOtherColumns(t *testing.T) {
+	for header, cell := range map[string]string{
+		"Forma de pago": "Crédito", "TC": "1", "Concepto AFIP": "2", "Cond. IVA": "NC", "Correo": "N/D", "Tipo de venta": "Crédito", "Clase": "Mayorista",
+	} {
+		f := read(t, fmt.Sprintf("Número;CUIT;Total;%s\nFB 1-1;%s;1;%s\nNCB 1-1;%[2]s;1;%[3]s\n", header, cuit, cell))
+		assert.Equal(t, []string{"INVOICE", "CREDIT_NOTE"}, each(f, func(d bulk.Document) string { return verdict(d, string(d.Type)) }), header)
+	}
+}
+
+func TestTotalIsPreferredToThePriceBeforeDiscounts(t *testing.T) {
+	for header, cells := range map[string]string{
+		"Importe Bruto;Descuento;Neto;IVA;Total": "1000;100;900;189;1089",
+		"Total bruto;Descuento;Total":            "1100;11;1089",
+		"Total;Importe Bruto;Neto":               "1089;1000;900",
+	} {
+		assert.Equal(t, []string{"1089.00"}, each(read(t, column(header, cells)), amountOf), header)
 	}
 }
 

@@ -45,18 +45,38 @@ func answer(header, text string) (skip *bulk.Reason, doubt *problem) {
 	return nil, unclearAnnulment
 }
 
+var statusFields = [...]field{fieldStatus, fieldAnnulled, fieldDraft}
+
+// statusAs reads a cell of one of statusFields.
+func statusAs(f field, header, text string) (skip *bulk.Reason, doubt *problem) {
+	switch {
+	case text == "":
+		return nil, nil
+	case f == fieldStatus:
+		return status(text)
+	case f == fieldDraft:
+		return answer("draft", text)
+	}
+	return answer(header, text)
+}
+
 func (b *builder) readStatus() {
-	for _, f := range [...]field{fieldStatus, fieldAnnulled} {
-		if b.cell[f] == "" {
-			continue
-		}
-		skip, doubt := status(b.cell[f])
-		if f == fieldAnnulled {
-			skip, doubt = answer(b.head.name(f), b.cell[f])
+	for _, f := range statusFields {
+		skip, doubt := statusAs(f, b.head.name(f), b.cell[f])
+		if b.doc.Skip != annulled {
+			b.doc.Skip = cmp.Or(skip, b.doc.Skip)
 		}
 		// A total of zero is skipped whatever the word means.
-		if b.doc.Skip = cmp.Or(skip, b.doc.Skip); b.doc.Amount.Cents() != 0 {
+		if b.doc.Amount.Cents() != 0 {
 			b.report(f, doubt)
 		}
 	}
+}
+
+// passesForDebt reports whether neither its amount nor its status holds a row back.
+func (h *header) passesForDebt(r *row) bool {
+	return isNonzero(r.cell[fieldAmount]) && !slices.ContainsFunc(statusFields[:], func(f field) bool {
+		skip, doubt := statusAs(f, h.name(f), r.cell[f])
+		return skip != nil || doubt != nil
+	})
 }

@@ -170,6 +170,9 @@ func (t *table) drain() iter.Seq[*row] {
 					}
 				}
 				if len(t.head.merged) > 0 {
+					if above.continues(&r) {
+						continue
+					}
 					above.fill(&r, t.head)
 				}
 				// An empty cell too many is harmless on every row. On a few, their cells have moved.

@@ -22,6 +22,8 @@ type clue uint8
 
 const (
 	unrelated clue = iota
+	// silent counts neither for the field nor against it.
+	silent
 	// agrees is a value of the field that changes nothing, such as Factura.
 	agrees
 	// hints has other meanings too. It counts beside a value that agrees.
@@ -39,9 +41,7 @@ const taxes, nets = "iva tax taxes vat impuesto impuestos", "neto net subtotal g
 // unreadColumns lists what to watch: only what neither a header nor the user has settled.
 func unreadColumns(h *header, opts Options) (columns []unreadColumn) {
 	const buyer = "cliente comprador receptor customer client"
-	hasNet := slices.ContainsFunc(h.names, func(name string) bool {
-		return hasAny(taxWords(name), nets) && !hasAny(taxWords(name), "no")
-	})
+	hasNet := h.hasNet()
 	for i, name := range h.names {
 		watch := func(f field, open bool, says func(string, *row) clue) {
 			if open && !opts.chose(f) && (!h.feeds(i) || i == h.column[fieldDescription]) {
@@ -49,9 +49,10 @@ func unreadColumns(h *header, opts Options) (columns []unreadColumn) {
 			}
 		}
 		has, taxID := taxWords(name), words(h.name(fieldTaxID))
-		watch(fieldType, !h.has(fieldType), saysType(hasAny(has, "tc td afip arca cbte cpte comp comprobante doc")))
+		watch(fieldType, !h.has(fieldType), saysType(name))
 		watch(fieldCurrency, !h.has(fieldCurrency) && foreignCurrencyIn(h.name(fieldAmount)) == "", saysCurrency)
-		watch(fieldStatus, !h.has(fieldStatus) && !h.has(fieldAnnulled) && !hasAny(has, nets+" "+taxes), saysAnnulled)
+		statusField, saysAnnulled := h.saysAnnulled(i)
+		watch(statusField, !hasAny(has, nets+" "+taxes), saysAnnulled)
 		watch(fieldAmount, h.hasPlainAmount() && !hasNet && hasAny(has, taxes) &&
 			!hasAny(has, "condicion cond condition categoria cat category situacion sit tipo type status id number code codigo cod"), saysTax)
 		// A plain "Nº documento" may be the document's own.
@@ -60,6 +61,12 @@ func unreadColumns(h *header, opts Options) (columns []unreadColumn) {
 		watch(fieldTaxID, h.has(fieldTaxID) && hasAny(has, buyer) && hasAny(has, "cuit identificacion documento doc fiscal") && !hasAny(taxID, buyer), saysOtherCUIT)
 	}
 	return columns
+}
+
+func (h *header) hasNet() bool {
+	return slices.ContainsFunc(h.names, func(name string) bool {
+		return hasAny(taxWords(name), nets) && !hasAny(taxWords(name), "no")
+	})
 }
 
 var initial, camelCase = regexp.MustCompile(`\b(\pL)\.`), regexp.MustCompile(`(\p{Ll})(\p{Lu})`)
@@ -73,25 +80,39 @@ func taxWords(header string) []string {
 var receiptName = regexp.MustCompile(`(?i)^[a-z.]+([ -]+("?[a-z]"?|(de )?(cobro|cobranzas?|ventas?|caja)|oficial))*$`)
 
 // saysType takes a bare number for ARCA's code only under a header that could hold one.
-func saysType(mayBeCodes bool) func(string, *row) clue {
+// Where the row's number states its class, only a plain name of another counts against it.
+func saysType(header string) func(string, *row) clue {
+	mayBeCodes := hasAny(taxWords(header), "tc td afip arca cbte cpte comp comprobante doc")
+	mayBeTypes := hasAny(words(header), "tipo type clase documento") &&
+		!hasAny(words(header), "cambio cliente customer iva responsable pago payment estado numero nro n")
 	kindOf := remembered(func(cell string) kind { k, _ := parseKind(cell); return k })
 	return func(cell string, r *row) clue {
 		isCode := allDigits(cell)
-		if isCode && !mayBeCodes || !isCode && hasDigit(cell) && !namesItsCode(cell) {
-			return unrelated
+		var k kind
+		if isCode && mayBeCodes || !isCode && (!hasDigit(cell) || namesItsCode(cell)) {
+			k = kindOf(cell)
 		}
-		k := kindOf(cell)
-		if k.Class == docnum.Unspecified || k.Class == docnum.Receipt && !isDigit(cell[0]) && !receiptName.MatchString(cell) {
+		isType := k.Class != docnum.Unspecified && (k.Class != docnum.Receipt || isDigit(cell[0]) || receiptName.MatchString(cell))
+		if !isType && !mayBeTypes {
 			return unrelated
 		}
 		number, _ := docnum.ParseWritten(r.cell[fieldNumber])
 		legal, _ := docnum.ParseWritten(r.cell[fieldLegalNumber])
-		switch name := fold(cell); {
+		stated := number.Class != docnum.Unspecified || legal.Class != docnum.Unspecified
+		name := fold(cell)
+		isTerms := name == "credito" || name == "debito"                           // Of the sale, or a card.
+		isInitials := slices.Contains([]string{"nd", "numerod", "re", "rc"}, name) // No disponible, or a person's.
+		isNC := !mayBeTypes && (name == "nc" || name == "numeroc")                 // No categorizado, or no corresponde.
+		switch {
+		case r.cell[fieldAmount] == "", stated && (!isType || isCode || isTerms || isInitials && !mayBeTypes || isNC):
+			return silent
+		case mayBeTypes && !stated:
+			return contradicts
 		case k.Class == number.Class || k.Class == legal.Class || k.Class == docnum.Invoice && !isCode:
 			return agrees
-		case k.Class == docnum.Invoice || name == "credito" || name == "debito": // A count, terms of sale or a card.
+		case k.Class == docnum.Invoice || isTerms:
 			return hints
-		case isCode || name == "nd" || name == "numerod" || name == "re" || name == "rc": // No disponible, or initials.
+		case isCode || isInitials:
 			return suggests
 		}
 		return contradicts
@@ -131,14 +152,23 @@ func saysCurrency(cell string, r *row) clue {
 	return unrelated
 }
 
-func saysAnnulled(cell string, r *row) clue {
-	// Its first letter spares most cells of a large file the reading of their words.
-	if strings.IndexByte("abcdpv", cell[0]|0x20) >= 0 && len(cell) <= len("cancelled") && isNonzero(r.cell[fieldAmount]) {
-		if skip, _ := status(cell); skip != nil {
+// saysAnnulled watches a column for the status field that its header names, or else for a plain word such as Anulada.
+func (h *header) saysAnnulled(column int) (field, func(string, *row) clue) {
+	named := slices.IndexFunc(statusFields[:], func(f field) bool { return headerRanks()[f][h.folded[column]] > 0 })
+	f := statusFields[max(named, 0)]
+	rulesOut := remembered(func(cell string) bool {
+		skip, doubt := statusAs(f, h.names[column], cell)
+		// Beside a column Anulado, a column Cancelado tells what is paid.
+		return skip != nil || named >= 0 && doubt != nil && (f == fieldStatus || doubt != unclearStatus)
+	})
+	return f, func(cell string, r *row) clue {
+		// Its first letter spares most cells of a large file the reading of their words.
+		mayBe := named >= 0 || strings.IndexByte("abcdpv", cell[0]|0x20) >= 0 && len(cell) <= len("cancelled")
+		if mayBe && rulesOut(cell) && h.passesForDebt(r) {
 			return contradicts
 		}
+		return unrelated
 	}
-	return unrelated
 }
 
 func saysTax(cell string, _ *row) clue {

@@ -125,3 +125,14 @@ func TestMergedCells(t *testing.T) {
 		"FB-0004-00000003 INVOICE 0.00 ARS " + cuit + " reject:no-amount", "FB-0004-00000004 INVOICE 4.00 ARS skip:no-buyer",
 	}, each(f, whole))
 }
+
+func TestItemLinesUnderOneMergedInvoice(t *testing.T) {
+	f := read(t, workbook(t, func(x *excelize.File) {
+		setRows(t, x, "Sheet1", []any{"Número", "CUIT", "Total", "Detalle", "Tipo de artículo"},
+			[]any{"FA 4-1", cuit, 1500.5, "Yerba", "Almacén"}, []any{nil, nil, nil, "Azúcar", "Almacén"}, []any{nil, nil, nil, "Sal"}, []any{"FA 4-2", cuit, 7})
+		for _, c := range []string{"A", "B", "C"} {
+			require.NoError(t, x.MergeCell("Sheet1", c+"2", c+"4"))
+		}
+	}))
+	assert.Equal(t, []string{"FA-0004-00000001 INVOICE 1500.50 ARS " + cuit, "FA-0004-00000002 INVOICE 7.00 ARS " + cuit}, each(f, whole))
+}
