@@ -48,10 +48,17 @@ func (u *upload) matchExternalIDs() {
 		if !ok || !u.isUnmatched(i) || (r.externalID == "" && find(u.items[i].buyer.kin, r.accountID) == nil) {
 			continue
 		}
-		if r.legalNumber == "" || r.legalNumber == derived || u.Rows[i].Document.LegalNumber == derived {
+		if !numberedApart(u.Rows[i].Document, r.legalNumber) {
 			u.pair(i, s)
 		}
 	}
+}
+
+// numberedApart reports whether d and a record with its external id are two
+// documents all the same, as each has a number of its own.
+func numberedApart(d *Document, storedNumber string) bool {
+	derived := numberFromID(d.Type, d.ExternalID)
+	return storedNumber != d.LegalNumber && storedNumber != "" && storedNumber != derived && d.LegalNumber != derived
 }
 
 // suspectNameless stops a row that may be a record sent with only an external id, which the server dropped.
@@ -70,8 +77,11 @@ func (u *upload) suspectNameless() {
 	}
 	for i, d := range u.open() {
 		if account := u.items[i].buyer.account; account != nil && d.ExternalID != "" && u.isUnmatched(i) {
-			if s, ok := nameless[key{account.ID, d.Type, d.Amount.Abs(), d.IssueDate}]; ok {
-				u.dispute(i, s, namelessRecord.with(u.stored[s].id))
+			for _, issueDate := range []maxpay.Date{d.IssueDate, {}} { // it may have been sent with none
+				if s, ok := nameless[key{account.ID, d.Type, d.Amount.Abs(), issueDate}]; ok {
+					u.dispute(i, s, namelessRecord.with(u.stored[s].id))
+					break
+				}
 			}
 		}
 	}

@@ -182,3 +182,33 @@ func TestAFacturaCOfAnotherDayIsAnotherDocument(t *testing.T) {
 		w.expect([]string{"created"}, invoice("FA-0001-00000001", "10"))
 	})
 }
+
+func TestARecordSentEarlierWithOnlyAnIDIsNotSentAgain(t *testing.T) {
+	for name, tc := range map[string]struct {
+		amount    string
+		issueDate maxpay.Date
+		others    int
+		want      string
+	}{
+		"with no date":             {"10", maxpay.Date{}, 0, "conflict stored-ambiguously"},
+		"with no date, in a batch": {"10", maxpay.Date{}, 30, "conflict stored-ambiguously"},
+		// The plan cannot tell these from a stranger's. The key that they were sent under can.
+		"with another date":   {"10", today.AddDays(-1), 0, "unchanged"},
+		"with another amount": {"11", today, 0, "conflict stored-differently"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			inBubble(t, func(w world) {
+				r, err := w.fake.Client().Receivables.Create(w.Context(), maxpay.ReceivableParams{
+					ExternalID: "77", AccountID: w.account(kiosk, ""), Type: maxpay.Invoice,
+					Amount: maxpay.MustParseAmount(tc.amount), IssueDate: tc.issueDate,
+				})
+				require.NoError(w, err)
+				doc := with(invoice("FA-0004-00000011", "10"), func(d *bulk.Document) { d.ExternalID = "77" })
+				result := w.upload(bulk.Options{}, append([]bulk.Document{doc}, invoices(tc.others, 1)...)...)
+				assert.Equal(w, tc.want, outcomes(result)[0])
+				assert.Equal(w, r.ID, result.Rows[0].ReceivableID)
+				assert.Len(w, w.fake.Receivables(), 1+tc.others)
+			}, maxpaytest.WithBehavior(maxpaytest.Behavior{DropExternalID: true}))
+		})
+	}
+}

@@ -67,7 +67,7 @@ func (u *upload) stillOpen(rows []int) []int {
 func (u *upload) sendOne(ctx context.Context, i int) {
 	row, p := &u.Rows[i], u.params(i)
 	r, created, err := u.client.Receivables.Ensure(ctx, p)
-	if other := mismatched(err); other != nil && other.LegalNumber != p.LegalNumber {
+	if other := mismatched(err); other != nil && numberedApart(row.Document, other.LegalNumber) {
 		// Two documents share an external id, and so a key. Here the legal number is the identity.
 		r, created, err = u.client.Receivables.Ensure(ctx, p, maxpay.WithIdempotencyKey(uuid.NewString()))
 	}
@@ -84,7 +84,8 @@ func (u *upload) sendOne(ctx context.Context, i int) {
 	}
 	u.failures.Store(0)
 	s, outcome := keep(r), Unchanged
-	if created || !r.CreationDate.Before(u.since) { // the plan would have seen it: a late batch or a lost attempt made it
+	// The plan would have matched its number, so a late batch or a lost attempt made it.
+	if created || (r.LegalNumber == p.LegalNumber && !r.CreationDate.Before(u.since)) {
 		outcome = Created
 	}
 	u.compare(i, &s, outcome)
