@@ -32,6 +32,16 @@ type sighting[T any] struct {
 	// ours carry the operation's externalId. twins carry none, and are otherwise identical.
 	ours, twins []*T
 	rows        int
+	kept        map[int64]bool // the ids of both, since a search's lists overlap
+}
+
+func (s *sighting[T]) keep(among *[]*T, row *T, id int64) {
+	if s.kept == nil {
+		s.kept = map[int64]bool{}
+	}
+	if !s.kept[id] {
+		s.kept[id], *among = true, append(*among, row)
+	}
 }
 
 // newest is the answer of a Find method whose search ended with err.
@@ -53,10 +63,10 @@ func (col *collection[T, P]) scan(ctx context.Context, s *sighting[T], q query) 
 		if Record(P(row)).(named).externalID() != "" {
 			col.keepsExternalID.Store(true)
 			if l.isOurs(row) {
-				s.ours = appendOnce[T, P](s.ours, row)
+				s.keep(&s.ours, row, P(row).recordID())
 			}
 		} else if sameContent(l.compare(row)) && l.isTwin(row) {
-			s.twins = appendOnce[T, P](s.twins, row)
+			s.keep(&s.twins, row, P(row).recordID())
 		}
 	}
 	return nil
@@ -73,13 +83,6 @@ func (col *collection[T, P]) scanByExternalID(ctx context.Context, s *sighting[T
 		col.refusesFilter.Store(true)
 	}
 	return col.scan(ctx, s, q)
-}
-
-func appendOnce[T any, P record[T]](rows []*T, row *T) []*T {
-	if slices.ContainsFunc(rows, func(other *T) bool { return P(other).recordID() == P(row).recordID() }) {
-		return rows
-	}
-	return append(rows, row)
 }
 
 func sameContent(diffs []Difference) bool {

@@ -21,7 +21,7 @@ type listing[T any] struct {
 	query query
 	// keep repeats the filters here, since a server may ignore one. It may be nil.
 	keep func(*T) bool
-	// proof makes a missing X-Total-Count an error: absence is going to be relied on.
+	// proof makes it an error if the ids do not add up to an X-Total-Count: absence is going to be relied on.
 	proof bool
 	// err is a fault in the arguments, given instead of any row.
 	err error
@@ -37,13 +37,12 @@ func list[T any, P record[T]](ctx context.Context, c *Client, l listing[T]) iter
 		}
 		t := tally{ids: map[int64]int{}, epoch: 1, total: noTotal}
 		for scan, fruitful := 1, 0; scan <= mostScans && scan-fruitful <= fruitlessScans; scan++ {
-			first := true
 			for p := range pages[T](ctx, c, l.path, l.query) {
 				if p.err != nil {
 					yield(nil, p.err)
 					return
 				}
-				t.notePage(p.total, first)
+				t.notePage(scan, p.total)
 				known := len(t.ids)
 				for i := range p.rows {
 					row := &p.rows[i]
@@ -64,7 +63,6 @@ func list[T any, P record[T]](ctx context.Context, c *Client, l listing[T]) iter
 				} else if t.total == noTotal {
 					break
 				}
-				first = false
 			}
 			if !l.proof && (t.total == noTotal || t.settled()) {
 				return

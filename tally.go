@@ -18,9 +18,9 @@ type tally struct {
 	scans, lastMiss int
 }
 
-func (t *tally) notePage(total int, firstOfScan bool) {
-	if firstOfScan {
-		t.scans++
+func (t *tally) notePage(scan, total int) {
+	if scan != t.scans { // its first page
+		t.scans = scan
 		if t.shrank || total < t.total {
 			t.epoch, t.count, t.shrank = t.epoch+1, 0, false
 		}

@@ -117,7 +117,7 @@ func each(ctx context.Context, n int, work func(i int)) {
 	wg.Wait()
 }
 
-// must stops the upload if err is not nil, and reports whether it was.
+// must reports whether err is nil, and stops the upload if it is not.
 func (u *upload) must(err error) bool {
 	if err != nil {
 		u.stop(err)
