@@ -40,34 +40,6 @@ func (l *runLog) record(ctx context.Context, e *webhook.Event) error {
 	return ctx.Err()
 }
 
-// memoryJournal is for the tests that run on a fake clock.
-type memoryJournal struct {
-	mu      sync.Mutex
-	entries map[idem.EntryID]idem.Entry
-}
-
-func (j *memoryJournal) Get(ctx context.Context, id idem.EntryID) (idem.Entry, error) {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	e := j.entries[id]
-	e.EntryID = id
-	return e, ctx.Err()
-}
-
-func (j *memoryJournal) Swap(ctx context.Context, e idem.Entry) (bool, error) {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	if ctx.Err() != nil || j.entries[e.EntryID].Version != e.Version {
-		return false, ctx.Err()
-	}
-	if j.entries == nil {
-		j.entries = map[idem.EntryID]idem.Entry{}
-	}
-	e.Version++
-	j.entries[e.EntryID] = e
-	return true, nil
-}
-
 // link is one replica's connection to a journal.
 type link struct {
 	idem.Journal
@@ -129,7 +101,7 @@ func TestFailedEventRunsAgainAtOnce(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			var seen []bool
-			h := newHandler(t, webhook.Config{Journal: &memoryJournal{}}, func(_ context.Context, e *webhook.Event) error {
+			h := newHandler(t, webhook.Config{Journal: &journaltest.Memory{}}, func(_ context.Context, e *webhook.Event) error {
 				e.ID = "changed by the function"
 				if seen = append(seen, e.MayHaveRun); len(seen) == 1 {
 					return fail()
@@ -155,7 +127,7 @@ type replicas struct {
 
 func withReplicas(t *testing.T, test func(*testing.T, *replicas)) {
 	synctest.Test(t, func(t *testing.T) {
-		r := &replicas{link: link{Journal: &memoryJournal{}}, aRuns: runLog{takes: 4 * time.Minute}}
+		r := &replicas{link: link{Journal: &journaltest.Memory{}}, aRuns: runLog{takes: 4 * time.Minute}}
 		r.a = newHandler(t, webhook.Config{Journal: &r.link}, r.aRuns.record)
 		r.b = newHandler(t, webhook.Config{Journal: r.link.Journal}, r.bRuns.record)
 		test(t, r)

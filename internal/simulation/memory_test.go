@@ -2,9 +2,9 @@ package simulation
 
 import (
 	"context"
-	"sync"
 
 	"github.com/maxpaygo/maxpay-go/idem"
+	"github.com/maxpaygo/maxpay-go/internal/journaltest"
 )
 
 // book is a journal that a person can settle.
@@ -15,29 +15,7 @@ type book interface {
 }
 
 // memory is a book that costs no disk.
-type memory struct {
-	mu      sync.Mutex
-	entries map[idem.EntryID]idem.Entry
-}
-
-func (m *memory) Get(_ context.Context, id idem.EntryID) (idem.Entry, error) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	e := m.entries[id]
-	e.EntryID = id
-	return e, nil
-}
-
-func (m *memory) Swap(_ context.Context, e idem.Entry) (bool, error) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.entries[e.EntryID].Version != e.Version {
-		return false, nil
-	}
-	e.Version++
-	m.entries[e.EntryID] = e
-	return true, nil
-}
+type memory struct{ journaltest.Memory }
 
 func (m *memory) SettleApplied(ctx context.Context, id idem.EntryID, result []byte) error {
 	return m.settle(ctx, id, idem.Done, result)

@@ -68,7 +68,7 @@ func newWorld(t *testing.T, seed uint64, tamper tamper) *world {
 		w.journal = journaltest.SQLite(t).MustOpen(t)
 		w.event("world with a SQLite journal")
 	case isPixWorld(seed) || oneIn(w.dice, 2):
-		w.journal = &memory{entries: map[idem.EntryID]idem.Entry{}}
+		w.journal = new(memory)
 		w.event("world with a memory journal")
 	default:
 		w.event("world with no journal")
