@@ -42,6 +42,9 @@ type Document struct {
 	BranchCode   string
 	BusinessName string
 	DocumentType maxpay.DocumentType
+	// BranchDescription and BranchAddress describe a branch that has to be
+	// created. Max Pay requires both, so BranchCode stands in for an empty one.
+	BranchDescription, BranchAddress string
 	// HeadOffice says that an empty BranchCode means the head office, and not
 	// that the source knows nothing of branches.
 	HeadOffice bool
