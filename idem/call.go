@@ -18,12 +18,13 @@ type call struct {
 	attempts  int
 	renewed   bool // a 401 has had its one resend
 
-	reply     Response
-	err       error
-	transient bool          // err may pass by itself
-	again     bool          // another attempt is wanted
-	wait      time.Duration // before it
-	doubt     bool          // the write may have been applied
+	reply        Response
+	err          error
+	transient    bool          // err may pass by itself
+	again        bool          // another attempt is wanted
+	wait         time.Duration // before it
+	doubt        bool          // the write may have been applied
+	keyMayBeLost bool
 
 	journaled, claimed bool
 	entry              Entry     // as this call last claimed it
@@ -47,6 +48,9 @@ func (c *call) step(ctx context.Context) {
 func (c *call) prepare(ctx context.Context) *exchange {
 	if err := ctx.Err(); err != nil && !c.journaled {
 		c.stop(err, true)
+		return nil
+	}
+	if !c.lookUp(ctx) {
 		return nil
 	}
 	if c.journaled && !c.claim(ctx) {
@@ -78,6 +82,43 @@ func (c *call) prepare(ctx context.Context) *exchange {
 		}
 	}
 	return x
+}
+
+// lookUp reports whether the call goes on.
+func (c *call) lookUp(ctx context.Context) bool {
+	if c.req.Lookup == nil {
+		return true
+	}
+	if c.journaled {
+		e, err := c.s.Recall(ctx, c.req.Key)
+		if err != nil {
+			c.stop(err, true)
+			return false
+		}
+		if e.State == Done || e.State == Superseded || (e.State == InDoubt && !c.req.Matches(e)) {
+			return true
+		}
+		if e.State == InDoubt && e.Version != c.entry.Version {
+			c.doubt = true
+			c.keyMayBeLost = c.keyMayBeLost || e.Status != 0 || !e.InFlightUntil.IsZero()
+		}
+	}
+	if !c.doubt {
+		return true
+	}
+	result, err := c.req.Lookup(ctx, c.keyMayBeLost)
+	if err != nil {
+		c.stop(err, true)
+		return false
+	}
+	if result == nil {
+		return true
+	}
+	c.reply, c.err, c.claimed = Response{Body: result}, nil, false
+	if c.journaled {
+		_ = c.s.Settle(context.WithoutCancel(ctx), c.req, result) // if it fails, the next call finds the record again
+	}
+	return false
 }
 
 var errWindowClosed = fmt.Errorf("the server may have forgotten the key: %w", ErrUnsettled)

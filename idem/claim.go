@@ -67,6 +67,47 @@ func (s *Sender) Settle(ctx context.Context, req Request, result []byte) error {
 	return err
 }
 
+// HasJournal reports whether the sender has a journal.
+func (s *Sender) HasJournal() bool { return s.cfg.Journal != nil }
+
+// Matches reports whether e was written for this request's endpoint and body.
+func (r *Request) Matches(e Entry) bool { return e.BodyDigest == r.digest() }
+
+// SettleApplied records the operation under key as done, with result, unless it is done already.
+func (s *Sender) SettleApplied(ctx context.Context, key string, result []byte) error {
+	if s.cfg.Journal == nil {
+		return nil
+	}
+	_, err := s.amend(ctx, key, func(e *Entry) bool {
+		if e.State == Done {
+			return false
+		}
+		e.State, e.Status, e.Result = Done, 0, result
+		return true
+	})
+	return err
+}
+
+// Abandoned reports whether e is in doubt, and its last attempt ended an hour or more ago.
+func (s *Sender) Abandoned(_ context.Context, e Entry) bool {
+	return e.State == InDoubt && s.cfg.Now().Sub(latest(e.Updated, e.InFlightUntil)) >= time.Hour
+}
+
+// SettleNotApplied records that e was not applied, unless it has changed since it was read.
+func (s *Sender) SettleNotApplied(ctx context.Context, e Entry) error {
+	if s.cfg.Journal == nil {
+		return nil
+	}
+	_, err := s.amend(ctx, e.Key, func(stored *Entry) bool {
+		if stored.Version != e.Version || stored.State != InDoubt {
+			return false
+		}
+		stored.State, stored.Status = Refused, 0
+		return true
+	})
+	return err
+}
+
 // Reopen puts an entry that was settled without a reply back in doubt.
 func (s *Sender) Reopen(ctx context.Context, key string) error {
 	_, err := s.amend(ctx, key, func(e *Entry) bool {
@@ -194,6 +235,9 @@ func (c *call) record(ctx context.Context) {
 		case untouched:
 			// A refusal of our attempt does not answer for one that another call has in flight.
 			e.InFlightUntil = c.rivalsUntil
+			if c.keyMayBeLost {
+				e.Status = 500
+			}
 			if c.doubt = c.doubt || c.rivalsUntil.After(c.entry.Updated); !c.doubt {
 				e.State = Refused
 			}

@@ -74,6 +74,11 @@ type Request struct {
 	// Decode reads a 2xx reply. If it fails the call does, and a write is in doubt.
 	// It must not keep the pointer.
 	Decode func(*Response) error
+	// Lookup, if set, is called before every attempt of a write that is in doubt.
+	// keyMayBeLost says that an earlier attempt got a 5xx or never reported back, so
+	// the server may have applied it and forgotten its key. A result ends the call
+	// as done, nil means that the record is absent, and an error leaves it unknown.
+	Lookup func(ctx context.Context, keyMayBeLost bool) (result []byte, err error)
 
 	// Anonymous leaves [Config.Auth] out.
 	Anonymous bool
@@ -107,6 +112,8 @@ type Response struct {
 	Body   []byte
 	// Journaled says that the reply comes from the journal: the operation was done earlier.
 	Journaled bool
+	// Doubted says that the success followed a doubt, so an earlier attempt may be what applied it.
+	Doubted bool
 }
 
 // Attempt describes one finished HTTP attempt. It holds no credential, query or body.
@@ -225,6 +232,7 @@ func (s *Sender) Send(ctx context.Context, req Request) (Response, error) {
 		c.record(ctx)
 	}
 	if c.err == nil {
+		c.reply.Doubted = c.doubt
 		return c.reply, nil
 	}
 

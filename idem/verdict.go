@@ -54,6 +54,7 @@ func (c *call) judgeReply(req *http.Request, sent time.Time) {
 	switch {
 	case status >= http.StatusInternalServerError:
 		c.suspect()
+		c.keyMayBeLost = true
 		c.transient = status == http.StatusInternalServerError ||
 			(status >= http.StatusBadGateway && status <= http.StatusGatewayTimeout)
 	case status == http.StatusTooManyRequests:

@@ -101,7 +101,7 @@ func TestFailedEventRunsAgainAtOnce(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			var seen []bool
-			h := newHandler(t, webhook.Config{Journal: &journaltest.Memory{}}, func(_ context.Context, e *webhook.Event) error {
+			h := newHandler(t, webhook.Config{Journal: &idem.MemoryJournal{}}, func(_ context.Context, e *webhook.Event) error {
 				e.ID = "changed by the function"
 				if seen = append(seen, e.MayHaveRun); len(seen) == 1 {
 					return fail()
@@ -127,7 +127,7 @@ type replicas struct {
 
 func withReplicas(t *testing.T, test func(*testing.T, *replicas)) {
 	synctest.Test(t, func(t *testing.T) {
-		r := &replicas{link: link{Journal: &journaltest.Memory{}}, aRuns: runLog{takes: 4 * time.Minute}}
+		r := &replicas{link: link{Journal: &idem.MemoryJournal{}}, aRuns: runLog{takes: 4 * time.Minute}}
 		r.a = newHandler(t, webhook.Config{Journal: &r.link}, r.aRuns.record)
 		r.b = newHandler(t, webhook.Config{Journal: r.link.Journal}, r.bRuns.record)
 		test(t, r)

@@ -15,7 +15,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/maxpaygo/maxpay-go/internal/journaltest"
+	"github.com/maxpaygo/maxpay-go/idem"
 	"github.com/maxpaygo/maxpay-go/webhook"
 )
 
@@ -148,7 +148,7 @@ func TestBadConfigIsRefused(t *testing.T) {
 	}
 	_, err := webhook.NewHandler(webhook.Config{Secrets: []string{secret}}, nil)
 	assert.ErrorContains(t, err, "needs a function")
-	_, err = webhook.NewHandler(webhook.Config{Secrets: []string{secret}, Journal: &journaltest.Memory{}}, succeed)
+	_, err = webhook.NewHandler(webhook.Config{Secrets: []string{secret}, Journal: &idem.MemoryJournal{}}, succeed)
 	assert.ErrorContains(t, err, "Name is required")
 }
 

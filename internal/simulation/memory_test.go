@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/maxpaygo/maxpay-go/idem"
-	"github.com/maxpaygo/maxpay-go/internal/journaltest"
 )
 
 // book is a journal that a person can settle.
@@ -15,7 +14,7 @@ type book interface {
 }
 
 // memory is a book that costs no disk.
-type memory struct{ journaltest.Memory }
+type memory struct{ idem.MemoryJournal }
 
 func (m *memory) SettleApplied(ctx context.Context, id idem.EntryID, result []byte) error {
 	return m.settle(ctx, id, idem.Done, result)

@@ -1,0 +1,37 @@
+package idem
+
+import (
+	"context"
+	"sync"
+)
+
+// MemoryJournal is a [Journal] for tests. It forgets everything when the process
+// ends, so it protects no real payment. The zero value is ready to use.
+type MemoryJournal struct {
+	mu      sync.Mutex
+	entries map[EntryID]Entry
+}
+
+// Get implements [Journal].
+func (m *MemoryJournal) Get(ctx context.Context, id EntryID) (Entry, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	e := m.entries[id]
+	e.EntryID = id
+	return e, ctx.Err()
+}
+
+// Swap implements [Journal].
+func (m *MemoryJournal) Swap(ctx context.Context, e Entry) (bool, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if ctx.Err() != nil || m.entries[e.EntryID].Version != e.Version {
+		return false, ctx.Err()
+	}
+	if m.entries == nil {
+		m.entries = map[EntryID]Entry{}
+	}
+	e.Version++
+	m.entries[e.EntryID] = e
+	return true, nil
+}
