@@ -145,20 +145,20 @@ func (s *Server) activateAccount(c *call) reply {
 	return found(s.viewAccount(a, false))
 }
 
-type attachInput struct {
-	AssociateID int64 `json:"associateId"`
-}
-
-func (in *attachInput) check(v *invalidParams) { v.id("associateId", in.AssociateID) }
-
-func (s *Server) updateAccount(c *call, in *attachInput) reply {
+// updateAccount keeps an owner that the body leaves out, since the documented body is associateId alone.
+func (s *Server) updateAccount(c *call, in *accountInput) reply {
 	a := s.accounts.get(c.id)
-	if a.AssociateID != 0 && a.AssociateID != in.AssociateID && a.Status == active {
+	associateID := cmp.Or(in.AssociateID, a.AssociateID)
+	switch {
+	case in.ClientID != 0 && in.ClientID != a.ClientID:
+		return unprocessable("receivable-account-owner-immutable", "An account keeps its client.").reply()
+	case a.AssociateID != 0 && a.AssociateID != associateID && a.Status == active:
 		return unprocessable("receivable-account-owner-immutable", "An active account keeps its associate.").reply()
 	}
-	if p := s.attachAssociate(a, in.AssociateID); p != nil {
+	if p := s.attachAssociate(a, associateID); p != nil {
 		return p.reply()
 	}
+	a.AliasTemplate = in.AliasTemplate
 	return found(s.viewAccount(a, false))
 }
 

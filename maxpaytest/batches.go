@@ -73,8 +73,8 @@ func (s *Server) submitBatch(c *call) reply {
 	for i, raw := range in.Items {
 		b.items[i].input, b.items[i].problem = decode[receivableInput](raw)
 	}
-	s.lock()
-	defer s.unlock()
+	unlock := s.lockFor(c)
+	defer unlock()
 	b.id = s.batches.nextID()
 	s.queueBatch(s.batches.insert(b, s.now))
 	r := created("receivables/batches", b.id, batchJSON{BatchID: b.id, Status: processing, TotalItems: len(b.items)})

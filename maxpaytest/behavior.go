@@ -45,7 +45,34 @@ type Behavior struct {
 	Additions bool
 	// TwoSignatures signs events with the old secret too, for 24 hours after a rotation.
 	TwoSignatures bool
+	// ForgetFailedKeys drops the key of a write that was applied and then answered
+	// 5xx ([FailAfter]). A repeat runs again, even one that was waiting behind it.
+	ForgetFailedKeys bool
+	// LateAttempts applies a write that a gateway gave up on ([FailBefore] with status 504):
+	// as soon as a later attempt under its key is refused, or else two minutes later.
+	LateAttempts bool
+	// Put is what a PUT does to a client, associate, contact, webhook, account or receivable.
+	Put Put
+	// StrictStatuses refuses to take a PAID receivable back to PENDING, and to change a note's status.
+	StrictStatuses bool
+	// SettlePaidOnly makes a settlement close the PAID receivables and leave the other open ones.
+	SettlePaidOnly bool
+	// OddValues writes replies and events with noise below the centavo in amounts,
+	// quoted numbers, numbers for texts made of digits, and timestamps for dates.
+	OddValues bool
 }
+
+// Put is a value of [Behavior.Put].
+type Put int
+
+// A PUT clears the optional members that it leaves out; keeps them, and clears
+// only those sent as null; is refused with a 405; or answers 200 and changes nothing.
+const (
+	PutReplaces Put = iota
+	PutMerges
+	PutRefused
+	PutIgnored
+)
 
 // InFlight is a value of [Behavior.InFlight].
 type InFlight int
@@ -149,6 +176,16 @@ var questions = [][]alternative{
 	},
 	{{"additions", func(b *Behavior) { b.Additions = true }}},
 	{{"two-signatures", func(b *Behavior) { b.TwoSignatures = true }}},
+	{{"forget-failed-keys", func(b *Behavior) { b.ForgetFailedKeys = true }}},
+	{{"late-attempts", func(b *Behavior) { b.LateAttempts = true }}},
+	{
+		{"put-merges", func(b *Behavior) { b.Put = PutMerges }},
+		{"put-refused", func(b *Behavior) { b.Put = PutRefused }},
+		{"put-ignored", func(b *Behavior) { b.Put = PutIgnored }},
+	},
+	{{"strict-statuses", func(b *Behavior) { b.StrictStatuses = true }}},
+	{{"settle-paid-only", func(b *Behavior) { b.SettlePaidOnly = true }}},
+	{{"odd-values", func(b *Behavior) { b.OddValues = true }}},
 }
 
 func alternatives() []alternative {
@@ -169,7 +206,8 @@ func Behaviors() []NamedBehavior {
 // ParseBehavior combines alternatives, given by their names in [Behaviors].
 func ParseBehavior(names ...string) (Behavior, error) {
 	var b Behavior
-	all := alternatives()
+	// Behaviors leaves this name out, since it is the plain server's answer.
+	all := append(alternatives(), alternative{"put-replaces", func(b *Behavior) { b.Put = PutReplaces }})
 	var known []string
 	for _, a := range all {
 		known = append(known, a.name)

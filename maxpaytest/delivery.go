@@ -58,7 +58,7 @@ func (s *Server) drainOutbox() {
 		}
 		d := Delivery{
 			ID: uuid.NewString(), WebhookID: to.ID, EventID: p.event.ID, EventType: p.event.Type,
-			Time: timestamp(s.Now()), Body: string(encode(p.event, s.behavior.Additions)),
+			Time: timestamp(s.Now()), Body: string(encode(p.event, s.behavior)),
 		}
 		var err error
 		if d.Status, err = s.post(to, d); err != nil {

@@ -24,6 +24,9 @@ type call struct {
 	claim    *keyEntry
 	replayed bool
 	logged   *Request
+
+	credential int  // whose keys it uses
+	underLock  bool // it is a late attempt, run by the holder of the lock
 }
 
 // admit notes a request's arrival and draws its fault.
@@ -51,7 +54,7 @@ func (s *Server) admit(r *http.Request, body []byte) *call {
 // exchange returns what the caller is to get. Status 0 means no reply at all.
 func (s *Server) exchange(c *call) reply {
 	if strings.HasPrefix(c.request.URL.Path, controlPrefix) {
-		return s.dispatch(c).encoded(c.request.URL.Path, 0, false)
+		return s.dispatch(c).encoded(c.request.URL.Path, 0, Behavior{})
 	}
 	r := s.process(c)
 	switch hold := c.fault.hold; {
@@ -74,6 +77,7 @@ func (s *Server) exchange(c *call) reply {
 		c.claim.inFlight = false
 	}
 	s.logReply(c, r.status)
+	s.applyLateAfter(c, r.status)
 	return r
 }
 
@@ -85,6 +89,9 @@ func (s *Server) process(c *call) reply {
 	case c.fault.Kind == DropBefore:
 		return reply{}
 	case c.fault.Kind == FailBefore && (c.fault.fromGateway() || !s.behavior.StoreFailures):
+		if s.behavior.LateAttempts && c.fault.Status == http.StatusGatewayTimeout {
+			s.keepForLater(c)
+		}
 		return s.encodeFor(c, s.failure(&c.fault))
 	}
 	r, repeat := s.screen(c)
@@ -102,7 +109,7 @@ func (s *Server) process(c *call) reply {
 	}
 	r = s.encodeFor(c, r)
 	if c.claim != nil {
-		s.storeReply(c.claim, r)
+		s.storeReply(c, r)
 	}
 	return r
 }
@@ -124,6 +131,7 @@ func (s *Server) screen(c *call) (reply, <-chan struct{}) {
 	if c.key == "" {
 		return reply{}, nil
 	}
+	c.credential = s.auth.rotations
 	return s.claimKey(c)
 }
 
@@ -155,7 +163,7 @@ func (s *Server) dispatch(c *call) reply {
 }
 
 func (s *Server) encodeFor(c *call, r reply) reply {
-	return r.encoded(c.request.URL.Path, c.number, s.behavior.Additions)
+	return r.encoded(c.request.URL.Path, c.number, s.behavior)
 }
 
 // await reports whether the event came before the caller gave up or the fake closed.

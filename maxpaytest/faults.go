@@ -175,12 +175,17 @@ var defaultCodes = map[int]string{
 	500: "internal-error", 502: "external-provider-unavailable", 504: "external-provider-timeout",
 }
 
+// status is that of FailBefore and FailAfter.
+func (f *Fault) status() int {
+	if f.Kind == FailAfter {
+		return cmp.Or(f.Status, http.StatusBadGateway)
+	}
+	return cmp.Or(f.Status, http.StatusInternalServerError)
+}
+
 // failure is the answer of FailBefore and FailAfter.
 func (s *Server) failure(f *Fault) reply {
-	status := cmp.Or(f.Status, http.StatusInternalServerError)
-	if f.Kind == FailAfter {
-		status = cmp.Or(f.Status, http.StatusBadGateway)
-	}
+	status := f.status()
 	proxied := f.fromGateway() && f.Code == ""
 	switch {
 	case f.Body != "":

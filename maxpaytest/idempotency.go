@@ -70,7 +70,7 @@ func (c *call) checkKey() *problem {
 // channel to wait on before asking again, or neither if the request is to run.
 func (s *Server) claimKey(c *call) (reply, <-chan struct{}) {
 	s.keys.expire(s.now)
-	name := keyName{s.auth.rotations, c.key}
+	name := keyName{c.credential, c.key}
 	e := s.keys.entries[name]
 	switch {
 	case e == nil:
@@ -95,11 +95,13 @@ func (s *Server) claimKey(c *call) (reply, <-chan struct{}) {
 }
 
 // storeReply keeps the answer to the request that claimed a key, or frees the key.
-func (s *Server) storeReply(e *keyEntry, r reply) {
-	s.lock()
-	defer s.unlock()
+func (s *Server) storeReply(c *call, r reply) {
+	unlock := s.lockFor(c)
+	defer unlock()
+	e := c.claim
+	forgotten := s.behavior.ForgetFailedKeys && c.fault.Kind == FailAfter && c.fault.status() >= 500
 	transient := r.status == 0 || r.status == http.StatusUnauthorized || r.status == http.StatusTooManyRequests
-	if transient || r.status >= 400 && !s.behavior.StoreFailures {
+	if transient || forgotten || r.status >= 400 && !s.behavior.StoreFailures {
 		s.keys.forget(e)
 	} else {
 		e.reply = r

@@ -1,10 +1,6 @@
 package maxpaytest
 
-import (
-	"cmp"
-
-	"github.com/go-json-experiment/json"
-)
+import "cmp"
 
 // Statuses, of whichever resources have them.
 const (
@@ -75,6 +71,12 @@ func (s *Server) setReceivableStatus(c *call, in *receivableStatusInput) reply {
 	if !r.isOpen() {
 		return alreadyFinal(r)
 	}
+	if s.behavior.StrictStatuses && !r.addsDebt() {
+		return unprocessable("invalid-status-transition", "A note's status cannot be changed.").reply()
+	}
+	if s.behavior.StrictStatuses && r.Status == paid && in.Status == pending {
+		return unprocessable("invalid-status-transition", "A PAID receivable cannot go back to PENDING.").reply()
+	}
 	s.moveReceivable(r, in.Status)
 	return found(s.viewReceivable(r))
 }
@@ -88,30 +90,59 @@ func (s *Server) disableReceivable(c *call) reply {
 	return noContent()
 }
 
-// receivableEdit is the body of a PUT, which is not documented, so other members are let through.
-type receivableEdit struct{ to Receivable }
-
-func (in *receivableEdit) UnmarshalJSON(data []byte) error { return json.Unmarshal(data, &in.to) }
-
-func (in *receivableEdit) check(v *invalidParams) {
-	v.amount(cmp.Or(in.to.Amount, 1))
-	v.date("issueDate", in.to.IssueDate)
-	v.date("dueDate", in.to.DueDate)
-	v.link("attachmentUri", in.to.AttachmentURI)
-}
-
-func (s *Server) updateReceivable(c *call, in *receivableEdit) reply {
+func (s *Server) updateReceivable(c *call, in *receivableInput) reply {
 	r := s.receivables.get(c.id)
 	if !r.isOpen() {
 		return alreadyFinal(r)
 	}
-	s.changeReceivable(r, "", func() {
-		r.Amount = cmp.Or(in.to.Amount, r.Amount)
-		r.Description = cmp.Or(in.to.Description, r.Description)
-		r.IssueDate = cmp.Or(in.to.IssueDate, r.IssueDate)
-		r.DueDate = cmp.Or(in.to.DueDate, r.DueDate)
-		r.AttachmentURI = cmp.Or(in.to.AttachmentURI, r.AttachmentURI)
-	})
+	edited := in.Receivable
+	if p := s.checkEdit(r, &edited); p != nil {
+		return p.reply()
+	}
+	edited.ID, edited.Status, edited.CreationDate = r.ID, r.Status, r.CreationDate
+	s.fillDefaults(&edited)
+	if s.behavior.DropExternalID {
+		edited.ExternalID = r.ExternalID // Only the ledger shows it, so no caller could send it back.
+	}
+	s.reindexReceivable(r, &edited)
+	s.changeReceivable(r, "", func() { *r = edited })
 	s.watchDueDate(r)
 	return found(s.viewReceivable(r))
+}
+
+func (s *Server) checkEdit(r, edited *Receivable) *problem {
+	if edited.AccountID != r.AccountID || edited.Type != r.Type {
+		return unprocessable("receivable-not-modifiable", "A receivable keeps its account and its type.")
+	}
+	references := *edited
+	if edited.LegalNumber == r.LegalNumber {
+		references.LegalNumber = "" // Its own number is no duplicate.
+	}
+	if p := s.checkReferences(&references); p != nil {
+		return p
+	}
+	if edited.ParentID == r.ParentID {
+		return nil
+	}
+	return s.checkParent(edited)
+}
+
+// reindexReceivable prepares the indexes for r to become edited.
+func (s *Server) reindexReceivable(r, edited *Receivable) {
+	delete(s.receivableByNumber, r.LegalNumber)
+	if edited.LegalNumber != "" {
+		put(&s.receivableByNumber, edited.LegalNumber, r)
+	}
+	if edited.ClientID != r.ClientID {
+		s.receivablesByClient.reset()
+	}
+	if edited.ParentID != r.ParentID {
+		s.receivablesByParent.reset()
+	}
+	if edited.ExternalID != r.ExternalID {
+		s.receivablesByExternalID.reset()
+	}
+	if edited.ExternalRoutingCode != r.ExternalRoutingCode {
+		s.receivablesByRoute.reset()
+	}
 }

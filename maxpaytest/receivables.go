@@ -175,10 +175,8 @@ func (s *Server) checkParent(r *Receivable) *problem {
 func (s *Server) insertReceivable(r Receivable, at time.Time) *Receivable {
 	account := s.accounts.get(r.AccountID)
 	r.ID, r.CreationDate, r.ModificationDate = s.receivables.nextID(), at, at
-	r.Status, r.ClientID = cmp.Or(r.Status, pending), cmp.Or(r.ClientID, account.ClientID)
-	if r.ReceivableDate == "" {
-		r.ReceivableDate = at.Format(time.DateOnly)
-	}
+	r.Status = cmp.Or(r.Status, pending)
+	s.fillDefaults(&r)
 	stored := s.receivables.insert(r, at)
 	if r.LegalNumber != "" {
 		put(&s.receivableByNumber, r.LegalNumber, stored)
@@ -187,6 +185,13 @@ func (s *Server) insertReceivable(r Receivable, at time.Time) *Receivable {
 	account.PendingAmount += r.pendingAmount()
 	s.watchDueDate(stored)
 	return stored
+}
+
+func (s *Server) fillDefaults(r *Receivable) {
+	r.ClientID = cmp.Or(r.ClientID, s.accounts.get(r.AccountID).ClientID)
+	if r.ReceivableDate == "" {
+		r.ReceivableDate = r.CreationDate.Format(time.DateOnly)
+	}
 }
 
 func (s *Server) emitReceivable(event string, r *Receivable) {

@@ -94,30 +94,33 @@ func (s *Server) unpromisedID(id int64) int64 {
 }
 
 // encoded turns the value into the body.
-func (r reply) encoded(path string, requestNumber int, additions bool) reply {
+func (r reply) encoded(path string, requestNumber int, b Behavior) reply {
 	if r.value == nil {
 		return r
 	}
 	r.contentType = "application/json"
 	if p, ok := r.value.(*problem); ok {
-		if additions && p.Status >= 500 {
+		if b.Additions && p.Status >= 500 {
 			p.Code = "service-degraded"
 		}
 		p.Type, p.Title = "https://api-docs.maxpay.com.ar/errors/"+p.Code, http.StatusText(p.Status)
 		p.Instance, p.RequestID = path, "req_"+strconv.Itoa(requestNumber)
 		r.contentType = "application/problem+json"
 	}
-	r.body, r.value = encode(r.value, additions), nil
+	r.body, r.value = encode(r.value, b), nil
 	return r
 }
 
-func encode(value any, additions bool) []byte {
+func encode(value any, b Behavior) []byte {
 	// A path or a seeded name may hold invalid UTF-8, and nothing else in the fake's own types can fail.
 	body, err := json.Marshal(value, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 	if err != nil {
 		panic("maxpaytest: " + err.Error())
 	}
-	if additions {
+	if b.OddValues {
+		body = withOddValues(body)
+	}
+	if b.Additions {
 		return withNewMember(body)
 	}
 	return body
@@ -135,7 +138,7 @@ func withNewMember(body []byte) []byte {
 	for i, row := range rows {
 		rows[i] = withNewMember(row)
 	}
-	return encode(rows, false)
+	return encode(rows, Behavior{})
 }
 
 // orNull makes a zero value null on the wire.

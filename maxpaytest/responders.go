@@ -18,6 +18,12 @@ func LoginResponder() Responder {
 	return fixed(func() reply { return found(loginJSON{"fake-token", "Bearer", 43200, strings.Join(allScopes, " ")}) })
 }
 
+// EmptyListResponder answers a list with no rows and a count of 0, which proves
+// to Ensure and Create that the record is not stored.
+func EmptyListResponder() Responder {
+	return fixed(func() reply { return reply{status: http.StatusOK, value: []struct{}{}, total: "0"} })
+}
+
 // KeyReuseResponder answers 409 idempotency-key-reuse. An id of 0 leaves existingResourceId out.
 func KeyReuseResponder(existingID int64) Responder {
 	return fixed(func() reply { return keyReuse(existingID).reply() })
@@ -35,9 +41,12 @@ func AccountExistsResponder(existingID int64) Responder {
 
 func fixed(answer func() reply) Responder {
 	return func(request *http.Request) (*http.Response, error) {
-		r := answer().encoded(request.URL.Path, 1, false)
+		r := answer().encoded(request.URL.Path, 1, Behavior{})
 		response := r.response(request)
 		response.Header.Set("Content-Type", r.contentType)
+		if r.total != "" {
+			response.Header.Set("X-Total-Count", r.total)
+		}
 		return response, nil
 	}
 }

@@ -53,8 +53,8 @@ func (c *call) findRoute(routes map[string]*route) {
 // locked runs fn under the lock, if the record that the path names exists.
 func locked(fn handler) handler {
 	return func(s *Server, c *call) reply {
-		s.lock()
-		defer s.unlock()
+		unlock := s.lockFor(c)
+		defer unlock()
 		if !s.exists(c) {
 			return notFound("record in " + c.route.collection).reply()
 		}

@@ -47,6 +47,7 @@ type Server struct {
 	traffic traffic
 	auth    auth
 	keys    keyStore
+	late    []*call
 	outbox  outbox
 	ledger
 }

@@ -20,7 +20,7 @@ type Settlement struct {
 
 // Settle runs the settlement job on a receivable account. Its PENDING, PAID and
 // EXPIRED receivables become SETTLED, and its balance moves to the MAIN current
-// account, with no fees.
+// account, with no fees. With [Behavior.SettlePaidOnly], only the PAID ones are settled.
 func (s *Server) Settle(accountID int64) (Settlement, error) {
 	s.lock()
 	defer s.unlock()
@@ -38,7 +38,7 @@ func (s *Server) settle(accountID int64) (*Settlement, *problem) {
 	}
 	st := s.settlements.insert(Settlement{ID: s.settlements.nextID(), AccountID: a.ID, Collected: a.Balance, CreationDate: s.stamp()}, s.now)
 	for _, e := range s.receivablesByAccount.rows(a.ID) {
-		if e.row.isOpen() {
+		if e.row.Status == paid || e.row.isOpen() && !s.behavior.SettlePaidOnly {
 			st.ReceivableIDs = append(st.ReceivableIDs, e.row.ID)
 			st.Invoiced += e.row.signedAmount()
 			s.moveReceivable(e.row, settled)

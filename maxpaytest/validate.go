@@ -31,24 +31,29 @@ type input[T any] interface {
 // decode reads a body strictly: a member that is not documented is refused.
 func decode[T any, P input[T]](body []byte) (*T, *problem) {
 	in := new(T)
+	return in, decodeOver[T, P](in, body)
+}
+
+// decodeOver is decode onto a value, which keeps the members that the body leaves out.
+func decodeOver[T any, P input[T]](in *T, body []byte) *problem {
 	var v invalidParams
 	err := json.Unmarshal(body, in, json.RejectUnknownMembers(true))
 	if err == nil {
 		P(in).check(&v)
-		return in, v.problem()
+		return v.problem()
 	}
 	semantic, ok := errors.AsType[*json.SemanticError](err)
 	if !ok {
-		return nil, invalid("body", "is not valid JSON")
+		return invalid("body", "is not valid JSON")
 	}
 	name := cmp.Or(strings.Join(slices.Collect(semantic.JSONPointer.Tokens()), "."), "body")
 	switch {
 	case errors.Is(err, json.ErrUnknownName):
-		return nil, invalid(name, "is not a known member")
+		return invalid(name, "is not a known member")
 	case errors.Is(err, errAmount):
-		return nil, invalid(name, errAmount.Error())
+		return invalid(name, errAmount.Error())
 	}
-	return nil, invalid(name, "has the wrong type")
+	return invalid(name, "has the wrong type")
 }
 
 func invalid(name, reason string) *problem { return invalidParams{{name, reason}}.problem() }

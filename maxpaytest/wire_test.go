@@ -96,7 +96,7 @@ func TestReceivablesOnTheWire(t *testing.T) {
 			step{"POST /v1/receivables", body, "409 duplicated-legal-number", `{"status":409,"code":"duplicated-legal-number",
 				"type":"https://api-docs.maxpay.com.ar/errors/duplicated-legal-number","title":"Conflict","instance":"/v1/receivables",
 				"detail":"A receivable with this legalNumber already exists.","requestId":"req_5","existingResourceId":100001}`},
-			step{"PUT /v1/receivables/100001", `{"description":"Mayo","other":1}`, "200", with(invoice, `"description":"Mayo"`)},
+			step{"PUT /v1/receivables/100001", `{"description":"Mayo","other":1}`, "400 validation", ""},
 			step{"PATCH /v1/receivables/100001/status", `{"status":"SETTLED"}`, "400 validation", ""},
 			step{"PATCH /v1/receivables/100001/status", `{"status":"PAID"}`, "200", ""},
 			step{"GET /v1/receivables?status=PENDING", "", "200", "[]"},
