@@ -3,7 +3,6 @@ package maxpaytest_test
 import (
 	"net/http"
 	"testing"
-	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -169,13 +168,18 @@ func TestRepliesAreDatedByTheFakesClock(t *testing.T) {
 }
 
 func TestEmptyListResponder(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		a := open(t)
-		a.http = &http.Client{Transport: roundTripper(maxpaytest.EmptyListResponder())}
-		list := a.get("/v1/transfers")
-		assert.Equal(t, "[]", list.body)
-		assert.Equal(t, "0", list.header.Get("X-Total-Count"))
-	})
+	a := open(t)
+	a.http = &http.Client{Transport: roundTripper(maxpaytest.EmptyListResponder())}
+	list := a.get("/v1/transfers")
+	assert.Equal(t, "[]", list.body)
+	assert.Equal(t, "0", list.header.Get("X-Total-Count"))
+}
+
+func TestClientsOfOneFakeShareAJournal(t *testing.T) {
+	_, fake := maxpaytest.Start(t, maxpaytest.WithoutSocket())
+	_, other := maxpaytest.Start(t, maxpaytest.WithoutSocket())
+	assert.Same(t, fake.Config().Journal, fake.Config().Journal)
+	assert.NotSame(t, fake.Config().Journal, other.Config().Journal)
 }
 
 type roundTripper maxpaytest.Responder

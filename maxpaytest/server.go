@@ -27,6 +27,8 @@ import (
 	"time"
 
 	"golang.org/x/time/rate"
+
+	"github.com/maxpaygo/maxpay-go/idem"
 )
 
 // Server is a fake Max Pay. It is an [http.Handler], and safe for concurrent use.
@@ -36,6 +38,7 @@ type Server struct {
 	lifetime  context.Context
 	stop      context.CancelFunc
 	listening atomic.Pointer[httptest.Server]
+	journal   idem.MemoryJournal
 
 	// mu guards all that follows. Take it through lock, which brings the state up to date.
 	mu      sync.Mutex

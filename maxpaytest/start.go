@@ -28,17 +28,20 @@ func Start(t TB, opts ...Option) (*maxpay.Client, *Server) {
 
 // Config returns settings that reach the fake, with its current credentials and
 // its clock, and a backoff of milliseconds. Change what you need and pass it to [maxpay.New].
+//
+// All the clients of one fake share a journal in memory, as restarted processes
+// would share a file. Set Journal to nil for none.
 func (s *Server) Config() maxpay.Config {
 	id, secret := s.Credentials()
 	return maxpay.Config{
 		BaseURL: s.URL(), ClientID: id, ClientSecret: secret, Company: "distribuidora-demo",
-		HTTPClient: s.HTTPClient(), Now: s.Now,
+		HTTPClient: s.HTTPClient(), Now: s.Now, Journal: &s.journal,
 		MinBackoff: time.Millisecond, MaxBackoff: 5 * time.Millisecond,
 	}
 }
 
 // Client returns a new client made from [Server.Config]. Like a restarted
-// process, it shares no token or other state with earlier ones.
+// process, it shares only the journal with earlier ones.
 func (s *Server) Client() *maxpay.Client {
 	client, err := maxpay.New(s.Config())
 	if err != nil {
