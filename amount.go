@@ -17,7 +17,8 @@ import (
 type Amount struct{ cents int64 }
 
 // ErrFractionOfCent is matched by the error for an amount that has more than
-// two significant decimals. Such an amount is never rounded.
+// two significant decimals. Your amounts are never rounded. Those in Max Pay's
+// replies and events are, to the centavo and half away from zero.
 var ErrFractionOfCent = errors.New("has more than two decimals")
 
 // maxAmountText bounds both the text and the exponent, so that "1e999999999"

@@ -11,6 +11,12 @@ import (
 	"github.com/maxpaygo/maxpay-go/internal/lenient"
 )
 
+// Package lenient recognises these types by their methods.
+var (
+	_ lenient.Amount = (*Amount)(nil)
+	_ lenient.Date   = (*Date)(nil)
+)
+
 // encode gives the body of a write whose key is random, and whose bytes may therefore change between releases.
 func encode[T any](params *T) ([]byte, error) {
 	body, err := jsonv2.Marshal(params)

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"math"
 	"net/http"
 	"strings"
 	"sync"
@@ -127,9 +128,9 @@ func (s *session) logIn(ctx context.Context) (token, error) {
 		return token{}, err
 	}
 	var reply struct {
-		AccessToken string `json:"accessToken"`
-		ExpiresIn   int32  `json:"expiresIn"`
-		Scope       string `json:"scope"`
+		AccessToken string  `json:"accessToken"`
+		ExpiresIn   float64 `json:"expiresIn"`
+		Scope       string  `json:"scope"`
 	}
 	// A token ages while the machine sleeps, so only the wall clock is kept.
 	start := s.sender.Now().Round(0)
@@ -148,7 +149,8 @@ func (s *session) logIn(ctx context.Context) (token, error) {
 	if err != nil {
 		return token{}, err
 	}
-	life := cmp.Or(time.Duration(max(reply.ExpiresIn, 0))*time.Second, defaultTokenLife)
+	seconds := min(max(reply.ExpiresIn, 0), math.MaxInt32)
+	life := cmp.Or(time.Duration(seconds)*time.Second, defaultTokenLife)
 	serverNow, undated := http.ParseTime(resp.Header.Get("Date"))
 	return token{
 		skew: serverNow.Sub(s.sender.Now()), dated: undated == nil,

@@ -85,6 +85,27 @@ func TestBatchEvent(t *testing.T) {
 	assert.Equal(t, &maxpay.Batch{ID: 8, TotalItems: 500, SuccessCount: 498, FailureCount: 2, ReportURL: "https://files.example/r.csv?token=a"}, b)
 }
 
+func TestEventsWithOddValuesAreRead(t *testing.T) {
+	e, err := parse(`{"id":77,"type":"movement.created","createdAt":"","data":{"movement":
+		{"id":"9","amount":0.30000000000000004,"balanceAfter":"7.407","linkedReceivableId":"","counterParty":{"taxId":30712345671}}}}`)
+	require.NoError(t, err)
+	assert.Equal(t, "77", e.ID)
+	m, err := e.Movement()
+	require.NoError(t, err)
+	assert.Equal(t, &maxpay.Movement{
+		ID: 9, Amount: maxpay.MustParseAmount("0.30"), BalanceAfter: maxpay.MustParseAmount("7.41"),
+		CounterParty: maxpay.CounterParty{TaxID: "30712345671"},
+	}, m)
+
+	r, err := event(t, webhook.ReceivableCreated, `{"receivable":{"id":5.0,"dueDate":"2026-05-31T01:00:00Z"}}`).Receivable()
+	require.NoError(t, err)
+	assert.Equal(t, &maxpay.Receivable{ID: 5, DueDate: maxpay.MustParseDate("2026-05-30")}, r)
+
+	b, err := event(t, webhook.BatchCompleted, `{"batchId":"8","totalItems":"500","failureCount":null}`).Batch()
+	require.NoError(t, err)
+	assert.Equal(t, &maxpay.Batch{ID: 8, TotalItems: 500}, b)
+}
+
 func errorOf[T any](_ T, err error) error { return err }
 
 func TestDataOfAnotherShapeIsAnError(t *testing.T) {
@@ -99,6 +120,6 @@ func TestDataOfAnotherShapeIsAnError(t *testing.T) {
 			assert.ErrorIs(t, err, webhook.ErrMalformedEvent, data)
 		}
 	}
-	assert.ErrorContains(t, errorOf(event(t, webhook.MovementCreated, `{"movement":{"id":9,"amount":1.005}}`).Movement()), "#/movement/amount")
+	assert.ErrorContains(t, errorOf(event(t, webhook.MovementCreated, `{"movement":{"id":9,"amount":"abc"}}`).Movement()), "#/movement/amount")
 	assert.ErrorContains(t, errorOf(event(t, webhook.ReceivablePaid, `{"receivable":{"id":5}}`).Receivable()), "read Event.Data")
 }
