@@ -14,6 +14,10 @@ const cuitDigits = 11
 func (b *builder) readBuyer() {
 	doc := b.doc
 	doc.BusinessName, doc.BranchCode = b.intern(b.cell[fieldName]), b.intern(b.cell[fieldBranch])
+	if doc.BranchCode != "" {
+		doc.BranchDescription = b.intern(b.cell[fieldBranchDescription])
+		doc.BranchAddress = b.intern(b.cell[fieldBranchAddress])
+	}
 	doc.HeadOffice = doc.BranchCode == "" && b.head.has(fieldBranch)
 	if text := b.cell[fieldAccount]; text != "" {
 		id, ok := wholeNumber(text, 19)

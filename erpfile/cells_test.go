@@ -150,6 +150,22 @@ func TestHeadOffice(t *testing.T) {
 	assert.Equal(t, []string{"false"}, each(read(t, column("amount", "1")), show))
 }
 
+func TestABranchHasItsDescriptionAndAddress(t *testing.T) {
+	show := func(d bulk.Document) string { return verdict(d, d.BranchDescription+"|"+d.BranchAddress) }
+	rows := []string{"1;S2;Sur;Mitre 100", "1;S3;;", "1;;Central;#N/A", "1;S4;#N/A;Mitre 200"}
+	for _, headers := range []string{
+		"branchExternalCode;branchDescription;branchReferenceAddress",
+		"Sucursal del cliente;Nombre de la sucursal;Domicilio de la sucursal",
+		"Cód. sucursal cliente;Descripción sucursal cliente;Dirección sucursal cliente",
+	} {
+		f := read(t, column("amount;"+headers, rows...))
+		assert.Equal(t, []string{"Sur|Mitre 100", "|", "|", "reject:no-value"}, each(f, show), headers)
+	}
+
+	f := read(t, column("amount;branchExternalCode;Nombre;Domicilio", rows[0]))
+	assert.Equal(t, []string{"|"}, each(f, show), "a plain name or address is the client's")
+}
+
 func TestStatus(t *testing.T) {
 	const unclear = "reject:unclear-status"
 	for header, cells := range map[string]map[string]string{

@@ -62,7 +62,7 @@ func (f *File) addDocuments(t *table, style amountStyle) {
 func (b *builder) build(r *row, doc *bulk.Document) docnum.Number {
 	b.row, b.doc, b.findings = r, doc, b.findings[:0]
 	for f := range fieldCount {
-		if f != fieldDescription && f != fieldAuthCode && f != fieldStatus && isSpreadsheetError(r.cell[f]) {
+		if b.mustHaveValue(f) && isSpreadsheetError(r.cell[f]) {
 			b.report(f, noValue)
 		}
 	}
@@ -88,6 +88,17 @@ func (b *builder) build(r *row, doc *bulk.Document) docnum.Number {
 	}
 	doc.Annulled = doc.Skip == annulled
 	return number
+}
+
+// mustHaveValue reports whether a spreadsheet's error in the field rejects the row.
+func (b *builder) mustHaveValue(f field) bool {
+	switch f {
+	case fieldDescription, fieldAuthCode, fieldStatus:
+		return false
+	case fieldBranchDescription, fieldBranchAddress:
+		return b.cell[fieldBranch] != ""
+	}
+	return true
 }
 
 // report records the first problem of a cell.

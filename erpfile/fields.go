@@ -38,6 +38,8 @@ const (
 	fieldDocumentType
 	fieldName
 	fieldBranch
+	fieldBranchDescription
+	fieldBranchAddress
 	fieldAccount
 	fieldCurrency
 	fieldIssueDate
@@ -82,8 +84,10 @@ var fields = [fieldCount]struct {
 	fieldName: {"businessName", "denominacion receptor, denominacion comprador, razon social, razon social cliente | " +
 		"nombre cliente, customer name, client name, denominacion, apellido y nombre, nombre/razon social | nombre | cliente, customer, client | " +
 		"razon soci | partner, contacto | name"},
-	fieldBranch:  {"branchExternalCode", "sucursal cliente, codigo sucursal cliente"},
-	fieldAccount: {"receivableAccountId", ""},
+	fieldBranch:            {"branchExternalCode", "sucursal cliente, codigo sucursal cliente"},
+	fieldBranchDescription: {"branchDescription", "descripcion sucursal cliente, nombre sucursal cliente | descripcion sucursal, nombre sucursal"},
+	fieldBranchAddress:     {"branchReferenceAddress", "domicilio sucursal cliente, direccion sucursal cliente | domicilio sucursal, direccion sucursal, branch address"},
+	fieldAccount:           {"receivableAccountId", ""},
 	fieldCurrency: {"currencyCode", "moneda, moneda original, codigo moneda, tipo moneda, moneda comprobante, moneda documento, mon, divisa, " +
 		"currency, document currency"},
 	fieldIssueDate: {"issueDate", "fecha emision, f emision, emision, fecha comprobante, fecha factura, fecha documento, invoice date, document date | " +
