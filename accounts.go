@@ -227,12 +227,22 @@ func (s *AccountService) listAll(ctx context.Context, f AccountFilter) ([]*Accou
 	return all, nil
 }
 
-// AttachAssociate is PUT /receivable-accounts/{id}.
+var ownersForm = form{names: []string{"clientId", "associateId"}, changesOnly: true}
+
+// AttachAssociate is PUT /receivable-accounts/{id}. It sends nothing if the
+// account has that associate already. See [UpdateError].
 func (s *AccountService) AttachAssociate(ctx context.Context, id, associateID int64, opts ...CallOption) (*Account, error) {
-	body := struct {
-		AssociateID int64 `json:"associateId"`
-	}{associateID}
-	return update(ctx, &s.col, http.MethodPut, id, "", &body, checkID("associateId", associateID), opts)
+	if err := checkID("associateId", associateID); err != nil {
+		return nil, err
+	}
+	change := func(a *Account) error {
+		a.Owner = Owner{Type: OwnerJoint, ClientID: a.ClientID(), AssociateID: associateID}
+		return nil
+	}
+	owners := func(a *Account) (members, error) {
+		return membersOf(&Owner{ClientID: a.ClientID(), AssociateID: a.AssociateID()})
+	}
+	return s.col.edit(ctx, id, edit[Account, *Account]{form: ownersForm, change: change, members: owners}, opts)
 }
 
 // Disable is PUT /receivable-accounts/{id}/status.

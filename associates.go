@@ -42,8 +42,8 @@ type Associate struct {
 func (a *Associate) recordID() int64    { return a.ID }
 func (a *Associate) created() time.Time { return a.CreationDate }
 
-// AssociateParams describes an associate. ExternalID, Address and ParentID are
-// optional. Email is left to the server, whose documentation disagrees on it.
+// AssociateParams describes an associate. A create needs all but ExternalID, Address
+// and ParentID. Email is left to the server, whose documentation disagrees on it.
 type AssociateParams struct {
 	// ExternalID only makes the key, and is not sent. Without it the tax id does.
 	ExternalID string
@@ -128,13 +128,29 @@ func (s *AssociateService) List(ctx context.Context) iter.Seq2[*Associate, error
 	return list(ctx, s.col.c, listing[Associate]{path: s.col.path})
 }
 
-// Update is PUT /associates/{id}.
+var associateForm = form{
+	names:     []string{"type", "name", "lastName", "email", "taxId", "documentNumber", "phone", "address", "parentAssociateId"},
+	clearable: []string{"email", "address", "parentAssociateId"},
+}
+
+// Update is PUT /associates/{id}. Fields left empty keep their values. See [WithCleared] and [UpdateError].
 func (s *AssociateService) Update(ctx context.Context, id int64, p AssociateParams, opts ...CallOption) (*Associate, error) {
-	body, err := p.encode()
-	if err != nil {
+	if err := cmp.Or(normalizeOptionalTaxID(&p.TaxID), checkOptionalID("parentAssociateId", p.ParentID)); err != nil {
 		return nil, err
 	}
-	return s.col.change(ctx, http.MethodPut, id, "", body, opts)
+	change := func(a *Associate) error {
+		setIfGiven(&a.Type, p.Type)
+		setIfGiven(&a.Name, p.Name)
+		setIfGiven(&a.LastName, p.LastName)
+		setIfGiven(&a.Email, p.Email)
+		setIfGiven(&a.TaxID, p.TaxID)
+		setIfGiven(&a.DocumentNumber, p.DocumentNumber)
+		setIfGiven(&a.Phone, p.Phone)
+		setIfGiven(&a.Address, p.Address)
+		setIfGiven(&a.ParentID, p.ParentID)
+		return nil
+	}
+	return s.col.edit(ctx, id, edit[Associate, *Associate]{form: associateForm, change: change}, opts)
 }
 
 // Disable is DELETE /associates/{id}. The associate is kept, as DISABLED.

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 	"iter"
-	"net/http"
+	"strings"
 )
 
 // ClientService is /clients: those who are invoiced.
@@ -36,30 +36,45 @@ type ClientRecord struct {
 
 func (r *ClientRecord) recordID() int64 { return r.ID }
 
-// UnmarshalJSON also reads the branch's code from branch.externalCode, as one
-// page of the API's documentation shows it. Else a branch would pass for its head office.
+// UnmarshalJSON also reads a branch that is nested, as one page of the API's
+// documentation shows it: branch.externalCode is branchExternalCode, and so for any
+// other member. Else a branch would pass for its head office, and an update would erase it.
 func (r *ClientRecord) UnmarshalJSON(data []byte) error {
 	type Flat ClientRecord
 	var both struct {
 		Flat
-		Branch struct {
-			ExternalCode string `json:"externalCode"`
-		} `json:"branch"`
+		Branch members `json:"branch"`
 	}
-	err := decode(data, &both)
+	if err := decode(data, &both); err != nil {
+		return err
+	}
 	*r = ClientRecord(both.Flat)
-	r.BranchExternalCode = cmp.Or(r.BranchExternalCode, both.Branch.ExternalCode)
-	return err
+	flatFields := map[string]*string{
+		"branchExternalCode":     &r.BranchExternalCode,
+		"branchDescription":      &r.BranchDescription,
+		"branchReferenceAddress": &r.BranchReferenceAddress,
+	}
+	for nestedName, value := range both.Branch {
+		for flatName, field := range flatFields {
+			if *field != "" || !strings.EqualFold(flatName, "branch"+nestedName) {
+				continue
+			}
+			if err := decode(value, field); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
-// ClientParams describes a client. BusinessName and TaxID are required.
+// ClientParams describes a client. A create needs BusinessName and TaxID.
 type ClientParams struct {
 	// ExternalID is the ERP's identifier, and makes the key. Without it the tax id and branch do.
 	ExternalID   string
 	BusinessName string
 	// TaxID may have hyphens, dots and spaces.
 	TaxID string
-	// DocumentType is CUIT if left empty.
+	// DocumentType is CUIT if a create leaves it empty.
 	DocumentType           DocumentType
 	Email                  string
 	BranchExternalCode     string
@@ -72,8 +87,12 @@ func (p *ClientParams) normalize() error {
 	return cmp.Or(
 		checkText("businessName", p.BusinessName),
 		normalizeTaxID(&p.TaxID),
-		check(p.DocumentType == CUIT || p.DocumentType == CUIL, "documentType", "must be CUIT or CUIL"),
+		p.checkDocumentType(),
 	)
+}
+
+func (p *ClientParams) checkDocumentType() error {
+	return check(p.DocumentType == "" || p.DocumentType == CUIT || p.DocumentType == CUIL, "documentType", "must be CUIT or CUIL")
 }
 
 // encode checks p, fills in its defaults and returns its body.
@@ -136,13 +155,31 @@ func (s *ClientService) Get(ctx context.Context, id int64) (*ClientRecord, error
 	return s.col.get(ctx, id, nil)
 }
 
-// Update is PUT /clients/{id}.
+var clientForm = form{
+	names: []string{
+		"externalId", "businessName", "taxId", "documentType", "email",
+		"branchExternalCode", "branchDescription", "branchReferenceAddress",
+	},
+	clearable: []string{"externalId", "email", "branchExternalCode", "branchDescription", "branchReferenceAddress"},
+}
+
+// Update is PUT /clients/{id}. Fields left empty keep their values. See [WithCleared] and [UpdateError].
 func (s *ClientService) Update(ctx context.Context, id int64, p ClientParams, opts ...CallOption) (*ClientRecord, error) {
-	body, err := p.encode()
-	if err != nil {
+	if err := cmp.Or(normalizeOptionalTaxID(&p.TaxID), p.checkDocumentType()); err != nil {
 		return nil, err
 	}
-	return s.col.change(ctx, http.MethodPut, id, "", body, opts)
+	change := func(r *ClientRecord) error {
+		setIfGiven(&r.ExternalID, p.ExternalID)
+		setIfGiven(&r.BusinessName, p.BusinessName)
+		setIfGiven(&r.TaxID, p.TaxID)
+		setIfGiven(&r.DocumentType, p.DocumentType)
+		setIfGiven(&r.Email, p.Email)
+		setIfGiven(&r.BranchExternalCode, p.BranchExternalCode)
+		setIfGiven(&r.BranchDescription, p.BranchDescription)
+		setIfGiven(&r.BranchReferenceAddress, p.BranchReferenceAddress)
+		return nil
+	}
+	return s.col.edit(ctx, id, edit[ClientRecord, *ClientRecord]{form: clientForm, change: change}, opts)
 }
 
 // ClientFilter narrows a list of clients.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"iter"
-	"net/http"
 	"strings"
 	"time"
 )
@@ -30,7 +29,7 @@ type Contact struct {
 
 func (c *Contact) recordID() int64 { return c.ID }
 
-// ContactParams describes a contact. It needs Name, TaxID, and CBUCVU or Alias.
+// ContactParams describes a contact. A create needs Name, TaxID, and CBUCVU or Alias.
 type ContactParams struct {
 	Name   string `json:"name"`
 	TaxID  string `json:"taxId"`
@@ -40,6 +39,11 @@ type ContactParams struct {
 
 func (p *ContactParams) normalize() error {
 	return cmp.Or(checkText("name", p.Name), normalizeTaxID(&p.TaxID), checkBankAccount(p.CBUCVU, p.Alias))
+}
+
+// matchesAccount reports whether c has p's CBU, CVU or alias, if p gives one.
+func (p *ContactParams) matchesAccount(c *Contact) bool {
+	return matches(p.CBUCVU, c.CBUCVU) && (p.Alias == "" || strings.EqualFold(p.Alias, c.Alias))
 }
 
 func (s *ContactService) prepare(p *ContactParams, opts []CallOption) (write, error) {
@@ -64,13 +68,10 @@ func (s *ContactService) Ensure(ctx context.Context, p ContactParams, opts ...Ca
 	if err != nil {
 		return nil, false, err
 	}
-	isOurs := func(c *Contact) bool {
-		return matches(p.CBUCVU, c.CBUCVU) && (p.Alias == "" || strings.EqualFold(p.Alias, c.Alias))
-	}
-	if contact, err = s.col.findListed(ctx, isOurs); contact == nil && err == nil {
+	if contact, err = s.col.findListed(ctx, p.matchesAccount); contact == nil && err == nil {
 		contact, err = s.col.create(ctx, &w, nil)
 		if created = err == nil; errors.Is(err, ErrOutcomeUnknown) {
-			if contact, _ = s.col.findListed(ctx, isOurs); contact != nil {
+			if contact, _ = s.col.findListed(ctx, p.matchesAccount); contact != nil {
 				err = nil
 			}
 		}
@@ -95,9 +96,32 @@ func (s *ContactService) List(ctx context.Context) iter.Seq2[*Contact, error] {
 	return list(ctx, s.col.c, listing[Contact]{path: s.col.path})
 }
 
-// Update is PUT /contacts/{id}.
+var contactForm = form{
+	names:    []string{"name", "taxId", "cbuCvu", "alias"},
+	resolved: []string{"cbuCvu", "alias"},
+}
+
+// Update is PUT /contacts/{id}. Fields left empty keep their values, except that
+// the server resolves the alias of a new CBUCVU, and the CBUCVU of a new Alias. See [UpdateError].
 func (s *ContactService) Update(ctx context.Context, id int64, p ContactParams, opts ...CallOption) (*Contact, error) {
-	return update(ctx, &s.col, http.MethodPut, id, "", &p, p.normalize(), opts)
+	if err := normalizeOptionalTaxID(&p.TaxID); err != nil {
+		return nil, err
+	}
+	if p.CBUCVU != "" || p.Alias != "" {
+		if err := checkBankAccount(p.CBUCVU, p.Alias); err != nil {
+			return nil, err
+		}
+	}
+	change := func(c *Contact) error {
+		setIfGiven(&c.Name, p.Name)
+		setIfGiven(&c.TaxID, p.TaxID)
+		if !p.matchesAccount(c) {
+			// Both are replaced: the one that was not given would still name the old account.
+			c.CBUCVU, c.Alias = p.CBUCVU, p.Alias
+		}
+		return nil
+	}
+	return s.col.edit(ctx, id, edit[Contact, *Contact]{form: contactForm, change: change}, opts)
 }
 
 // Delete is DELETE /contacts/{id}.

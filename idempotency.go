@@ -24,6 +24,7 @@ type callOptions struct {
 	key      string
 	hasKey   bool
 	revision int
+	cleared  []string
 }
 
 // WithIdempotencyKey sends the write under key, which is never replaced. It must
@@ -45,18 +46,32 @@ func WithRevision(n int) CallOption {
 	return func(o *callOptions) { o.revision = n }
 }
 
-func readOptions(opts []CallOption) (callOptions, error) {
-	if len(opts) == 0 {
-		return callOptions{}, nil
-	}
+// WithCleared makes an update empty these fields, which have the API's names, such
+// as "email". Without it a field that is left empty keeps its value. A name that
+// is unknown, required, or also given a value is a [*ValidationError].
+func WithCleared(fields ...string) CallOption {
+	return func(o *callOptions) { o.cleared = append(o.cleared, fields...) }
+}
+
+func applyOptions(opts []CallOption) callOptions {
 	var o callOptions
 	for _, opt := range opts {
 		if opt != nil {
 			opt(&o)
 		}
 	}
+	return o
+}
+
+func readOptions(opts []CallOption) (callOptions, error) {
+	if len(opts) == 0 {
+		return callOptions{}, nil
+	}
+	o := applyOptions(opts)
 	unprintable := func(r rune) bool { return r != ' ' && !visibleASCII(r) }
 	switch {
+	case len(o.cleared) > 0:
+		return o, &ValidationError{o.cleared[0], "can be cleared only by an update"}
 	case o.revision < 0 || o.revision > idem.MaxRevision:
 		return o, &ValidationError{"revision", "must be from 0 to 99"}
 	case o.hasKey && o.revision != 0:

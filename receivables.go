@@ -3,7 +3,6 @@ package maxpay
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"iter"
 	"net/http"
 	"net/url"
@@ -208,11 +207,6 @@ func (s *ReceivableService) Create(ctx context.Context, p ReceivableParams, opts
 // Get is GET /receivables/{id}.
 func (s *ReceivableService) Get(ctx context.Context, id int64) (*Receivable, error) {
 	return s.col.get(ctx, id, nil)
-}
-
-// Update is PUT /receivables/{id}. Its body is not documented.
-func (s *ReceivableService) Update(ctx context.Context, id int64, body json.RawMessage, opts ...CallOption) (*Receivable, error) {
-	return s.col.change(ctx, http.MethodPut, id, "", body, opts)
 }
 
 // SetStatus is PATCH /receivables/{id}/status.

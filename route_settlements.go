@@ -3,12 +3,14 @@ package maxpay
 import (
 	"cmp"
 	"context"
+	"errors"
 	"iter"
 	"net/http"
 	"net/url"
 	"time"
 
 	"github.com/maxpaygo/maxpay-go/idem"
+	"github.com/maxpaygo/maxpay-go/internal/lenient"
 )
 
 // RouteSettlementService is /route-settlements: the receivables of one delivery route.
@@ -47,10 +49,75 @@ type RouteSettlementParams struct {
 	AssociateID int64  `json:"associateId,omitzero"`
 }
 
-// Save is POST /route-settlements, which creates or updates. Like any update, it has a random key.
+var routeForm = form{names: []string{"routeCode", "date", "associateId"}, clearable: []string{"associateId"}}
+
+// Save is POST /route-settlements, which creates or updates the sheet of a route
+// and date. An empty Date is today, and an empty AssociateID keeps the sheet's
+// associate. Like any update, it has a random key. See [WithCleared] and [UpdateError].
 func (s *RouteSettlementService) Save(ctx context.Context, p RouteSettlementParams, opts ...CallOption) (*RouteSettlement, error) {
-	w, err := newPost(s.col.path, &p, opts)
-	return s.col.create(ctx, &w, cmp.Or(checkRouteCode(p.RouteCode), checkOptionalID("associateId", p.AssociateID), err))
+	if err := cmp.Or(checkRouteCode(p.RouteCode), checkOptionalID("associateId", p.AssociateID)); err != nil {
+		return nil, err
+	}
+	change := func(r *RouteSettlement) error {
+		r.RouteCode = p.RouteCode
+		setIfGiven(&r.Date, p.Date)
+		setIfGiven(&r.AssociateID, p.AssociateID)
+		return nil
+	}
+	e := edit[RouteSettlement, *RouteSettlement]{form: routeForm, change: change}
+	opts, err := e.prepare(opts)
+	if err != nil {
+		return nil, err
+	}
+	stored, err := s.findSheet(ctx, p)
+	if errors.Is(err, ErrNotFound) {
+		stored = &RouteSettlement{}
+	} else if err != nil {
+		return nil, err
+	}
+
+	// No endpoint reads a sheet by its id or date, so the reply serves as the read-back.
+	var saved *RouteSettlement
+	send := func(body []byte) (*write, error) {
+		w, err := newChange(http.MethodPost, s.col.path, body, opts)
+		saved, err = s.col.create(ctx, &w, err)
+		return &w, err
+	}
+	read := func() (*RouteSettlement, error) {
+		if saved != nil {
+			return saved, nil
+		}
+		return s.findSheet(ctx, p)
+	}
+	return e.apply(stored, send, read)
+}
+
+// findSheet returns the sheet that saving p would update, or [ErrNotFound].
+// A route has a sheet for each date, and Get shows only one of them. The list is
+// read for the others only if p has no associate: otherwise p leaves nothing to keep.
+func (s *RouteSettlementService) findSheet(ctx context.Context, p RouteSettlementParams) (*RouteSettlement, error) {
+	today := DateOf(s.col.c.sender.Now().In(lenient.Argentina))
+	date := cmp.Or(p.Date, today)
+	sheet, err := s.Get(ctx, p.RouteCode)
+	switch {
+	case statusOf(err) == http.StatusNotFound:
+		return nil, ErrNotFound
+	case err != nil:
+		return nil, err
+	case sheet.Date == date:
+		return sheet, nil
+	case p.AssociateID != 0:
+		return nil, ErrNotFound
+	}
+	for sheet, err := range s.List(ctx) {
+		if err != nil {
+			return nil, err
+		}
+		if sheet.RouteCode == p.RouteCode && sheet.Date == date {
+			return sheet, nil
+		}
+	}
+	return nil, ErrNotFound
 }
 
 // List is GET /route-settlements.

@@ -96,10 +96,21 @@ func (s *WebhookService) List(ctx context.Context) iter.Seq2[*Webhook, error] {
 	return list(ctx, s.col.c, listing[Webhook]{path: s.col.path})
 }
 
-// Update is PUT /webhooks/{id}.
+var webhookForm = form{names: []string{"url", "events"}}
+
+// Update is PUT /webhooks/{id}. A field left empty keeps its value. See [UpdateError].
 func (s *WebhookService) Update(ctx context.Context, id int64, p WebhookParams, opts ...CallOption) (*Webhook, error) {
-	err := cmp.Or(check(p.URL != "" || len(p.Events) > 0, "url", "or events is required"), p.checkURL())
-	return update(ctx, &s.col, http.MethodPut, id, "", &p, err, opts)
+	if err := p.checkURL(); err != nil {
+		return nil, err
+	}
+	change := func(w *Webhook) error {
+		setIfGiven(&w.URL, p.URL)
+		if len(p.Events) > 0 {
+			w.Events = p.Events
+		}
+		return nil
+	}
+	return s.col.edit(ctx, id, edit[Webhook, *Webhook]{form: webhookForm, change: change}, opts)
 }
 
 // Delete is DELETE /webhooks/{id}.

@@ -89,8 +89,8 @@ var wireContactCases = []wireCase{
 	{
 		endpoint: "PUT /contacts/{id}", method: "Contacts.Update",
 		call: func(c *maxpay.Client) (any, error) { return c.Contacts.Update(wireCtx, 701, wireContactParams) },
-		path: "/v1/contacts/701", key: wireRandom,
-		body:  wireContactBody,
+		path: "/v1/contacts/701", key: wireRandom, before: `{"id":701,"cbuCvu":"0110000000000000000024","alias":"molino.viejo"}`,
+		body:  `{"name":"Molino Norte","taxId":"30712345671","cbuCvu":"0110000000000000000017","alias":null}`,
 		reply: wireContactJSON, want: wireContact,
 	},
 	{
@@ -127,8 +127,9 @@ var wireSettlementCases = []wireCase{
 			return c.RouteSettlements.Save(wireCtx, maxpay.RouteSettlementParams{RouteCode: "R 7/Ñ?", Date: wireDate("2026-05-15"), AssociateID: 201})
 		},
 		path: "/v1/route-settlements", key: wireRandom,
-		body:  `{"routeCode":"R 7/Ñ?","date":"2026-05-15","associateId":201}`,
-		reply: wireRouteJSON, want: wireRoute,
+		sequence: []string{wireLogin, "GET /v1/route-settlements/R%207%2F%C3%91%3F", "POST /v1/route-settlements"},
+		body:     `{"routeCode":"R 7/Ñ?","date":"2026-05-15","associateId":201}`,
+		reply:    wireRouteJSON, want: wireRoute,
 	},
 	{
 		endpoint: "GET /route-settlements", method: "RouteSettlements.List",

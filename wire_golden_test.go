@@ -75,7 +75,9 @@ func wireCreate(t *testing.T, params any, key, body string, opts ...maxpay.CallO
 		tt.path, tt.want = "/v1/contacts", &maxpay.Contact{ID: 1}
 		tt.call = func(c *maxpay.Client) (any, error) { return c.Contacts.Create(wireCtx, p, opts...) }
 	case maxpay.RouteSettlementParams:
-		tt.path, tt.want = "/v1/route-settlements", &maxpay.RouteSettlement{ID: 1}
+		tt.path, tt.want = "/v1/route-settlements", &maxpay.RouteSettlement{ID: 1, RouteCode: p.RouteCode, Date: p.Date, AssociateID: p.AssociateID}
+		tt.reply = `{"id":1,` + body[1:]
+		tt.sequence = []string{wireLogin, "GET /v1/route-settlements/" + p.RouteCode, "POST /v1/route-settlements"}
 		tt.call = func(c *maxpay.Client) (any, error) { return c.RouteSettlements.Save(wireCtx, p, opts...) }
 	}
 	require.NotNil(t, tt.call, "no create takes %T", params)

@@ -62,7 +62,7 @@ var wireClientCases = []wireCase{
 	{
 		endpoint: "PUT /clients/{id}", method: "Clients.Update",
 		call: func(c *maxpay.Client) (any, error) { return c.Clients.Update(wireCtx, 101, wireBranchParams) },
-		path: "/v1/clients/101", key: wireRandom,
+		path: "/v1/clients/101", key: wireRandom, before: `{"id":101,"businessName":"Peña"}`,
 		body:  wireBranchBody,
 		reply: wireBranchJSON, want: wireBranch,
 	},
@@ -97,7 +97,7 @@ var wireAssociateCases = []wireCase{
 	{
 		endpoint: "PUT /associates/{id}", method: "Associates.Update",
 		call: func(c *maxpay.Client) (any, error) { return c.Associates.Update(wireCtx, 201, wireAssociateParams) },
-		path: "/v1/associates/201", key: wireRandom,
+		path: "/v1/associates/201", key: wireRandom, before: `{"id":201,"name":"Anita"}`,
 		body:  wireAssociateBody,
 		reply: wireAssociateJSON, want: wireAssociate,
 	},

@@ -1,6 +1,10 @@
 package maxpay_test
 
-import maxpay "github.com/maxpaygo/maxpay-go"
+import (
+	"strings"
+
+	maxpay "github.com/maxpaygo/maxpay-go"
+)
 
 var wireAccountCases = []wireCase{
 	{
@@ -37,7 +41,7 @@ var wireAccountCases = []wireCase{
 	{
 		endpoint: "PUT /receivable-accounts/{id}", method: "Accounts.AttachAssociate",
 		call: func(c *maxpay.Client) (any, error) { return c.Accounts.AttachAssociate(wireCtx, 301, 201) },
-		path: "/v1/receivable-accounts/301", key: wireRandom,
+		path: "/v1/receivable-accounts/301", key: wireRandom, before: wireAccountJSON,
 		body:  `{"associateId":201}`,
 		reply: wireJointAccountJSON, want: wireJointAccount,
 	},
@@ -140,10 +144,12 @@ var wireReceivableCases = []wireCase{
 	},
 	{
 		endpoint: "PUT /receivables/{id}", method: "Receivables.Update",
-		call: func(c *maxpay.Client) (any, error) { return c.Receivables.Update(wireCtx, 401, []byte(wireRawBody)) },
-		path: "/v1/receivables/401", key: wireRandom,
-		body:  wireRawBody,
-		reply: wireInvoiceJSON, want: wireInvoice,
+		call: func(c *maxpay.Client) (any, error) {
+			return c.Receivables.Update(wireCtx, 402, []byte(`{"dueDate":"2026-05-30"}`))
+		},
+		path: "/v1/receivables/402", key: wireRandom, before: strings.Replace(wireNoteJSON, "2026-05-30", "2026-05-20", 1),
+		body:  wireNoteBody,
+		reply: wireNoteJSON, want: wireNote,
 	},
 	{
 		endpoint: "PATCH /receivables/{id}/status", method: "Receivables.SetStatus",

@@ -43,6 +43,9 @@ type wireCase struct {
 	// sequence lists all the requests, if they are not the login and this one. Others get a 404.
 	sequence []string
 
+	// before is the record that an update reads first. It reads reply back.
+	before string
+
 	status int
 	reply  string
 	want   any
@@ -59,8 +62,9 @@ type wireRequest struct {
 }
 
 // wireClient returns a client whose server logs it in, gives one reply to line and records every request.
-func wireClient(t *testing.T, line string, status int, reply string) (*maxpay.Client, *[]wireRequest) {
+func wireClient(t *testing.T, line string, status int, reply, before string) (*maxpay.Client, *[]wireRequest) {
 	t.Helper()
+	stored := before
 	var requests []wireRequest
 	transport := httpmock.NewMockTransport()
 	transport.RegisterNoResponder(func(r *http.Request) (*http.Response, error) {
@@ -71,11 +75,16 @@ func wireClient(t *testing.T, line string, status int, reply string) (*maxpay.Cl
 		case wireLogin:
 			return httpmock.NewStringResponse(200, `{"accessToken":"aaa.bbb.ccc","tokenType":"Bearer","expiresIn":43200,"scope":"clients:read"}`), err
 		case line:
+			stored = reply
 			resp := httpmock.NewStringResponse(cmp.Or(status, 200), reply)
 			if strings.HasPrefix(reply, "[") {
 				resp.Header.Set("X-Total-Count", "1")
 			}
 			return resp, err
+		case strings.Replace(line, "PUT", "GET", 1):
+			if before != "" {
+				return httpmock.NewStringResponse(200, stored), err
+			}
 		}
 		return httpmock.NewStringResponse(404, `{"status":404,"code":"resource-not-found"}`), err
 	})
@@ -101,7 +110,7 @@ func wireRows[T any](list iter.Seq2[T, error]) (rows []T, err error) {
 func (tt wireCase) run(t *testing.T) (key string) {
 	verb, _, _ := strings.Cut(tt.endpoint, " ")
 	line := verb + " " + tt.path
-	c, requests := wireClient(t, line, tt.status, tt.reply)
+	c, requests := wireClient(t, line, tt.status, tt.reply, tt.before)
 	got, err := tt.call(c)
 	require.NoError(t, err)
 	assert.Equal(t, tt.want, got)
@@ -109,6 +118,9 @@ func (tt wireCase) run(t *testing.T) (key string) {
 	var lines []string
 	for _, r := range *requests {
 		lines = append(lines, r.line)
+	}
+	if tt.before != "" {
+		tt.sequence = []string{wireLogin, "GET " + tt.path, line, "GET " + tt.path}
 	}
 	if tt.sequence == nil {
 		tt.sequence = []string{wireLogin, line}

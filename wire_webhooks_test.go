@@ -2,6 +2,7 @@ package maxpay_test
 
 import (
 	"encoding/json"
+	"strings"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
 )
@@ -33,8 +34,8 @@ var wireWebhookCases = []wireCase{
 		call: func(c *maxpay.Client) (any, error) {
 			return c.Webhooks.Update(wireCtx, 11, maxpay.WebhookParams{URL: "https://erp.example/events"})
 		},
-		path: "/v1/webhooks/11", key: wireRandom,
-		body:  `{"url":"https://erp.example/events"}`,
+		path: "/v1/webhooks/11", key: wireRandom, before: strings.Replace(wireWebhookJSON, "erp.", "old.", 1),
+		body:  `{"url":"https://erp.example/events","events":["movement.created","receivable.paid"]}`,
 		reply: wireWebhookJSON, want: wireWebhook,
 	},
 	{
@@ -42,8 +43,8 @@ var wireWebhookCases = []wireCase{
 		call: func(c *maxpay.Client) (any, error) {
 			return c.Webhooks.Update(wireCtx, 11, maxpay.WebhookParams{Events: []string{"movement.created", "receivable.paid"}})
 		},
-		path: "/v1/webhooks/11", key: wireRandom,
-		body:  `{"events":["movement.created","receivable.paid"]}`,
+		path: "/v1/webhooks/11", key: wireRandom, before: wireNewWebhookJSON,
+		body:  `{"url":"https://erp.example/events","events":["movement.created","receivable.paid"]}`,
 		reply: wireWebhookJSON, want: wireWebhook,
 	},
 	{
