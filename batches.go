@@ -7,6 +7,7 @@ import (
 	"net/http"
 
 	"github.com/maxpaygo/maxpay-go/idem"
+	"github.com/maxpaygo/maxpay-go/internal/lookup"
 )
 
 // BatchProcessing is the one documented status of a batch.
@@ -27,7 +28,7 @@ type Batch struct {
 
 // SubmitBatch is POST /receivables/batches, under a random key. Only legal
 // numbers keep a second submission from duplicating its items, so each item needs
-// one, unless the batch has a key of your own; the journal then records it.
+// one, unless the batch has a key of your own and the client a journal.
 func (s *ReceivableService) SubmitBatch(ctx context.Context, items []ReceivableParams, opts ...CallOption) (*Batch, error) {
 	o, err := readOptions(opts)
 	if err != nil {
@@ -55,7 +56,12 @@ func (s *ReceivableService) SubmitBatch(ctx context.Context, items []ReceivableP
 		return nil, err
 	}
 	batch := new(Batch)
-	w.Journaled = !guarded
+	if !guarded {
+		if err := s.col.c.requireJournal("a batch of receivables with no LegalNumber"); err != nil {
+			return nil, err
+		}
+		w.Journaled, w.Lookup = true, lookup.NoResendAfter5xx
+	}
 	w.Decode = func(resp *idem.Response) error {
 		var settled struct {
 			ID int64 `json:"id"`

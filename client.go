@@ -2,11 +2,10 @@
 // API. It keeps one promise: each operation happens exactly once, or the caller
 // is told plainly, with [ErrOutcomeUnknown], that it may not have.
 //
-// A Create method is one request under a key derived from the record's own
-// identifier. It is retried with the same key and bytes, and is safe to repeat
-// for the 24 hours in which the server remembers the key. An Ensure method is
-// safe to repeat for ever: it returns the stored record if there is one, after
-// comparing it, and reports whether this call created it.
+// Use the Ensure methods. They are safe to repeat for ever: each returns the
+// stored record if there is one, after comparing it, and reports whether this
+// call created it. A Create method sends the same request under the same key,
+// and leaves the API's 409s to the caller.
 //
 // Lists page by themselves; see [ReceivableService.List]. Package maxpaytest is a
 // fake server to test against.
@@ -44,7 +43,7 @@ type Config struct {
 	Company string
 
 	// Journal remembers transfers, and receivables with no legal number, past
-	// the life of their keys and across crashes. See package journal.
+	// the life of their keys and across crashes. Transfers need one. See package journal.
 	Journal Journal
 
 	// HTTPClient lends its Transport and Jar, and its Timeout bounds each attempt.
@@ -132,8 +131,8 @@ func New(cfg Config) (*Client, error) {
 	c.Clients = &ClientService{collection[ClientRecord, *ClientRecord]{c: c, path: "/clients", upserts: true}}
 	c.Associates = &AssociateService{collection[Associate, *Associate]{c: c, path: "/associates", upserts: true}}
 	c.Accounts = &AccountService{collection[Account, *Account]{c: c, path: "/receivable-accounts"}}
-	c.Receivables = &ReceivableService{collection[Receivable, *Receivable]{c: c, path: "/receivables"}}
-	c.Transfers = &TransferService{collection[Transfer, *Transfer]{c: c, path: "/transfers"}}
+	c.Receivables = newReceivableService(c)
+	c.Transfers = newTransferService(c)
 	c.Contacts = &ContactService{collection[Contact, *Contact]{c: c, path: "/contacts"}}
 	c.CurrentAccounts = &CurrentAccountService{collection[CurrentAccount, *CurrentAccount]{c: c, path: "/current-accounts"}}
 	c.Settlements = &SettlementService{collection[Settlement, *Settlement]{c: c, path: "/settlements"}}

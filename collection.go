@@ -29,9 +29,6 @@ type collection[T any, P record[T]] struct {
 	// recent holds the ids that creates returned lately. A replay that follows
 	// within a second or two cannot be told from a new record by its creationDate.
 	recent [256]atomic.Int64
-	// keepsExternalID is set once a stored record has shown an externalId, and
-	// refusesFilter once a list has answered 400 to a filter by it.
-	keepsExternalID, refusesFilter atomic.Bool
 }
 
 func (col *collection[T, P]) at(id int64, suffix string) string {
@@ -74,11 +71,6 @@ func (col *collection[T, P]) send(ctx context.Context, w *write) (v *T, resp ide
 		return nil, resp, false, err
 	}
 	id := P(v).recordID()
-	if resp.Status == 0 { // a settled journal entry holds the id alone
-		if v, err = col.readSettled(ctx, w, w.Key, id); err != nil {
-			return nil, resp, false, err
-		}
-	}
 	return v, resp, col.recent[id%int64(len(col.recent))].Swap(id) == id, nil
 }
 
@@ -98,21 +90,6 @@ func (col *collection[T, P]) readBack(ctx context.Context, w *write, id int64) (
 		return nil, unconfirmed(w, fmt.Errorf("record %d exists, but could not be read: %w", id, err))
 	}
 	return v, nil
-}
-
-// named is a record that may carry an externalId.
-type named interface{ externalID() string }
-
-// readSettled reads the record that the entry under key was settled with. A
-// person may have mistyped its id: the entry then goes back to being in doubt.
-func (col *collection[T, P]) readSettled(ctx context.Context, w *write, key string, id int64) (*T, error) {
-	v, err := col.readBack(ctx, w, id)
-	n, isNamed := Record(P(v)).(named)
-	if statusOf(err) != http.StatusNotFound && (err != nil || !isNamed || w.externalID == "" || matches(n.externalID(), w.externalID)) {
-		return v, err
-	}
-	return nil, unconfirmed(w, cmp.Or(col.c.sender.Reopen(ctx, key),
-		fmt.Errorf("it was settled as record %d, which is not it, and is in doubt again: %w", id, ErrUnsettled)))
 }
 
 func unconfirmed(w *write, cause error) error { return &OutcomeUnknownError{Key: w.Key, Err: cause} }

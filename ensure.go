@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+
+	"github.com/maxpaygo/maxpay-go/idem"
 )
 
 // How much older than the call a record must be for its reply to be a replay.
@@ -22,13 +24,12 @@ type dated interface{ created() time.Time }
 
 // sendFresh makes a create, and reads the record again if the reply may be a
 // replay, which can be a day stale.
-func (col *collection[T, P]) sendFresh(ctx context.Context, w *write) (v *T, created bool, err error) {
+func (col *collection[T, P]) sendFresh(ctx context.Context, w *write) (v *T, created bool, resp idem.Response, err error) {
 	start := col.c.sender.Now()
 	v, resp, replay, err := col.send(ctx, w)
-	if err != nil {
-		return nil, false, err
+	if err != nil || resp.Journaled || resp.Status == 0 { // the server gave no reply
+		return nil, false, resp, err
 	}
-	replay = replay || resp.Journaled
 	if d, ok := Record(P(v)).(dated); ok && !d.created().IsZero() {
 		// A reply's Date may be replayed with it, and the login's cannot. Ours may be hours off.
 		serverStart, slack := start, replayByOurClock
@@ -42,10 +43,10 @@ func (col *collection[T, P]) sendFresh(ctx context.Context, w *write) (v *T, cre
 	}
 	if replay {
 		if v, err = col.readBack(ctx, w, P(v).recordID()); err != nil {
-			return nil, false, err
+			return nil, false, resp, err
 		}
 	}
-	return v, !replay && (resp.Status != http.StatusOK || !col.upserts), nil
+	return v, !replay && (resp.Status != http.StatusOK || !col.upserts), resp, nil
 }
 
 // verify returns v only if it is the record asked for.
@@ -68,12 +69,21 @@ type guard[T any] struct {
 	beforeResend func(ctx context.Context, failure error) (*T, error)
 }
 
-// ensureGuarded creates a record, or fetches the one that holds its business key.
+// ensureGuarded is sendGuarded, and compares the record.
 func (col *collection[T, P]) ensureGuarded(ctx context.Context, w *write, g guard[T]) (*T, bool, error) {
+	v, created, err := col.sendGuarded(ctx, w, g)
+	if err != nil {
+		return nil, false, err
+	}
+	return verify[T, P](v, created, g.compare)
+}
+
+// sendGuarded creates a record, or fetches the one that holds its business key.
+func (col *collection[T, P]) sendGuarded(ctx context.Context, w *write, g guard[T]) (*T, bool, error) {
 	if g.holder == nil {
 		g.holder = func(error) (int64, bool) { return 0, false }
 	}
-	v, created, err := col.sendFresh(ctx, w)
+	v, created, _, err := col.sendFresh(ctx, w)
 
 	// The server may have stored a failure under the key. The business key makes another key harmless.
 	if _, exists := g.holder(err); !exists && !w.hasKey && mayBeStored(err) {
@@ -87,7 +97,7 @@ func (col *collection[T, P]) ensureGuarded(ctx context.Context, w *write, g guar
 		case err != nil && resend.InDoubt:
 			err = unconfirmed(w, err)
 		case err == nil && v == nil:
-			v, created, err = col.sendFresh(ctx, &resend)
+			v, created, _, err = col.sendFresh(ctx, &resend)
 		}
 	}
 
@@ -101,10 +111,7 @@ func (col *collection[T, P]) ensureGuarded(ctx context.Context, w *write, g guar
 			err = unconfirmed(w, fmt.Errorf("no list shows the record that the server says it has: %w", conflict))
 		}
 	}
-	if err != nil {
-		return nil, false, err
-	}
-	return verify[T, P](v, created, g.compare)
+	return v, created, err
 }
 
 // mayBeStored reports whether err is a reply that the server may keep giving for the key.

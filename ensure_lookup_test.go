@@ -25,58 +25,54 @@ func (w world) journaled(t *testing.T, j maxpay.Journal) *maxpay.Client {
 	return w.with(t, func(c *maxpay.Config) { c.Journal = j })
 }
 
-// loseReplies makes call's writes go through unanswered.
-func (w world) loseReplies(t *testing.T, call func() error) {
-	w.fake.Inject(maxpaytest.Fault{Method: "POST", Kind: maxpaytest.DropAfter, Times: -1})
-	require.ErrorIs(t, call(), maxpay.ErrOutcomeUnknown)
+// loseReplies gives call a client whose first write goes through unanswered, after which its network is down.
+func (w world) loseReplies(t *testing.T, call func(*maxpay.Client) error) {
+	w.outage(t, maxpaytest.DropAfter, call)
+}
+
+func (w world) outage(t *testing.T, firstWrite maxpaytest.FaultKind, call func(*maxpay.Client) error) {
+	w.fake.Inject(maxpaytest.Fault{Method: "POST", Kind: firstWrite})
+	require.ErrorIs(t, call(w.with(t, func(c *maxpay.Config) {
+		c.OnAttempt = func(a maxpay.Attempt) {
+			if a.Key != "" {
+				w.fake.Inject(maxpaytest.Fault{Kind: maxpaytest.DropBefore, Times: -1})
+			}
+		}
+	})), maxpay.ErrOutcomeUnknown)
 	w.fake.ClearFaults()
 }
 
 func TestALostTransferIsPaidOnceAfter25Hours(t *testing.T) {
-	for _, b := range maxpaytest.Behaviors() {
-		for _, journaled := range []bool{false, true} {
-			t.Run(fmt.Sprint(b.Name, " journal ", journaled), func(t *testing.T) {
-				w := newWorld(t, maxpaytest.WithoutSocket(), maxpaytest.WithBehavior(b.Behavior))
-				var j maxpay.Journal
-				if journaled {
-					j = journaltest.SQLite(t).MustOpen(t)
-				}
-				w.loseReplies(t, func() error { return second(w.journaled(t, j).Transfers.Create(t.Context(), payout)) })
-				w.fake.Advance(25 * time.Hour)
-				c := w.journaled(t, j)
-				if journaled {
-					require.ErrorIs(t, second(c.Transfers.Create(t.Context(), payout)), maxpay.ErrUnsettled)
-				}
+	underEachBehavior(t, func(t *testing.T, w world, _ maxpaytest.Behavior) {
+		w.loseReplies(t, func(c *maxpay.Client) error { return second(c.Transfers.Create(t.Context(), payout)) })
+		w.fake.Advance(25 * time.Hour)
 
-				transfer, created, err := c.Transfers.Ensure(t.Context(), payout)
-				require.NoError(t, err)
-				assert.False(t, created)
-				if journaled {
-					again, err := c.Transfers.Create(t.Context(), payout)
-					require.NoError(t, err, "the look-up has settled the entry")
-					assert.Equal(t, transfer, again)
-				}
-				assert.Len(t, w.fake.Transfers(), 1)
-			})
-		}
-	}
+		transfer, created, err := w.Transfers.Ensure(t.Context(), payout)
+		require.NoError(t, err)
+		assert.False(t, created)
+		again, err := w.Transfers.Create(t.Context(), payout)
+		require.NoError(t, err)
+		assert.Equal(t, transfer, again)
+		assert.Len(t, w.fake.Transfers(), 1)
+	})
 }
 
-func TestADoubtThatNoLookupEndsWaitsForAPerson(t *testing.T) {
+func TestADoubtThatNoLookupCanEndWaitsForAPerson(t *testing.T) {
 	w, j := newWorld(t, maxpaytest.WithoutSocket()), journaltest.SQLite(t).MustOpen(t)
-	c := w.journaled(t, j)
+	c, nameless := w.journaled(t, j), payout
+	nameless.ExternalID = ""
+	pay := func() error { return second(c.Transfers.Create(t.Context(), nameless, maxpay.WithIdempotencyKey("k"))) }
 	w.fake.Inject(maxpaytest.Fault{Method: "POST", Kind: maxpaytest.DropBefore, Times: 8})
-	require.ErrorIs(t, third(c.Transfers.Ensure(t.Context(), payout)), maxpay.ErrOutcomeUnknown)
+	require.ErrorIs(t, pay(), maxpay.ErrOutcomeUnknown)
 	w.fake.Advance(25 * time.Hour)
-	require.ErrorIs(t, third(c.Transfers.Ensure(t.Context(), payout)), maxpay.ErrUnsettled)
-	require.ErrorIs(t, third(c.Transfers.Ensure(t.Context(), payout, maxpay.WithRevision(1))), maxpay.ErrUnsettled)
+	require.ErrorIs(t, pay(), maxpay.ErrUnsettled)
 	assert.Empty(t, w.fake.Transfers())
 
 	doubts, err := j.InDoubt(t.Context())
 	require.NoError(t, err)
 	require.Len(t, doubts, 1)
 	require.NoError(t, j.SettleNotApplied(t.Context(), doubts[0].EntryID))
-	require.NoError(t, third(c.Transfers.Ensure(t.Context(), payout)))
+	require.NoError(t, pay())
 	assert.Len(t, w.fake.Transfers(), 1)
 }
 
@@ -84,10 +80,11 @@ func TestEnsureComparesTheStoredTransfer(t *testing.T) {
 	inBubble(t, func(t *testing.T, w world) {
 		require.NoError(t, third(w.Transfers.Ensure(t.Context(), payout)))
 		for field, change := range map[string]func(*maxpay.TransferParams){
-			"amount":            func(p *maxpay.TransferParams) { p.Amount = maxpay.MustParseAmount("1") },
-			"sourceAccountId":   func(p *maxpay.TransferParams) { p.SourceAccountID++ },
-			"destination.alias": func(p *maxpay.TransferParams) { p.Destination.Alias = "otro.alias" },
-			"type":              func(p *maxpay.TransferParams) { p.Type = maxpay.InternalTransfer },
+			"amount":             func(p *maxpay.TransferParams) { p.Amount = maxpay.MustParseAmount("1") },
+			"sourceAccountId":    func(p *maxpay.TransferParams) { p.SourceAccountID++ },
+			"destination.alias":  func(p *maxpay.TransferParams) { p.Destination.Alias = "otro.alias" },
+			"destination.cbuCvu": func(p *maxpay.TransferParams) { p.Destination = maxpay.Destination{CBUCVU: "2850590940090418135201"} },
+			"type":               func(p *maxpay.TransferParams) { p.Type = maxpay.InternalTransfer },
 		} {
 			p := payout
 			change(&p)
@@ -95,6 +92,12 @@ func TestEnsureComparesTheStoredTransfer(t *testing.T) {
 			assert.Equal(t, field, mismatch.Differences[0].Field)
 		}
 		assert.Len(t, w.fake.Transfers(), 1)
+
+		toCBU := payout
+		toCBU.ExternalID, toCBU.Destination = "OP-2", maxpay.Destination{CBUCVU: "2850590940090418135201"}
+		require.NoError(t, third(w.Transfers.Ensure(t.Context(), toCBU)))
+		toCBU.Destination.CBUCVU = "0170099220000067797370"
+		require.ErrorContains(t, third(w.Transfers.Ensure(t.Context(), toCBU)), "destination.cbuCvu is")
 	})
 }
 
@@ -123,7 +126,7 @@ func TestAReceivableWithNoLegalNumberIsLookedUp(t *testing.T) {
 		require.NoError(t, third(w.Receivables.Ensure(t.Context(), p)))
 		w.fake.Advance(25 * time.Hour)
 
-		_, created, err := w.fake.Client().Receivables.Ensure(t.Context(), p)
+		_, created, err := w.journaled(t, nil).Receivables.Ensure(t.Context(), p)
 		if b.DropExternalID {
 			require.ErrorIs(t, err, maxpay.ErrOutcomeUnknown)
 		} else {
@@ -138,9 +141,8 @@ func TestAReceivableWithNoLegalNumberIsLookedUp(t *testing.T) {
 
 func TestTheJournalStandsInForADroppedExternalID(t *testing.T) {
 	w := newWorld(t, maxpaytest.WithoutSocket(), maxpaytest.WithBehavior(maxpaytest.Behavior{DropExternalID: true}))
-	c, p := w.journaled(t, journaltest.SQLite(t).MustOpen(t)), w.invoice()
-	p.LegalNumber = ""
-	w.loseReplies(t, func() error { return third(c.Receivables.Ensure(t.Context(), p)) })
+	c, p := w.Client, w.unnumbered()
+	w.loseReplies(t, func(c *maxpay.Client) error { return third(c.Receivables.Ensure(t.Context(), p)) })
 	for range 2 {
 		w.fake.Advance(20 * time.Hour)
 		require.NoError(t, third(c.Receivables.Ensure(t.Context(), p)))
@@ -185,20 +187,22 @@ func TestARevisionNeverPassesOverALiveRecord(t *testing.T) {
 	assert.Len(t, w.fake.Receivables(), 1)
 }
 
-func TestARerunDoesNotBringBackACancelledTransfer(t *testing.T) {
-	for _, j := range []maxpay.Journal{nil, journaltest.SQLite(t).MustOpen(t)} {
-		w := newWorld(t, maxpaytest.WithoutSocket(), maxpaytest.WithTransferDelay(1000*time.Hour))
-		c := w.journaled(t, j)
-		transfer, _, err := c.Transfers.Ensure(t.Context(), payout, maxpay.WithRevision(1))
+func TestARerunDoesNotBringBackACancelledRecord(t *testing.T) {
+	inBubble(t, func(t *testing.T, w world) {
+		transfer, _, err := w.Transfers.Ensure(t.Context(), payout, maxpay.WithRevision(1))
 		require.NoError(t, err)
-		require.NoError(t, second(c.Transfers.Cancel(t.Context(), transfer.ID)))
+		require.NoError(t, second(w.Transfers.Cancel(t.Context(), transfer.ID)))
+		bare := w.journaled(t, nil)
+		receivable, _, err := bare.Receivables.Ensure(t.Context(), w.unnumbered(), maxpay.WithRevision(1))
+		require.NoError(t, err)
+		require.NoError(t, w.Receivables.Disable(t.Context(), receivable.ID))
 		w.fake.Advance(25 * time.Hour)
-		require.ErrorContains(t, third(c.Transfers.Ensure(t.Context(), payout, maxpay.WithRevision(1))), "status is")
-		assert.Len(t, w.fake.Transfers(), 1)
 
-		err = third(c.Transfers.Ensure(t.Context(), payout, maxpay.WithRevision(2)))
-		assert.Equal(t, j != nil, err == nil)
-	}
+		require.ErrorContains(t, third(w.Transfers.Ensure(t.Context(), payout, maxpay.WithRevision(1))), "status is")
+		require.ErrorContains(t, third(bare.Receivables.Ensure(t.Context(), w.unnumbered(), maxpay.WithRevision(1))), "status is")
+		assert.Equal(t, []int{1, 1}, []int{len(w.fake.Transfers()), len(w.fake.Receivables())})
+		require.NoError(t, third(w.Transfers.Ensure(t.Context(), payout, maxpay.WithRevision(2))))
+	}, maxpaytest.WithTransferDelay(1000*time.Hour))
 }
 
 func TestALegalNumberAddedLaterMakesNoSecondRecord(t *testing.T) {
@@ -219,10 +223,9 @@ func TestALegalNumberAddedLaterMakesNoSecondRecord(t *testing.T) {
 
 func TestAReusedKeyBesideATwinIsNotSentAgain(t *testing.T) {
 	inBubble(t, func(t *testing.T, w world) {
-		p := w.invoice()
-		p.LegalNumber = ""
-		require.NoError(t, third(w.Receivables.Ensure(t.Context(), p)))
-		require.ErrorIs(t, third(w.Receivables.Ensure(t.Context(), w.invoice())), maxpay.ErrOutcomeUnknown)
+		c := w.journaled(t, nil)
+		require.NoError(t, third(c.Receivables.Ensure(t.Context(), w.unnumbered())))
+		require.ErrorIs(t, third(c.Receivables.Ensure(t.Context(), w.invoice())), maxpay.ErrOutcomeUnknown)
 		assert.Len(t, w.fake.Receivables(), 1)
 	}, maxpaytest.WithBehavior(maxpaytest.Behavior{DropExternalID: true, OmitExistingID: true}))
 }
@@ -250,7 +253,7 @@ func TestAMistypedSettlementPutsTheEntryBackInDoubt(t *testing.T) {
 func TestAnOddButLegalReplyIsANewTransfer(t *testing.T) {
 	c, mock := mocked(t, httpmock.NewStringResponder(200, `{"id":1,"type":"OUTGOING_TRANSFER","status":"PENDING","sourceAccountId":501,
 		"amount":1000,"currencyCode":"ARS","destination":{"cbuCvu":"0000003100012345678901"}}`))
-	mock.RegisterResponder("GET", "/v1/transfers", httpmock.NewStringResponder(200, `[]`).HeaderSet(http.Header{"X-Total-Count": {"0"}}))
+	mock.RegisterResponder("GET", "/v1/transfers", maxpaytest.EmptyListResponder())
 	_, created, err := c.Transfers.Ensure(t.Context(), payout)
 	require.NoError(t, err)
 	assert.True(t, created)

@@ -84,8 +84,11 @@ func TestEnsureSeesALegalNumberChangedUnderOneKey(t *testing.T) {
 	inBubble(t, func(t *testing.T, w world) {
 		p := w.invoice()
 		require.NoError(t, third(w.Receivables.Ensure(t.Context(), p)))
-		p.LegalNumber = "1-12345"
-		assert.ErrorContains(t, third(w.Receivables.Ensure(t.Context(), p)), `legalNumber is "0001-00012345", not "1-12345"`)
+		p.LegalNumber = "1-12346"
+		for range 2 {
+			assert.ErrorContains(t, third(w.Receivables.Ensure(t.Context(), p)), `legalNumber is "0001-00012345", not "1-12346"`)
+			w.fake.Advance(25 * time.Hour)
+		}
 		assert.Len(t, w.fake.Receivables(), 1)
 	})
 }

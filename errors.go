@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/maxpaygo/maxpay-go/idem"
+	"github.com/maxpaygo/maxpay-go/internal/paging"
 )
 
 var (
@@ -28,8 +29,11 @@ var (
 	ErrAccountDisabled = errors.New("maxpay: the account is disabled")
 	// ErrNotFound is the answer of a Find method that read a whole list and found nothing.
 	ErrNotFound = errors.New("maxpay: no such record")
-	// ErrListIncomplete ends a list whose rows never added up to the server's own count.
-	ErrListIncomplete = errors.New("maxpay: the list does not add up to its X-Total-Count, so rows may be missing")
+	// ErrListIncomplete ends a list whose rows never added up to the server's own
+	// count, or one of which could not be read. The other rows have been yielded.
+	ErrListIncomplete = paging.ErrIncomplete
+	// ErrJournalRequired refuses a write, such as a transfer, that only a journal can keep from happening twice.
+	ErrJournalRequired = errors.New(`needs a journal: set Config.Journal to the result of journal.Open(ctx, "maxpay-journal.db") or of journal.OpenPostgres`)
 )
 
 // OutcomeUnknownError has the key of a write that may have been applied, and
@@ -41,7 +45,7 @@ type OutcomeUnknownError = idem.OutcomeUnknownError
 // errors, an ended context and an unknown outcome that Ensure can resolve. It is
 // false for nil, for a refusal, and for whatever needs a person.
 func TryLater(err error) bool {
-	return idem.TryLater(err) || errors.Is(err, ErrListIncomplete)
+	return idem.TryLater(err) || (errors.Is(err, ErrListIncomplete) && !errors.Is(err, ErrUnsettled))
 }
 
 // APIError is any reply that is not 2xx. If it came from a proxy, only
@@ -104,8 +108,8 @@ type AccountExistsError struct {
 
 func (e *AccountExistsError) Unwrap() error { return e.APIError }
 
-// IdempotencyKeyReuseError is the 409 for a key that was used with another body
-// in the last 24 hours. See [WithRevision].
+// IdempotencyKeyReuseError is the 409 for a key that was used with another body.
+// Create also gives it for a record that its look-up finds with other values.
 type IdempotencyKeyReuseError struct {
 	*APIError
 	// ExistingResourceID is 0 when the server sent none.
@@ -113,6 +117,15 @@ type IdempotencyKeyReuseError struct {
 }
 
 func (e *IdempotencyKeyReuseError) Unwrap() error { return e.APIError }
+
+// DuplicateError says that one operation has several live records. A person has to cancel all but one.
+type DuplicateError struct {
+	IDs []int64
+}
+
+func (e *DuplicateError) Error() string {
+	return fmt.Sprintf("maxpay: it is stored more than once, as records %v: cancel all but one", e.IDs)
+}
 
 // ValidationError is a value that was refused before any request.
 type ValidationError struct {
@@ -122,15 +135,19 @@ type ValidationError struct {
 
 func (e *ValidationError) Error() string { return "maxpay: " + e.Field + " " + e.Reason }
 
-// refusalCodes are the documented codes that refuse an operation for what it
-// is, whatever their status: for some, the status is not documented.
-var refusalCodes = map[string]bool{
-	"validation": true, "invalid-format": true, "resource-not-accessible": true, "resource-not-found": true,
+const keyReuseCode = "idempotency-key-reuse"
+
+// stateRefusals are the documented codes that refuse an attempt for the state
+// that the server was in, whatever their status: for some, it is not documented.
+var stateRefusals = map[string]bool{
+	"resource-not-accessible": true, "resource-not-found": true,
 	"receivable-account-requires-owner": true, "receivable-account-owner-immutable": true,
 	"missing-parent-receivable": true, "parent-receivable-different-account": true,
 	"parent-receivable-not-modifiable": true, "parent-receivable-invalid-type": true,
 }
 
+// judgeProblem lets a reply clear a doubt only if a delayed copy of the request
+// must be refused too: for its body, or for a business key that a record holds.
 func judgeProblem(resp *idem.Response) (idem.Verdict, error) {
 	// Decoding stops at a member of an unexpected type, so the two that decide
 	// the outcome are read apart from the rest. What cannot be read stays in Body.
@@ -147,16 +164,22 @@ func judgeProblem(resp *idem.Response) (idem.Verdict, error) {
 		existing = 0
 	}
 
-	switch conflict := resp.Status == http.StatusConflict; {
+	taken := idem.Ignored
+	if existing > 0 {
+		taken = idem.Refusal
+	}
+	conflict := resp.Status == http.StatusConflict
+	switch {
 	case conflict && e.Code == "duplicated-legal-number":
-		return idem.Refusal, &DuplicatedLegalNumberError{e, existing}
+		return taken, &DuplicatedLegalNumberError{e, existing}
 	case conflict && e.Code == "receivable-account-already-exists":
-		return idem.Refusal, &AccountExistsError{e, existing}
-	case conflict && e.Code == "idempotency-key-reuse":
+		return taken, &AccountExistsError{e, existing}
+	case conflict && e.Code == keyReuseCode:
 		return idem.Ignored, &IdempotencyKeyReuseError{e, existing}
-	case refusalCodes[e.Code],
-		e.Code != "" && (resp.Status == http.StatusBadRequest || resp.Status == http.StatusUnprocessableEntity):
+	case resp.Status == http.StatusBadRequest && (e.Code == "validation" || e.Code == "invalid-format"):
 		return idem.Refusal, e
+	case stateRefusals[e.Code]:
+		return idem.Ignored, e
 	}
 	return idem.ByStatus, e
 }

@@ -106,3 +106,5 @@ func drain[T any](rows iter.Seq2[T, error]) (all []T, err error) {
 func second[T any](_ T, err error) error { return err }
 
 func third[T any](_ T, _ bool, err error) error { return err }
+
+func isUnknown(err error) bool { return errors.Is(err, maxpay.ErrOutcomeUnknown) }

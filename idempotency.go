@@ -38,10 +38,8 @@ func WithIdempotencyKey(key string) CallOption {
 // key, the same for the same n, from 1 to 99; 0 is the original. With a journal
 // it is refused while an earlier revision is in doubt.
 //
-// Where no business key guards the write, Ensure's revision n passes over n failed
-// or cancelled records, and never over a live one; over a cancelled one that is
-// identical, only with a journal. With Create nothing is looked up, so it can
-// make a second record.
+// Where no business key guards the write, revision n ignores up to n failed or
+// cancelled records, and never a live one. It ignores an identical one only with a journal.
 func WithRevision(n int) CallOption {
 	return func(o *callOptions) { o.revision = n }
 }

@@ -1,6 +1,7 @@
 package maxpay_test
 
 import (
+	"cmp"
 	"math/rand/v2"
 	"strings"
 	"testing"
@@ -9,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
+	"github.com/maxpaygo/maxpay-go/maxpaytest"
 )
 
 // The digest was computed with Python's uuid.uuid5.
@@ -47,7 +49,10 @@ func TestKeysNeverCollide(t *testing.T) {
 	}
 	inBubble(t, func(t *testing.T, w world) {
 		var key string
-		c := w.with(t, func(c *maxpay.Config) { c.OnAttempt = func(a maxpay.Attempt) { key = a.Key } })
+		c := w.with(t, func(c *maxpay.Config) {
+			c.Journal, c.OnAttempt = nil, func(a maxpay.Attempt) { key = cmp.Or(a.Key, key) }
+		})
+		w.fake.Inject(maxpaytest.Fault{Method: "POST", Status: 422, Times: -1}) // so that no look-up finds anything
 		owners := map[string]operation{}
 		for range 5000 {
 			op := operation{[]maxpay.ReceivableType{maxpay.Invoice, maxpay.Debt}[random.IntN(2)], random.IntN(2) == 0, "i", random.IntN(2)}
@@ -85,13 +90,15 @@ func TestCallersKeyIsNeitherReplacedNorLeaked(t *testing.T) {
 	inBubble(t, func(t *testing.T, w world) {
 		p := w.invoice()
 		require.NoError(t, third(w.Receivables.Ensure(t.Context(), p, maxpay.WithIdempotencyKey("mine"))))
-		p.LegalNumber = "0001-00000002"
+		p.LegalNumber, p.ExternalID = "0001-00000002", "another"
 		require.Error(t, as[*maxpay.IdempotencyKeyReuseError](t, third(w.Receivables.Ensure(t.Context(), p, maxpay.WithIdempotencyKey("mine")))))
 		require.NoError(t, second(w.Clients.Create(t.Context(), kiosk)))
 
 		var keys []string
 		for _, r := range w.fake.Requests() {
-			keys = append(keys, strings.Replace(r.Key, w.fake.Config().Company, "co", 1))
+			if r.Method != "GET" || r.Key != "" {
+				keys = append(keys, strings.Replace(r.Key, w.fake.Config().Company, "co", 1))
+			}
 		}
 		assert.Equal(t, []string{"", "mine", "mine", "erp-co-cli-C-17"}, keys)
 	})

@@ -3,16 +3,15 @@ package maxpay
 import (
 	"context"
 	"encoding/json"
-	"fmt"
+	"errors"
 	"iter"
-)
+	"maps"
+	"net/http"
+	"strconv"
+	"sync/atomic"
 
-// A list is scanned again while rows are missing, until mostScans, or until
-// fruitlessScans in a row have found nothing new. A server that shuffles ties
-// hides each row of a tie from about a third of the scans.
-const (
-	mostScans      = 40
-	fruitlessScans = 10
+	"github.com/maxpaygo/maxpay-go/idem"
+	"github.com/maxpaygo/maxpay-go/internal/paging"
 )
 
 // listing says what to list.
@@ -27,57 +26,115 @@ type listing[T any] struct {
 	err error
 }
 
-// list yields each row once. Pages shift when rows are added or tie on their
-// date, so it ends only when its distinct ids add up to the server's count.
 func list[T any, P record[T]](ctx context.Context, c *Client, l listing[T]) iter.Seq2[*T, error] {
 	return func(yield func(*T, error) bool) {
 		if l.err != nil {
 			yield(nil, l.err)
 			return
 		}
-		t := tally{ids: map[int64]int{}, epoch: 1, total: noTotal}
-		for scan, fruitful := 1, 0; scan <= mostScans && scan-fruitful <= fruitlessScans; scan++ {
-			for p := range pages[T](ctx, c, l.path, l.query) {
-				if p.err != nil {
-					yield(nil, p.err)
-					return
-				}
-				t.notePage(scan, p.total)
-				known := len(t.ids)
-				for i := range p.rows {
-					row := &p.rows[i]
-					id := P(row).recordID()
-					if id <= 0 {
-						yield(nil, fmt.Errorf("GET %s: a row has no id", l.path))
-						return
-					}
-					if t.noteRow(id) && (l.keep == nil || l.keep(row)) && !yield(row, nil) {
-						return
-					}
-				}
-				if t.addsUp() {
-					return
-				}
-				if len(t.ids) > known {
-					fruitful = scan
-				} else if t.total == noTotal {
-					break
-				}
-			}
-			if !l.proof && (t.total == noTotal || t.settled()) {
+		paged := pagedList[T, P](c, l.path, l.query)
+		rows := paged.All(ctx)
+		if l.proof {
+			rows = paged.Complete(ctx)
+		}
+		for row, err := range rows {
+			wanted := err != nil || l.keep == nil || l.keep(row)
+			if wanted && !yield(row, err) {
 				return
-			} else if t.total == noTotal {
-				break
 			}
 		}
-		yield(nil, fmt.Errorf("GET %s: %w", l.path, ErrListIncomplete))
 	}
+}
+
+func pagedList[T any, P record[T]](c *Client, path string, q query) paging.List[T] {
+	id := func(row *T) int64 { return P(row).recordID() }
+	hasID := func(row *T) bool { return id(row) > 0 }
+	return paging.List[T]{Name: "GET " + path, ID: id, Fetch: fetchPages(c, path, q, hasID)}
+}
+
+func fetchPages[T any](c *Client, path string, q query, hasID func(*T) bool) paging.Fetch[T] {
+	return func(ctx context.Context, number, size int) (paging.Page[T], error) {
+		values := q.values()
+		values.Set("page", strconv.Itoa(number))
+		values.Set("count", strconv.Itoa(size))
+		var page paging.Page[T]
+		_, err := c.sender.Send(ctx, idem.Request{
+			Method: http.MethodGet, Path: path, Query: values.Encode(),
+			Decode: func(resp *idem.Response) (err error) {
+				page, err = decodePage(resp.Body, hasID)
+				total, totalErr := strconv.Atoi(resp.Header.Get("X-Total-Count"))
+				if totalErr == nil && total >= 0 {
+					page.Total, page.HasTotal = total, true
+				}
+				return err
+			},
+		})
+		return page, err
+	}
+}
+
+// decodePage sets aside a row that cannot be read, so that it hides no other.
+func decodePage[T any](body []byte, hasID func(*T) bool) (paging.Page[T], error) {
+	var rows []T
+	usable := decode(body, &rows) == nil && rows != nil
+	for i := range rows {
+		usable = usable && hasID(&rows[i])
+	}
+	if usable {
+		return paging.Page[T]{Rows: rows}, nil
+	}
+
+	page := paging.Page[T]{Unreadable: map[string]error{}}
+	var texts []json.RawMessage
+	if err := decode(body, &texts); err != nil {
+		return page, err
+	}
+	if texts == nil {
+		return page, errors.New("the reply is null, not a list")
+	}
+	for _, text := range texts {
+		var row T
+		err := decode(text, &row)
+		if err == nil && !hasID(&row) {
+			err = errNoID
+		}
+		if err != nil {
+			page.Unreadable[string(text)] = err
+			continue
+		}
+		page.Rows = append(page.Rows, row)
+	}
+	return page, nil
+}
+
+// filteredByExternalID adds to q a filter that the server may apply, ignore or refuse.
+// refused remembers a refusal, after which the list goes without it.
+func filteredByExternalID[T any, P record[T]](col *collection[T, P], q query, externalID string, refused *atomic.Bool) paging.List[T] {
+	filter := query{"externalId": externalID}
+	maps.Copy(filter, q)
+	filtered := pagedList[T, P](col.c, col.path, filter)
+	unfiltered := pagedList[T, P](col.c, col.path, q)
+
+	either := unfiltered
+	either.Fetch = func(ctx context.Context, number, size int) (paging.Page[T], error) {
+		if !refused.Load() {
+			page, err := filtered.Fetch(ctx, number, size)
+			if statusOf(err) != http.StatusBadRequest {
+				return page, err
+			}
+			refused.Store(true)
+		}
+		return unfiltered.Fetch(ctx, number, size)
+	}
+	return either
 }
 
 // listUnder lists what belongs to the record with the given id.
 func listUnder[T any, P record[T], O any, Q record[O]](ctx context.Context, owner *collection[O, Q], id int64, suffix string, q query) iter.Seq2[*T, error] {
 	return list[T, P](ctx, owner.c, listing[T]{path: owner.at(id, suffix), query: q, err: checkID("id", id)})
 }
+
+func anyRow(*json.RawMessage) bool { return true }
 
 // listRaw lists rows of an undocumented shape. They have no known id, so one pass is all that can be done.
 func (col *collection[T, P]) listRaw(ctx context.Context, id int64, suffix string) iter.Seq2[json.RawMessage, error] {
@@ -86,12 +143,12 @@ func (col *collection[T, P]) listRaw(ctx context.Context, id int64, suffix strin
 			yield(nil, err)
 			return
 		}
-		for p := range pages[json.RawMessage](ctx, col.c, col.at(id, suffix), nil) {
-			if p.err != nil {
-				yield(nil, p.err)
+		for page, err := range paging.Pages(ctx, fetchPages(col.c, col.at(id, suffix), nil, anyRow)) {
+			if err != nil {
+				yield(nil, err)
 				return
 			}
-			for _, row := range p.rows {
+			for _, row := range page.Rows {
 				if !yield(row, nil) {
 					return
 				}
@@ -101,15 +158,11 @@ func (col *collection[T, P]) listRaw(ctx context.Context, id int64, suffix strin
 }
 
 // count is the number of rows in a list, at the cost of one small request.
-func count[T any](ctx context.Context, c *Client, l listing[T]) (int, error) {
+func count[T any, P record[T]](ctx context.Context, c *Client, l listing[T]) (int, error) {
 	if l.err != nil {
 		return 0, l.err
 	}
-	p := getPage[json.RawMessage](ctx, c, l.path, l.query, 1, 1)
-	if p.err == nil && p.total == noTotal {
-		p.err = fmt.Errorf("GET %s: %w", l.path, ErrListIncomplete)
-	}
-	return max(p.total, 0), p.err
+	return pagedList[T, P](c, l.path, l.query).Count(ctx)
 }
 
 // first returns the first row for which ok holds, or nil.
@@ -120,4 +173,13 @@ func first[T any](rows iter.Seq2[*T, error], ok func(*T) bool) (*T, error) {
 		}
 	}
 	return nil, nil
+}
+
+// find is first for a Find method, whose answer for no row is [ErrNotFound].
+func find[T any](rows iter.Seq2[*T, error], ok func(*T) bool) (*T, error) {
+	row, err := first(rows, ok)
+	if row == nil && err == nil {
+		return nil, ErrNotFound
+	}
+	return row, err
 }

@@ -109,10 +109,11 @@ func TestAListThatCannotProveItselfSaysSo(t *testing.T) {
 	assert.Len(t, rows, 1, "the filter was ignored, so it is applied here")
 
 	c, mock := mocked(t, httpmock.NewStringResponder(200, `[]`))
+	mock.RegisterResponder("POST", "/v1/transfers", httpmock.NewStringResponder(201, `{"id":1}`))
 	require.NoError(t, second(drain(c.Transfers.List(t.Context()))))
 	err = third(c.Transfers.Ensure(t.Context(), payout))
 	require.ErrorIs(t, err, maxpay.ErrOutcomeUnknown)
-	assert.Equal(t, 3, mock.GetTotalCallCount(), "with no count absence is not proved, so nothing is posted")
+	assert.Zero(t, mock.GetCallCountInfo()["POST /v1/transfers"], "with no count absence is not proved, so nothing is posted")
 }
 
 func TestFind(t *testing.T) {

@@ -8,9 +8,11 @@ import (
 	"net/url"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/maxpaygo/maxpay-go/idem"
+	"github.com/maxpaygo/maxpay-go/internal/lookup"
 )
 
 // Response is a 2xx reply to [Client.Do].
@@ -31,6 +33,7 @@ var unguardedPaths = []string{"/transfers", "/receivables", "/receivables/batche
 //
 // A write gets a random key, kept across its attempts. To make a POST safe to
 // re-run, pass [WithIdempotencyKey] with a [Key]; the journal then records it too.
+// A transfer or a receivable with no legal number needs both, and is not resent after a 5xx.
 func (c *Client) Do(ctx context.Context, method, endpoint string, q url.Values, body json.RawMessage, opts ...CallOption) (*Response, error) {
 	w, err := newChange(method, endpoint, body, opts)
 	writes := []string{http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete}
@@ -48,6 +51,15 @@ func (c *Client) Do(ctx context.Context, method, endpoint string, q url.Values, 
 	}
 	holdsSecret := strings.HasPrefix(endpoint, c.Webhooks.col.path) || strings.HasPrefix(endpoint, "/auth")
 	w.Journaled = w.hasKey && method == http.MethodPost && !holdsSecret
+	var sent namesOfRecord
+	_ = decode(body, &sent) // any other shape has no name
+	unguarded := method == http.MethodPost && slices.Contains(unguardedPaths, path.Clean(endpoint)) && !sent.allHaveLegalNumbers()
+	if unguarded {
+		if err := c.requireJournal("a POST to " + endpoint + " with no legalNumber"); err != nil {
+			return nil, err
+		}
+		w.Lookup = lookup.NoResendAfter5xx
+	}
 	w.Decode = func(resp *idem.Response) error {
 		if method == http.MethodGet { // it may be a file
 			return nil
@@ -58,7 +70,44 @@ func (c *Client) Do(ctx context.Context, method, endpoint string, q url.Values, 
 	if err != nil {
 		return nil, err
 	}
+	if resp.Journaled && sent.ExternalID != "" && slices.Contains(unguardedPaths, path.Clean(endpoint)) {
+		if err := c.checkEarlier(ctx, &w, resp.Body, sent.ExternalID); err != nil {
+			return nil, err
+		}
+	}
 	return &Response{resp.Status, resp.Header, resp.Body, resp.Journaled}, nil
+}
+
+// namesOfRecord is what identifies a transfer, a receivable or a batch of them, in a body or a reply.
+type namesOfRecord struct {
+	ID          int64           `json:"id"`
+	ExternalID  string          `json:"externalId"`
+	LegalNumber string          `json:"legalNumber"`
+	Items       []namesOfRecord `json:"items"`
+}
+
+func (n namesOfRecord) allHaveLegalNumbers() bool {
+	if len(n.Items) == 0 {
+		return n.LegalNumber != ""
+	}
+	return !slices.ContainsFunc(n.Items, func(item namesOfRecord) bool { return item.LegalNumber == "" })
+}
+
+// checkEarlier makes sure that a result from the journal is this company's record.
+func (c *Client) checkEarlier(ctx context.Context, w *write, result []byte, externalID string) error {
+	var earlier, stored namesOfRecord
+	_ = decode(result, &earlier) // with no id, the read below finds nothing
+	reply, err := c.raw(ctx, idem.Request{Method: http.MethodGet, Path: path.Join(w.Path, strconv.FormatInt(earlier.ID, 10))})
+	if err == nil {
+		err = decode(reply, &stored)
+	}
+	switch {
+	case isAbsent(err), err == nil && !matches(stored.ExternalID, externalID):
+		return unconfirmed(w, lookup.ForeignRecordError(earlier.ID))
+	case err != nil:
+		return unconfirmed(w, err)
+	}
+	return nil
 }
 
 func checkRaw(body []byte) error { return check(checkJSON(body) == nil, "body", "is not valid JSON") }

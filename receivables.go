@@ -11,7 +11,8 @@ import (
 
 // ReceivableService is /receivables: invoices, debts and the notes that reduce them.
 type ReceivableService struct {
-	col collection[Receivable, *Receivable]
+	col    collection[Receivable, *Receivable]
+	search receivableSearch
 }
 
 // ReceivableType says what a receivable is, and so whether it adds to the debt or subtracts from it.
@@ -85,7 +86,6 @@ type Receivable struct {
 }
 
 func (r *Receivable) recordID() int64    { return r.ID }
-func (r *Receivable) externalID() string { return r.ExternalID }
 func (r *Receivable) created() time.Time { return r.CreationDate }
 
 // InvoiceData is a document's fiscal data.
@@ -196,12 +196,22 @@ func (s *ReceivableService) prepare(ctx context.Context, p *ReceivableParams, op
 	return w, err
 }
 
-// Create is POST /receivables. A legal number that the company has already
-// gives a [*DuplicatedLegalNumberError]. With no legal number and no journal, a
-// repeat after 24 hours makes a second record: use [ReceivableService.Ensure].
+// Create is POST /receivables. With a legal number it is that one request, and a
+// number that the company has already gives a [*DuplicatedLegalNumberError]. It
+// does not know other spellings of the number, as [ReceivableService.Ensure] does.
+//
+// With no legal number it looks first. It returns an identical record however
+// old, and an [*IdempotencyKeyReuseError] for one that differs.
 func (s *ReceivableService) Create(ctx context.Context, p ReceivableParams, opts ...CallOption) (*Receivable, error) {
 	w, err := s.prepare(ctx, &p, opts)
-	return s.col.create(ctx, &w, err)
+	if err != nil || !w.Journaled {
+		return s.col.create(ctx, &w, err)
+	}
+	result, err := s.once(ctx, &w, &p)
+	if err != nil {
+		return nil, err
+	}
+	return s.col.createdOnce(ctx, &w, result, p.Compare, p.compareDetails)
 }
 
 // Get is GET /receivables/{id}.

@@ -5,14 +5,34 @@ import (
 	"context"
 	"iter"
 	"net/http"
+	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
+
+	"github.com/maxpaygo/maxpay-go/internal/lenient"
+	"github.com/maxpaygo/maxpay-go/internal/lookup"
+	"github.com/maxpaygo/maxpay-go/internal/paging"
 )
 
 // TransferService is /transfers. A transfer moves real money and has no
-// business key, so make it with [TransferService.Ensure] and a [Config.Journal].
+// business key, so a client with no [Config.Journal] refuses to make one.
 type TransferService struct {
 	col collection[Transfer, *Transfer]
+	// index files the transfers by external id, and needs no summary of them.
+	index         *paging.Index[Transfer, struct{}, string]
+	refusesFilter atomic.Bool
+}
+
+func newTransferService(c *Client) *TransferService {
+	s := &TransferService{}
+	s.col.c, s.col.path = c, "/transfers"
+	s.index = paging.NewIndex(paging.Source[Transfer, struct{}, string]{
+		List:      pagedList[Transfer](c, s.col.path, nil),
+		Summarize: func(t *Transfer) (struct{}, []string) { return struct{}{}, []string{t.ExternalID} },
+		Get:       s.col.getIfThere,
+	})
+	return s
 }
 
 // TransferType says where a transfer goes.
@@ -60,7 +80,6 @@ type Transfer struct {
 }
 
 func (t *Transfer) recordID() int64    { return t.ID }
-func (t *Transfer) externalID() string { return t.ExternalID }
 func (t *Transfer) created() time.Time { return t.CreationDate }
 
 // Destination is the bank account that receives a transfer. Give CBUCVU or Alias.
@@ -152,7 +171,23 @@ func (p *TransferParams) compare(t *Transfer) []Difference {
 	case !strings.EqualFold(t.Destination.Alias, p.Destination.Alias):
 		differ(&d, "destination.alias", t.Destination.Alias, p.Destination.Alias)
 	}
+	differ(&d, "scheduledDate", t.ifAfterCreation(t.ScheduledDate), t.ifAfterCreation(p.ScheduledDate))
 	d.void(t.Status.void(), string(t.Status))
+	return d
+}
+
+// ifAfterCreation unsets a date that had come when t was made. It meant "now", as no date does.
+func (t *Transfer) ifAfterCreation(date Date) Date {
+	if date.Cmp(DateOf(t.CreationDate.In(lenient.Argentina))) <= 0 {
+		return Date{}
+	}
+	return date
+}
+
+// compareDetails is for Create, to which a repeat with another text is another body.
+func (p *TransferParams) compareDetails(t *Transfer) []Difference {
+	var d differences
+	differ(&d, "description", t.Description, cmp.Or(p.Description, t.Description))
 	return d
 }
 
@@ -161,37 +196,66 @@ func (s *TransferService) prepare(p *TransferParams, opts []CallOption) (write, 
 	if err != nil {
 		return write{}, err
 	}
-	return s.col.c.newCreate(s.col.path, body, identity{resource: "trf", externalID: p.ExternalID}, opts)
+	w, err := s.col.c.newCreate(s.col.path, body, identity{resource: "trf", externalID: p.ExternalID}, opts)
+	return w, cmp.Or(err, s.col.c.requireJournal("a transfer"))
 }
 
 // Ensure returns the transfer with p's ExternalID, and makes it only if the
 // journal and the list of transfers both show that it was never made. It is safe
-// to repeat for ever, but only a journal covers a request that is still in flight
-// when the credentials are rotated.
+// to repeat for ever.
 //
-// A stored transfer with another type, source, amount or recipient, or one that
-// failed or was cancelled, is a [*MismatchError]. To pay again after a failure,
-// pass [WithRevision].
+// A stored transfer with another type, source, amount, recipient or scheduled
+// date, or one that failed or was cancelled, is a [*MismatchError]. To pay again
+// after a failure, pass [WithRevision].
 func (s *TransferService) Ensure(ctx context.Context, p TransferParams, opts ...CallOption) (transfer *Transfer, created bool, err error) {
 	w, err := s.prepare(&p, opts)
-	if err = cmp.Or(err, check(p.ExternalID != "", "externalId", "is required, to look the transfer up by")); err != nil {
+	if err != nil {
 		return nil, false, err
 	}
-	return s.col.ensureUnguarded(ctx, &w, s.lookup(&p))
+	if p.ExternalID == "" {
+		return nil, false, &ValidationError{"externalId", "is required, to look the transfer up by"}
+	}
+	result, err := s.once(ctx, &w, &p)
+	if err != nil {
+		return nil, false, err
+	}
+	return ensured(result, p.compare)
 }
 
-func (s *TransferService) lookup(p *TransferParams) lookup[Transfer] {
-	return lookup[Transfer]{
-		compare: p.compare,
-		isOurs:  func(t *Transfer) bool { return t.ExternalID == p.ExternalID },
-		isTwin:  func(t *Transfer) bool { return t.Description == p.Description },
-		search: func(ctx context.Context, seen *sighting[Transfer]) error {
-			if s.col.keepsExternalID.Load() {
-				return s.col.scanByExternalID(ctx, seen, p.ExternalID, nil)
-			}
-			return s.col.scan(ctx, seen, nil) // a filter by a dropped externalId would hide a twin
-		},
+// Create is POST /transfers, after the same look-up as [TransferService.Ensure].
+// It returns an identical transfer however old, even one that failed, and an
+// [*IdempotencyKeyReuseError] for one that differs.
+func (s *TransferService) Create(ctx context.Context, p TransferParams, opts ...CallOption) (*Transfer, error) {
+	w, err := s.prepare(&p, opts)
+	if err != nil {
+		return nil, err
 	}
+	result, err := s.once(ctx, &w, &p)
+	if err != nil {
+		return nil, err
+	}
+	return s.col.createdOnce(ctx, &w, result, p.compare, p.compareDetails)
+}
+
+// once returns p's transfer, and makes it if there is none.
+func (s *TransferService) once(ctx context.Context, w *write, p *TransferParams) (lookup.Result[Transfer], error) {
+	defer s.index.Expect()()
+	op := s.col.unguarded(w, p.compare, func(t *Transfer) bool { return t.ExternalID == p.ExternalID })
+	if p.ExternalID != "" {
+		op.Find = func(ctx context.Context, skip []int64) (lookup.Found[Transfer], error) {
+			transfers, err := s.find(ctx, p.ExternalID, skip)
+			return lookup.Found[Transfer]{Same: transfers}, err
+		}
+	}
+	return op.Once(ctx)
+}
+
+func (s *TransferService) find(ctx context.Context, externalID string, skip []int64) ([]*Transfer, error) {
+	return s.index.Find(ctx, paging.Search[Transfer, struct{}, string]{
+		Keys:    []string{externalID},
+		Matches: func(id int64, _ struct{}) bool { return !slices.Contains(skip, id) },
+		Narrow:  []paging.List[Transfer]{filteredByExternalID(&s.col, nil, externalID, &s.refusesFilter)},
+	})
 }
 
 // FindByExternalID returns the newest transfer with that external id, or [ErrNotFound]. It reads the list.
@@ -199,15 +263,12 @@ func (s *TransferService) FindByExternalID(ctx context.Context, externalID strin
 	if externalID == "" {
 		return nil, required("externalId")
 	}
-	seen := &sighting[Transfer]{lookup: new(s.lookup(&TransferParams{ExternalID: externalID}))}
-	return seen.newest(seen.lookup.search(ctx, seen))
-}
-
-// Create is POST /transfers. With no journal, a repeat after 24 hours, or under
-// other credentials, pays twice: use [TransferService.Ensure].
-func (s *TransferService) Create(ctx context.Context, p TransferParams, opts ...CallOption) (*Transfer, error) {
-	w, err := s.prepare(&p, opts)
-	return s.col.create(ctx, &w, err)
+	defer s.index.Expect()()
+	transfers, err := s.find(ctx, externalID, nil)
+	if len(transfers) == 0 {
+		return nil, cmp.Or(err, ErrNotFound)
+	}
+	return transfers[len(transfers)-1], nil
 }
 
 // Get is GET /transfers/{id}.

@@ -76,7 +76,18 @@ func (s *WebhookService) prepare(p *WebhookParams, opts []CallOption) (write, er
 	if err := cmp.Or(checkText("url", p.URL), p.checkURL(), check(len(p.Events) > 0, "events", "is required")); err != nil {
 		return write{}, err
 	}
-	return newPost(s.col.path, p, opts)
+	w, err := newPost(s.col.path, p, opts)
+	w.Lookup = func(ctx context.Context, keyMayBeLost bool) ([]byte, error) {
+		if !keyMayBeLost {
+			return nil, nil // only a replay can bring the secret back
+		}
+		stored, err := s.withURL(ctx, p.URL)
+		if len(stored) > 0 {
+			err = fmt.Errorf("endpoint %d has this URL: call Ensure, and RotateSecret for its secret", stored[0].ID)
+		}
+		return nil, err
+	}
+	return w, err
 }
 
 // Create is POST /webhooks. Its key is random: a derived one would replay an

@@ -25,19 +25,40 @@ func (s *WebhookService) Ensure(ctx context.Context, p WebhookParams, opts ...Ca
 	if err != nil {
 		return nil, false, err
 	}
-	if webhook, err = s.col.findListed(ctx, func(stored *Webhook) bool { return stored.URL == p.URL }); err != nil {
+	stored, err := s.withURL(ctx, p.URL)
+	if err != nil {
 		return nil, false, err
 	}
-	if webhook == nil {
+	if len(stored) == 0 {
 		webhook, err = s.createOnce(ctx, &w, p.URL)
 		return webhook, err == nil, err
 	}
-	return verify(webhook, false, func(stored *Webhook) []Difference {
+	if len(stored) > 1 {
+		duplicate := &DuplicateError{}
+		for _, other := range slices.Backward(stored) {
+			duplicate.IDs = append(duplicate.IDs, other.ID)
+		}
+		return nil, false, duplicate
+	}
+	return verify(stored[0], false, func(stored *Webhook) []Difference {
 		var d differences
 		differ(&d, "events", eventSet(stored.Events), eventSet(p.Events))
 		d.void(stored.Status == WebhookFailed, string(stored.Status))
 		return d
 	})
+}
+
+func (s *WebhookService) withURL(ctx context.Context, url string) ([]*Webhook, error) {
+	var found []*Webhook
+	for stored, err := range list[Webhook](ctx, s.col.c, listing[Webhook]{path: s.col.path, proof: true}) {
+		if err != nil {
+			return nil, err
+		}
+		if stored.URL == url {
+			found = append(found, stored)
+		}
+	}
+	return found, nil
 }
 
 // createOnce derives its key from the body, so that replicas make one endpoint. If

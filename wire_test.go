@@ -19,6 +19,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
+	"github.com/maxpaygo/maxpay-go/idem"
+	"github.com/maxpaygo/maxpay-go/maxpaytest"
 )
 
 // The wire tests take their literals from the API's documentation, and share no
@@ -70,6 +72,10 @@ func wireClient(t *testing.T, line string, status int, reply, before string) (*m
 	transport.RegisterNoResponder(func(r *http.Request) (*http.Response, error) {
 		body, err := io.ReadAll(cmp.Or[io.Reader](r.Body, http.NoBody))
 		got := wireRequest{r.Method + " " + r.URL.EscapedPath(), r.URL.RawQuery, string(body), r.Header.Clone()}
+		isCreate := line == "POST /v1/receivables" || line == "POST /v1/transfers"
+		if isCreate && r.Method == http.MethodGet { // its look-ups, which have tests of their own
+			return maxpaytest.EmptyListResponder()(r)
+		}
 		requests = append(requests, got)
 		switch got.line {
 		case wireLogin:
@@ -90,7 +96,7 @@ func wireClient(t *testing.T, line string, status int, reply, before string) (*m
 	})
 	c, err := maxpay.New(maxpay.Config{
 		BaseURL: "http://127.0.0.1:0/v1", ClientID: "key-1", ClientSecret: "s3cret-of-key-1", Company: "distribuidora-demo",
-		HTTPClient: &http.Client{Transport: transport}, MaxAttempts: 1,
+		HTTPClient: &http.Client{Transport: transport}, MaxAttempts: 1, Journal: new(idem.MemoryJournal),
 	})
 	require.NoError(t, err)
 	return c, &requests

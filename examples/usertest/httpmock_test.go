@@ -18,6 +18,7 @@ func TestBillWithHTTPMock(t *testing.T) {
 	// Use a transport for each test: httpmock.Activate does not reach the SDK's own.
 	transport := httpmock.NewMockTransport()
 	transport.RegisterResponder("POST", "/v1/auth/login", maxpaytest.LoginResponder())
+	transport.RegisterResponder("GET", "/v1/receivables", maxpaytest.EmptyListResponder()) // Ensure looks first
 	transport.RegisterMatcherResponder("POST", "/v1/receivables",
 		httpmock.HeaderIs("Idempotency-Key", "erp-distribuidora-demo-fac-0001-00012345"),
 		maxpaytest.DuplicatedLegalNumberResponder(401))
