@@ -2,36 +2,28 @@ package idem
 
 import (
 	"context"
-	"fmt"
 	"log/slog"
+	"net/http"
 	"time"
 )
 
-// attempt sends x, reads the reply whole within the attempt's time, and judges it.
-func (c *call) attempt(parent context.Context, x *exchange) {
-	sent := time.Now()
-	ctx, cancel := context.WithDeadline(parent, sent.Add(c.s.cfg.AttemptTimeout))
-	defer cancel()
-
+// attempt sends req and judges the reply.
+func (c *call) attempt(req *http.Request) {
+	ctx, sent := req.Context(), time.Now()
 	c.attempts++
-	var err error
-	c.reply, err = c.s.roundTrip(x.under(ctx))
-	if x.resent() {
+	reply, delivery, err := c.s.wire.send(req, c.req.Body, c.s.cfg.AttemptTimeout)
+	c.reply = reply
+	c.s.serverClock.observe(reply.Header, c.s.cfg.Now(), c.req.Key != "")
+	if delivery.resent() {
 		c.suspect()
 	}
-	switch {
-	case err == nil:
-		c.judgeReply(&x.req, sent)
-	case parent.Err() != nil:
-		c.judgeFailure(parent.Err(), x.unsent())
-		c.again = false
-	case ctx.Err() != nil:
-		// Not wrapped: context.DeadlineExceeded would be taken for the caller's own.
-		c.judgeFailure(fmt.Errorf("no reply within the attempt's timeout of %s", c.s.cfg.AttemptTimeout), x.unsent())
-	default:
-		c.judgeFailure(err, x.unsent())
+	if err == nil {
+		c.judgeReply(req, sent)
+	} else {
+		c.judgeFailure(err, delivery.unsent())
+		c.again = c.again && ctx.Err() == nil
 	}
-	c.observe(parent, sent)
+	c.observe(ctx, sent)
 }
 
 func (c *call) observe(ctx context.Context, sent time.Time) {

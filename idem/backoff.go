@@ -15,8 +15,12 @@ import (
 // that doubles each time, or the reply's Retry-After if that is longer.
 func (c *call) backoff() time.Duration {
 	cfg := &c.s.cfg
-	span := time.Duration(min(math.Ldexp(float64(cfg.MinBackoff), c.attempts-1), float64(cfg.MaxBackoff)))
+	span := doubled(cfg.MinBackoff, c.attempts-1, cfg.MaxBackoff)
 	return max(span/2+rand.N(span/2+1), c.retryAfter())
+}
+
+func doubled(d time.Duration, times int, limit time.Duration) time.Duration {
+	return time.Duration(min(math.Ldexp(float64(d), times), float64(limit)))
 }
 
 func (c *call) retryAfter() time.Duration {

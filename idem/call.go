@@ -1,109 +1,105 @@
 package idem
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"net/http"
 	"time"
 )
 
 // call is the state of one Send. The outcome is kept here and not read from
 // go-retryablehttp, which drops the last reply when it gives up or the context ends.
 type call struct {
-	s   *Sender
-	req Request
+	s       *Sender
+	req     Request
+	started time.Time // by [Config.Now]
+	queued  time.Time // by the pacer's clock
 
-	started   time.Time
-	firstSent time.Time // earlier than started, if the journal knows of an earlier send
-	attempts  int
-	renewed   bool // a 401 has had its one resend
+	attempts      int // all of them
+	failures      int // those that count against MaxAttempts
+	conflicts     int
+	firstConflict time.Time
+	renewed       bool // a 401 has had its one resend
 
-	reply        Response
-	err          error
-	transient    bool          // err may pass by itself
-	again        bool          // another attempt is wanted
-	wait         time.Duration // before it
-	doubt        bool          // the write may have been applied
+	reply     Response
+	err       error
+	transient bool          // err may pass by itself
+	again     bool          // another attempt is wanted
+	wait      time.Duration // before it
+
+	ownDoubt     bool // this call may have applied the write
+	othersDoubt  bool // the journal says that another call may have
 	keyMayBeLost bool
 
-	journaled, claimed bool
-	entry              Entry     // as this call last claimed it
-	rivalsUntil        time.Time // other calls may have it in flight until then
+	firstSent       Moment // opens the server's window for the key
+	windowInherited bool   // firstSent is another call's
+
+	journaled bool
+	written   *Entry // as this call last wrote it
 }
 
+var (
+	errWindowClosed = fmt.Errorf("the server may have forgotten the key: %w", ErrUnsettled)
+	errOutlasted    = errors.New("the call outlasted the time for which the server remembers its key")
+)
+
 func (c *call) operation() string { return c.req.Method + " " + c.req.Path }
+
+func (c *call) inDoubt() bool { return c.ownDoubt || c.othersDoubt }
 
 // step makes one attempt and decides on the next.
 func (c *call) step(ctx context.Context) {
 	c.again = false
-	if x := c.prepare(ctx); x != nil {
-		c.attempt(ctx, x)
+	req, claim := c.prepare(ctx)
+	if req != nil && c.windowIsOpen(c.s.now()) { // the machine may have slept since the claim
+		c.attempt(req)
 	}
 	if c.again {
 		c.schedule(ctx)
 	}
+	if claim != nil {
+		c.report(ctx, claim)
+	}
 }
 
-// prepare does all that must come before an attempt. It returns nil if the call has ended.
-func (c *call) prepare(ctx context.Context) *exchange {
-	if err := ctx.Err(); err != nil && !c.journaled {
-		c.stop(err, true)
-		return nil
-	}
-	if !c.lookUp(ctx) {
-		return nil
-	}
-	if c.journaled && !c.claim(ctx) {
-		return nil
-	}
-	x, err := c.newExchange(ctx)
-	if err != nil {
-		c.stop(err, false)
-		return nil
-	}
-	if auth := c.s.cfg.Auth; auth != nil && !c.req.Anonymous {
-		if err := auth.Authorize(&x.req); err != nil {
-			c.stop(err, TryLater(err))
-			return nil
+// prepare does all that must come before an attempt. It returns no request if
+// there is to be none, and no claim if the call is not journaled.
+func (c *call) prepare(ctx context.Context) (*http.Request, *claim) {
+	for {
+		var entry Entry
+		if c.journaled && !c.consultJournal(ctx, &entry) {
+			return nil, nil
 		}
-	}
-	if err := c.s.pacer.wait(ctx); err != nil {
-		c.stop(err, true)
-		return nil
-	}
-	if c.req.Key != "" {
-		switch {
-		case c.doubt && c.s.expired(c.firstSent):
-			c.stop(errWindowClosed, false)
-			return nil
-		case c.s.expired(c.started):
-			c.stop(errors.New("the call outlasted the time for which the server remembers its key"), true)
-			return nil
+		if !c.lookUp(ctx) || (c.journaled && !c.mayResend(ctx, entry)) {
+			return nil, nil
 		}
-	}
-	return x
-}
-
-// lookUp reports whether the call goes on.
-func (c *call) lookUp(ctx context.Context) bool {
-	if c.req.Lookup == nil {
-		return true
-	}
-	if c.journaled {
-		e, err := c.s.Recall(ctx, c.req.Key)
-		if err != nil {
+		req := c.newRequest(ctx)
+		if req == nil {
+			return nil, nil
+		}
+		if err := c.s.pacer.wait(ctx, c.queued); err != nil {
 			c.stop(err, true)
-			return false
+			return nil, nil
 		}
-		if e.State == Done || e.State == Superseded || (e.State == InDoubt && !c.req.Matches(e)) {
-			return true
+		if !c.journaled {
+			return req, nil
 		}
-		if e.State == InDoubt && e.Version != c.entry.Version {
-			c.doubt = true
-			c.keyMayBeLost = c.keyMayBeLost || e.Status != 0 || !e.InFlightUntil.IsZero()
+		claim, lostRace := c.claim(ctx, entry)
+		if claim != nil {
+			return req, claim
+		}
+		if !lostRace {
+			return nil, nil
 		}
 	}
-	if !c.doubt {
+}
+
+// lookUp asks the caller whether a write in doubt was applied, and reports whether the call goes on.
+func (c *call) lookUp(ctx context.Context) bool {
+	if c.req.Lookup == nil || !c.inDoubt() {
 		return true
 	}
 	result, err := c.req.Lookup(ctx, c.keyMayBeLost)
@@ -114,22 +110,80 @@ func (c *call) lookUp(ctx context.Context) bool {
 	if result == nil {
 		return true
 	}
-	c.reply, c.err, c.claimed = Response{Body: result}, nil, false
+	c.reply, c.err = Response{Body: result}, nil
 	if c.journaled {
-		_ = c.s.Settle(context.WithoutCancel(ctx), c.req, result) // if it fails, the next call finds the record again
+		c.report(ctx, nil)
 	}
 	return false
 }
 
-var errWindowClosed = fmt.Errorf("the server may have forgotten the key: %w", ErrUnsettled)
+var userAgent = []string{"maxpay-go"}
+
+// newRequest returns a signed request, or nil if the call has ended.
+func (c *call) newRequest(ctx context.Context) *http.Request {
+	if err := ctx.Err(); err != nil {
+		c.stop(err, true)
+		return nil
+	}
+	req, err := http.NewRequestWithContext(ctx, c.req.Method, c.s.cfg.BaseURL+c.req.Path, nil)
+	if err != nil {
+		c.stop(err, false)
+		return nil
+	}
+	req.URL.RawQuery = c.req.Query
+	req.Header.Set("Accept", "application/json, application/problem+json")
+	req.Header["User-Agent"] = userAgent
+	if c.req.Key != "" && c.s.cfg.KeyHeader != "" {
+		req.Header.Set(c.s.cfg.KeyHeader, c.req.Key)
+	}
+	if len(c.req.Body) > 0 {
+		req.Header.Set("Content-Type", "application/json")
+		req.Body, req.ContentLength = io.NopCloser(bytes.NewReader(c.req.Body)), int64(len(c.req.Body)) // Auth may sign it
+	}
+	if auth := c.s.cfg.Auth; auth != nil && !c.req.Anonymous {
+		if err := auth.Authorize(req); err != nil {
+			c.stop(err, TryLater(err))
+			return nil
+		}
+	}
+	return req
+}
+
+// windowStart returns firstSent. The server's time for it may be learned only later.
+func (c *call) windowStart() Moment {
+	if c.firstSent.Server.IsZero() && !c.windowInherited {
+		c.firstSent.Server = c.s.serverClock.at(c.firstSent.Local)
+	}
+	return c.firstSent
+}
+
+// windowIsOpen ends the call if any clock says that the server may have forgotten its key.
+func (c *call) windowIsOpen(now Moment) bool {
+	if c.req.Key == "" {
+		return true
+	}
+	start := c.windowStart()
+	switch {
+	case c.inDoubt() && now.longestSince(start) >= c.s.usable:
+		c.stop(errWindowClosed, false)
+		return false
+	case elapsed(c.started, now.Local) >= c.s.usable:
+		c.stop(errOutlasted, true)
+		return false
+	}
+	return true
+}
+
+// safeUntil is the end of the window by the local clock, brought forward if that clock is slow.
+func (c *call) safeUntil() time.Time {
+	now, start := c.s.now(), c.windowStart()
+	slowBy := now.longestSince(start) - elapsed(start.Local, now.Local)
+	return start.Local.Add(c.s.usable - slowBy.Truncate(time.Minute)).Round(0)
+}
 
 // schedule gives up on the next attempt if there is no budget or no time for it.
 func (c *call) schedule(ctx context.Context) {
-	budget := c.s.cfg.MaxAttempts
-	if c.renewed {
-		budget++
-	}
-	if c.attempts >= budget {
+	if c.failures >= c.s.cfg.MaxAttempts {
 		c.again = false
 		c.err = fmt.Errorf("gave up after %d attempts: %w", c.attempts, c.err)
 	} else if err := affordable(ctx, c.wait); err != nil {

@@ -1,6 +1,7 @@
 package idem_test
 
 import (
+	"context"
 	"net/http"
 	"testing"
 	"testing/synctest"
@@ -169,4 +170,20 @@ func TestEntryIsAStoredFormat(t *testing.T) {
 	assert.Equal(t, idem.EntryID{BaseURL: "http://localhost/v1", Company: "demo", Key: "k"}, e.EntryID)
 	assert.Equal(t, "039a46165b0f35ea0544683a3609ae11c0ebd4c6f651cfeefa33589a7d388c78", e.BodyDigest)
 	assert.Equal(t, "2bb80d537b1da3e38bd30361aa855686bde0eacd7162fef6a25fe97bf527a25b", e.CredentialDigest)
+}
+
+type silentJournal struct{ idem.Journal }
+
+func (silentJournal) Get(ctx context.Context, _ idem.EntryID) (idem.Entry, error) {
+	<-ctx.Done()
+	return idem.Entry{}, ctx.Err()
+}
+
+func TestAJournalThatNeverAnswersEndsTheCall(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		_, err := newSender(t, created, using(silentJournal{})).Send(t.Context(), payment)
+		require.ErrorContains(t, err, "reading the journal: no answer within 45s")
+		assert.NotErrorIs(t, err, context.DeadlineExceeded)
+		assert.True(t, idem.TryLater(err))
+	})
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -83,6 +84,8 @@ func attempts(n int) func(*idem.Config) { return func(c *idem.Config) { c.MaxAtt
 
 var payment = idem.Request{Method: http.MethodPost, Path: "/payments", Key: "k", Body: []byte(`{"amount":1}`), Journaled: true}
 
+var read = idem.Request{Method: http.MethodGet, Path: "/payments"}
+
 // memory is a journal in a map.
 type memory struct {
 	mu      sync.Mutex
@@ -119,3 +122,27 @@ func (m *memory) Swap(_ context.Context, e idem.Entry) (bool, error) {
 }
 
 func (m *memory) option(c *idem.Config) { c.Journal = m }
+
+func using(j idem.Journal) func(*idem.Config) { return func(c *idem.Config) { c.Journal = j } }
+
+func clockOff(by time.Duration) func(*idem.Config) {
+	return func(c *idem.Config) { c.Now = func() time.Time { return time.Now().Add(by) } }
+}
+
+func recall(t *testing.T, s *idem.Sender) idem.Entry {
+	t.Helper()
+	e, err := s.Recall(t.Context(), payment.Key)
+	require.NoError(t, err)
+	return e
+}
+
+// die leaves the journal as a process does that is killed while it sends req.
+func die(t *testing.T, req idem.Request, change ...func(*idem.Config)) {
+	var wg sync.WaitGroup
+	s := newSender(t, transport(func(*http.Request) (*http.Response, error) {
+		runtime.Goexit()
+		return nil, nil
+	}), change...)
+	wg.Go(func() { _, _ = s.Send(t.Context(), req) })
+	wg.Wait()
+}

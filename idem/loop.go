@@ -2,6 +2,7 @@ package idem
 
 import (
 	"context"
+	"math"
 	"net/http"
 	"net/url"
 	"sync"
@@ -36,7 +37,7 @@ var (
 )
 
 func (l *loop) run(ctx context.Context) {
-	l.retrier.RetryMax = l.call.s.cfg.MaxAttempts // one spare, for the resend after a 401
+	l.retrier.RetryMax = math.MaxInt // the call keeps the budget, since some attempts are free
 	*l.request.Request = *standIn.WithContext(ctx)
 	_, err := l.retrier.Do(&l.request) //nolint:bodyclose // the stand-in has none
 	if l.call.again {

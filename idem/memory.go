@@ -3,6 +3,7 @@ package idem
 import (
 	"context"
 	"sync"
+	"time"
 )
 
 // MemoryJournal is a [Journal] for tests. It forgets everything when the process
@@ -35,3 +36,6 @@ func (m *MemoryJournal) Swap(ctx context.Context, e Entry) (bool, error) {
 	m.entries[e.EntryID] = e
 	return true, nil
 }
+
+// Now implements [Clock].
+func (m *MemoryJournal) Now(context.Context) (time.Time, error) { return time.Now(), nil }

@@ -2,6 +2,7 @@ package idem
 
 import (
 	"context"
+	"errors"
 	"math"
 	"sync"
 	"time"
@@ -20,32 +21,38 @@ type pacer struct {
 	turn chan struct{} // held by the next attempt to go, so that they go in order
 
 	mu       sync.Mutex
-	rate     float64   // attempts a second on resuming; 0 when not pacing
-	measured bool      // rate is more than a guess
+	rate     float64 // attempts a second on resuming; 0 when not pacing
+	measured bool    // rate is more than a guess
+	// A measured rate doubles after doubling, and is 16 times itself after twice that.
+	doubling time.Duration
 	resume   time.Time // the end of the pause
 	next     time.Time // the next free slot
 	since    time.Time // the latest refusal or, when not pacing, the start of this second
 	count    int       // attempts accepted since then
 	previous int       // when not pacing, those of the second before
+
+	refusingSince time.Time // the first 429 since any other reply
 }
 
 const (
 	firstGuess = 10.0 // the lowest rate guessed
-	lowestRate = 0.5
+	lowestRate = 1.0 / 30
 	// steepestDrop keeps one stray 429 from undoing a good measure.
-	steepestDrop = 0.7
-	// A measured rate doubles after firstDoubling, and is 16 times itself after twice that.
-	firstDoubling = 15 * time.Second
-	// lifted is how long without a refusal ends the pacing.
-	lifted = time.Minute
+	steepestDrop     = 0.7
+	shortestDoubling = 15 * time.Second
+	// liftedAfter is how many times the doubling time without a refusal ends the pacing.
+	liftedAfter = 4
 	// catchUp lets attempts make up for timers that fire late.
-	catchUp = 5 * time.Millisecond
+	catchUp    = 5 * time.Millisecond
+	stallLimit = 10 * time.Minute
 )
+
+var errStalled = errors.New("the server's rate limit has let no request through for 10 minutes")
 
 func newPacer() *pacer { return &pacer{turn: make(chan struct{}, 1)} }
 
-// wait returns when an attempt may start.
-func (p *pacer) wait(ctx context.Context) error {
+// wait returns when an attempt may start, for a call that began at the given time.
+func (p *pacer) wait(ctx context.Context, began time.Time) error {
 	p.mu.Lock()
 	pacing := p.rate > 0
 	p.mu.Unlock()
@@ -63,6 +70,9 @@ func (p *pacer) wait(ctx context.Context) error {
 		delay := p.take(time.Now())
 		if delay <= 0 {
 			return ctx.Err()
+		}
+		if p.stalled(began) {
+			return errStalled
 		}
 		if err := affordable(ctx, delay); err != nil {
 			return err
@@ -83,18 +93,23 @@ func (p *pacer) take(now time.Time) time.Duration {
 	if now.Before(p.next) {
 		return p.next.Sub(now)
 	}
-	doublings := now.Sub(p.resume).Seconds()
-	if p.measured {
-		doublings = math.Pow(doublings/firstDoubling.Seconds(), 2)
-	}
-	interval := time.Duration(float64(time.Second) / (p.rate * math.Exp2(doublings)))
+	interval := time.Duration(float64(time.Second) / p.rateAt(now))
 	p.next = latest(p.next, now.Add(-catchUp)).Add(interval)
 	return 0
 }
 
+// rateAt is the rate after speeding up since the pause.
+func (p *pacer) rateAt(now time.Time) float64 {
+	running := max(now.Sub(p.resume), 0).Seconds()
+	if !p.measured {
+		return p.rate * math.Exp2(running)
+	}
+	return p.rate * math.Exp2(math.Pow(running/p.doubling.Seconds(), 2))
+}
+
 // settle ends the pacing once the limit seems to have lifted.
 func (p *pacer) settle(now time.Time) {
-	if p.rate > 0 && now.Sub(p.resume) > lifted {
+	if p.rate > 0 && now.Sub(p.resume) > liftedAfter*p.doubling {
 		p.rate, p.since, p.count, p.previous = 0, now, 0, 0
 	}
 }
@@ -103,6 +118,7 @@ func (p *pacer) settle(now time.Time) {
 func (p *pacer) accepted(sent time.Time) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	p.refusingSince = time.Time{}
 	if p.rate == 0 && sent.Sub(p.since) >= time.Second {
 		p.since, p.count, p.previous = sent, 0, p.count
 	}
@@ -117,21 +133,32 @@ func (p *pacer) limited(sent time.Time, pause time.Duration) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.settle(now)
+	if p.refusingSince.IsZero() {
+		p.refusingSince = now
+	}
 	switch {
 	case p.rate == 0:
 		p.rate, p.measured = max(float64(p.count), float64(p.previous), firstGuess), false
 		p.since, p.count = now, 0
 	case sent.After(p.since): // else it was in flight at the last refusal, and tells nothing new
-		p.rate, p.measured = max(float64(p.count)/now.Sub(p.since).Seconds(), p.rate*steepestDrop, lowestRate), true
+		acceptedRate := float64(p.count) / now.Sub(p.since).Seconds()
+		// A rate that was refused only well after speeding up was not itself too high.
+		floor := min(p.rate, p.rateAt(now)*steepestDrop)
+		if !p.measured {
+			floor = p.rate * steepestDrop
+		}
+		p.rate, p.measured = max(acceptedRate, floor, lowestRate), true
 		p.since, p.count = now, 0
 	}
+	p.doubling = max(shortestDoubling, pause) // the more a refusal costs, the less it is courted
 	p.resume = latest(p.resume, now.Add(pause))
-	p.next = p.resume
+	p.next = latest(p.next, p.resume)
 }
 
-func latest(a, b time.Time) time.Time {
-	if a.After(b) {
-		return a
-	}
-	return b
+// stalled reports whether the server has answered nothing but 429 for
+// stallLimit, all of it since a call began at the given time.
+func (p *pacer) stalled(began time.Time) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return !p.refusingSince.IsZero() && time.Since(latest(p.refusingSince, began)) >= stallLimit
 }

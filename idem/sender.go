@@ -10,6 +10,7 @@ package idem
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -36,6 +37,9 @@ type Config struct {
 	// Judge turns a reply that is not 2xx into the API's error, and says what it proves.
 	Judge func(*Response) (Verdict, error)
 	Auth  Auth
+	// ProbeClock is for an API with no login or other read to show the server's time.
+	// Where an entry in doubt needs that time, it comes from the Date of a HEAD of BaseURL.
+	ProbeClock bool
 
 	// Journal, Company and Credential serve requests that are [Request.Journaled].
 	// Credential is whatever scopes keys on the server; only its digest is stored.
@@ -84,6 +88,9 @@ type Request struct {
 	Anonymous bool
 	// InDoubt says that the operation was already sent, under another key, and may have been applied.
 	InDoubt bool
+	// ConflictIsFinal says that a 409 left to its status is likelier a refusal than
+	// another copy in flight. It is then retried only after a doubt, as any failure is.
+	ConflictIsFinal bool
 	// Journaled records the write in the journal, if there is one.
 	Journaled bool
 	// Supersedes lists the keys of the earlier revisions of a journaled write.
@@ -130,11 +137,11 @@ type Attempt struct {
 
 // Sender sends requests to one API. It is safe for concurrent use.
 type Sender struct {
-	cfg        Config
-	base       url.URL
-	jar        http.CookieJar
-	transport  http.RoundTripper // nil means http.DefaultTransport, as it is at each attempt
-	credential string
+	cfg         Config
+	wire        *wire
+	journal     boundedJournal
+	serverClock serverClock
+	credential  string
 	// usable is the window less a margin for clock skew and for the last attempt's flight.
 	usable time.Duration
 	pacer  *pacer
@@ -172,18 +179,21 @@ func New(cfg Config) (*Sender, error) {
 		cfg.Now = time.Now
 	}
 
-	s := &Sender{base: *base, credential: digest([]byte(cfg.Credential)), pacer: newPacer()}
+	s := &Sender{
+		wire: &wire{inUse: map[*tls.Conn]*sharedConn{}}, journal: boundedJournal{cfg.Journal},
+		credential: digest(cfg.Credential), pacer: newPacer(),
+	}
 	if hc := cfg.HTTPClient; hc != nil {
-		s.transport, s.jar = hc.Transport, hc.Jar
+		s.wire.transport, s.wire.jar = hc.Transport, hc.Jar
 		if hc.Timeout > 0 {
 			cfg.AttemptTimeout = min(cfg.AttemptTimeout, hc.Timeout)
 		}
 	} else {
 		pooled := cleanhttp.DefaultPooledTransport()
 		pooled.MaxIdleConns, pooled.MaxIdleConnsPerHost = maxIdleConns, maxIdleConns
-		// Without pings, every retry would time out on the same dead HTTP/2 connection.
+		// Pings find a dead HTTP/2 connection before an attempt has to time out on it.
 		pooled.HTTP2 = &http.HTTP2Config{SendPingTimeout: 15 * time.Second}
-		s.transport = pooled
+		s.wire.transport = pooled
 	}
 	if s.usable = cfg.Window - skewMargin - cfg.AttemptTimeout; s.usable <= 0 {
 		return nil, fmt.Errorf("AttemptTimeout must be well under the %s for which a key lasts", cfg.Window)
@@ -218,8 +228,9 @@ func (s *Sender) Send(ctx context.Context, req Request) (Response, error) {
 	l := loops.Get().(*loop)
 	defer l.release()
 	c := &l.call
-	c.s, c.req, c.started, c.doubt = s, req, s.cfg.Now(), req.InDoubt
-	c.firstSent = c.started
+	c.s, c.req, c.ownDoubt = s, req, req.InDoubt
+	c.started, c.queued = s.cfg.Now(), time.Now()
+	c.firstSent = Moment{Local: c.started}
 	c.journaled = req.Journaled && s.cfg.Journal != nil
 
 	if c.journaled {
@@ -228,29 +239,19 @@ func (s *Sender) Send(ctx context.Context, req Request) (Response, error) {
 		}
 	}
 	l.run(ctx)
-	if c.claimed {
-		c.record(ctx)
-	}
 	if c.err == nil {
-		c.reply.Doubted = c.doubt
+		c.reply.Doubted = c.inDoubt()
 		return c.reply, nil
 	}
 
 	err := &failure{operation: c.operation(), err: c.err, transient: c.transient}
-	if !c.doubt {
+	if !c.inDoubt() {
 		return Response{}, err
 	}
 	s.cfg.Logger.LogAttrs(ctx, slog.LevelError, "outcome unknown", slog.String("operation", c.operation()), slog.String("key", req.Key))
-	unknown := &OutcomeUnknownError{Key: req.Key, SafeUntil: c.firstSent.Add(s.usable).Round(0), Err: err}
+	unknown := &OutcomeUnknownError{Key: req.Key, SafeUntil: c.safeUntil(), Err: err}
 	if errors.Is(err, ErrUnsettled) {
 		unknown.SafeUntil = time.Time{}
 	}
 	return Response{}, unknown
-}
-
-// expired reports whether the window that opened at start is used up. The
-// monotonic clock stands still while a machine sleeps, so the wall clock is read too.
-func (s *Sender) expired(start time.Time) bool {
-	now := s.cfg.Now()
-	return now.Sub(start) >= s.usable || now.Round(0).Sub(start.Round(0)) >= s.usable
 }

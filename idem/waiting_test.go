@@ -2,6 +2,7 @@ package idem_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"sync"
@@ -158,11 +159,137 @@ func TestPacerRecoversWhenTheLimitLifts(t *testing.T) {
 func TestA429PausesOtherCallers(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		server := play(answer(429, "", "Retry-After", "5"), created)
-		s := newSender(t, server, attempts(1))
-		_, err := s.Send(t.Context(), payment)
+		s := newSender(t, server)
+		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+		defer cancel()
+		_, err := s.Send(ctx, payment)
 		require.Error(t, err)
 		_, err = s.Send(t.Context(), idem.Request{Method: http.MethodGet, Path: "/other"})
 		require.NoError(t, err)
 		assert.Equal(t, 5*time.Second, server.times[1].Sub(server.times[0]))
 	})
+}
+
+func quickBackoff(c *idem.Config) { c.MinBackoff, c.MaxBackoff = time.Millisecond, 5*time.Millisecond }
+
+// perMinute returns limiters of 20 requests a minute.
+func perMinute() map[string]func() bool {
+	var minute time.Time
+	var used int
+	return map[string]func() bool{
+		"bucket of 20": rate.NewLimiter(rate.Every(3*time.Second), 20).Allow,
+		"bucket of 1":  rate.NewLimiter(rate.Every(3*time.Second), 1).Allow,
+		"fixed window": func() bool {
+			if now := time.Now().Truncate(time.Minute); !now.Equal(minute) {
+				minute, used = now, 0
+			}
+			used++
+			return used <= 20
+		},
+	}
+}
+
+func TestTwentyRequestsAMinuteAreEnough(t *testing.T) {
+	const calls = 600
+	for limiter := range perMinute() {
+		for _, retryAfter := range []string{"1", "60", ""} {
+			for backoff, option := range map[string]func(*idem.Config){"default": attempts(0), "short": quickBackoff} {
+				t.Run(fmt.Sprintf("%s, Retry-After %q, %s backoff", limiter, retryAfter, backoff), func(t *testing.T) {
+					synctest.Test(t, func(t *testing.T) {
+						var mu sync.Mutex
+						allow := perMinute()[limiter]
+						server := play(func(r *http.Request) (*http.Response, error) {
+							time.Sleep(40 * time.Millisecond)
+							mu.Lock()
+							defer mu.Unlock()
+							if allow() {
+								return created(r)
+							}
+							return answer(429, "", "Retry-After", retryAfter)(r)
+						})
+						use := calls / (20 + 20*drive(t, newSender(t, server, option), calls).Minutes())
+						t.Logf("used %.2f of the limit, with %d requests", use, len(server.times))
+						assert.LessOrEqual(t, len(server.times), calls*3/2)
+						if limiter != "bucket of 1" { // which saves up nothing during a pause
+							assert.Greater(t, use, 0.6)
+						}
+					})
+				})
+			}
+		}
+	}
+}
+
+func TestTenMinutesOf429EndEveryCall(t *testing.T) {
+	for _, retryAfter := range []string{"1", "60", ""} {
+		synctest.Test(t, func(t *testing.T) {
+			server := play(answer(429, "", "Retry-After", retryAfter))
+			s, start := newSender(t, server, quickBackoff), time.Now()
+			var wg sync.WaitGroup
+			for range 64 {
+				wg.Go(func() {
+					_, err := s.Send(t.Context(), payment)
+					assert.ErrorContains(t, err, "rate limit")
+					assert.True(t, idem.TryLater(err) && !errors.Is(err, idem.ErrOutcomeUnknown))
+					assert.WithinRange(t, time.Now(), start.Add(10*time.Minute), start.Add(12*time.Minute))
+				})
+			}
+			wg.Wait()
+			assert.Less(t, len(server.times), 200)
+
+			server.steps = []transport{created}
+			_, err := s.Send(t.Context(), payment)
+			assert.NoError(t, err, "a later call tries again")
+		})
+	}
+}
+
+func TestOtherCallsProgressKeepsALimitedCallWaiting(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		lifted := time.Now().Add(30 * time.Minute)
+		s := newSender(t, transport(func(r *http.Request) (*http.Response, error) {
+			if r.Method == http.MethodPost && time.Now().Before(lifted) {
+				return answer(429, "")(r)
+			}
+			return created(r)
+		}))
+		var wg sync.WaitGroup
+		wg.Go(func() {
+			for range 6 {
+				time.Sleep(5 * time.Minute)
+				_, err := s.Send(t.Context(), read)
+				assert.NoError(t, err)
+			}
+		})
+		_, err := s.Send(t.Context(), payment)
+		assert.NoError(t, err)
+		wg.Wait()
+	})
+}
+
+func TestAConflictIsWaitedForWhileAnotherCopyMayBeInFlight(t *testing.T) {
+	for name, tc := range map[string]struct {
+		inFlight, within time.Duration
+		final, succeeds  bool
+	}{
+		"it ends":                 {inFlight: 25 * time.Second, within: 30 * time.Second, succeeds: true},
+		"it lasts":                {inFlight: time.Hour, within: 35 * time.Second},
+		"the caller knows better": {inFlight: time.Second, final: true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				start, req := time.Now(), payment
+				req.ConflictIsFinal = tc.final
+				_, err := newSender(t, transport(func(r *http.Request) (*http.Response, error) {
+					if time.Since(start) < tc.inFlight {
+						return answer(409, "")(r)
+					}
+					return created(r)
+				}), quickBackoff).Send(t.Context(), req)
+				assert.Equal(t, tc.succeeds, err == nil, "%v", err)
+				assert.Equal(t, !tc.succeeds, errors.Is(err, idem.ErrOutcomeUnknown))
+				assert.LessOrEqual(t, time.Since(start), tc.within)
+			})
+		})
+	}
 }

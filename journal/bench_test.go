@@ -27,7 +27,9 @@ func prefill(t testing.TB, at journaltest.Location, n int) {
 	}
 	e := entry("erp-distribuidora-demo-transfer-OP-00000000", idem.Done)
 	fill := fmt.Sprintf(`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < %d)
-		INSERT INTO maxpay_journal SELECT %s, '%s', '%s', '%s', 'done', '%s', '%s', '%s', %d, %[9]d, 201, '%s', 2, 0 FROM n`,
+		INSERT INTO maxpay_journal (id, base_url, company, idem_key, state, operation, body_digest, credential_digest,
+			first_sent, updated, status, result, version, in_flight_until)
+		SELECT %s, '%s', '%s', '%s', 'done', '%s', '%s', '%s', %d, %[9]d, 201, '%s', 2, 0 FROM n`,
 		n, id, e.BaseURL, e.Company, e.Key, e.Operation, e.BodyDigest, e.CredentialDigest, monday.UnixMicro(), reply)
 	_, err := at.DB(t).Exec(before + ";" + fill + ";" + after)
 	require.NoError(t, err)

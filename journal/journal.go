@@ -22,43 +22,45 @@ import (
 // and several processes may share the database.
 type Journal struct {
 	db     *sql.DB
-	writer writer
+	engine engine
 }
 
-var _ idem.Journal = (*Journal)(nil)
+var (
+	_ idem.Journal = (*Journal)(nil)
+	_ idem.Clock   = (*Journal)(nil)
+)
 
-// writer is the part that differs between databases: how a change is made durable.
-type writer interface {
+// engine is the part that differs between databases. Each method has a time limit.
+type engine interface {
+	// read runs a function that only queries, perhaps more than once.
+	read(ctx context.Context, query func(context.Context) error) error
 	// write commits one statement and returns the number of rows that it changed.
 	write(ctx context.Context, query string, args ...any) (int64, error)
+	now(ctx context.Context) (time.Time, error)
 	close() error
 }
 
 const (
-	columns = `base_url, company, idem_key, state, operation, body_digest, credential_digest,
-		first_sent, updated, in_flight_until, status, result, version`
+	columns = `base_url, company, idem_key, state, operation, body_digest, credential_digest, status, result,
+		first_sent, first_sent_by_server, first_sent_by_journal, last_attempt, last_attempt_by_server, last_attempt_by_journal,
+		updated, in_flight_until, key_may_be_lost, version`
+	values = `$2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20`
 
 	selectEntry = `SELECT ` + columns + ` FROM maxpay_journal WHERE id = $1`
-
-	insertEntry = `INSERT INTO maxpay_journal (id, state, operation, body_digest, credential_digest,
-		first_sent, updated, in_flight_until, status, result, base_url, company, idem_key, version)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, 1) ON CONFLICT (id) DO NOTHING`
-
-	updateEntry = `UPDATE maxpay_journal SET state = $2, operation = $3, body_digest = $4, credential_digest = $5,
-		first_sent = $6, updated = $7, in_flight_until = $8, status = $9, result = $10, version = version + 1
-		WHERE id = $1 AND version = $11`
+	insertEntry = `INSERT INTO maxpay_journal (id, ` + columns + `) VALUES ($1, ` + values + `) ON CONFLICT (id) DO NOTHING`
+	updateEntry = `UPDATE maxpay_journal SET (` + columns + `) = (` + values + `) WHERE id = $1 AND version + 1 = $20`
 )
 
 // Get implements [idem.Journal]. Times come back in UTC, to the microsecond.
 func (j *Journal) Get(ctx context.Context, id idem.EntryID) (idem.Entry, error) {
 	var e idem.Entry
-	err := whileBusy(ctx, func() (err error) {
-		e, err = scanEntry(j.db.QueryRowContext(ctx, selectEntry, rowID(id)).Scan)
-		return err
+	err := j.engine.read(ctx, func(ctx context.Context) error {
+		return j.db.QueryRowContext(ctx, selectEntry, rowID(id)).Scan(fields(&e)...)
 	})
 	if errors.Is(err, sql.ErrNoRows) {
 		return idem.Entry{EntryID: id}, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return idem.Entry{}, fmt.Errorf("journal: reading key %q: %w", id.Key, err)
 	}
 	return e, nil
@@ -67,25 +69,34 @@ func (j *Journal) Get(ctx context.Context, id idem.EntryID) (idem.Entry, error) 
 // Swap implements [idem.Journal]. After an error the change may have been
 // stored or not, as when a connection is lost during the commit.
 func (j *Journal) Swap(ctx context.Context, e idem.Entry) (bool, error) {
-	query, args := updateEntry, []any{
-		rowID(e.EntryID), string(e.State), []byte(e.Operation), e.BodyDigest, e.CredentialDigest,
-		e.FirstSent.UnixMicro(), e.Updated.UnixMicro(), e.InFlightUntil.UnixMicro(), e.Status, e.Result,
-	}
+	query := updateEntry
 	if e.Version == 0 {
-		query, args = insertEntry, append(args, []byte(e.BaseURL), []byte(e.Company), []byte(e.Key))
-	} else {
-		args = append(args, e.Version)
+		query = insertEntry
 	}
-	n, err := j.writer.write(ctx, query, args...)
+	n, err := j.engine.write(ctx, query, rowID(e.EntryID),
+		[]byte(e.BaseURL), []byte(e.Company), []byte(e.Key), string(e.State), []byte(e.Operation),
+		e.BodyDigest, e.CredentialDigest, e.Status, e.Result,
+		e.FirstSent.UnixMicro(), e.FirstSentByServer.UnixMicro(), e.FirstSentByJournal.UnixMicro(),
+		e.LastAttempt.Local.UnixMicro(), e.LastAttempt.Server.UnixMicro(), e.LastAttempt.Journal.UnixMicro(),
+		e.Updated.UnixMicro(), e.InFlightUntil.UnixMicro(), e.KeyMayBeLost, e.Version+1)
 	if err != nil {
 		return false, fmt.Errorf("journal: writing key %q: %w", e.Key, err)
 	}
 	return n == 1, nil
 }
 
+// Now implements [idem.Clock], with the PostgreSQL server's clock or, for SQLite, the machine's.
+func (j *Journal) Now(ctx context.Context) (time.Time, error) {
+	now, err := j.engine.now(ctx)
+	if err != nil {
+		return time.Time{}, fmt.Errorf("journal: reading the time: %w", err)
+	}
+	return now, nil
+}
+
 // Close releases the database. Later calls fail.
 func (j *Journal) Close() error {
-	if err := errors.Join(j.writer.close(), j.db.Close()); err != nil {
+	if err := errors.Join(j.engine.close(), j.db.Close()); err != nil {
 		return fmt.Errorf("journal: closing: %w", err)
 	}
 	return nil
@@ -102,12 +113,24 @@ func rowID(id idem.EntryID) []byte {
 	return sum[:]
 }
 
-func scanEntry(scan func(...any) error) (idem.Entry, error) {
-	var e idem.Entry
-	var firstSent, updated, inFlightUntil int64
-	err := scan(&e.BaseURL, &e.Company, &e.Key, &e.State, &e.Operation, &e.BodyDigest, &e.CredentialDigest,
-		&firstSent, &updated, &inFlightUntil, &e.Status, &e.Result, &e.Version)
-	e.FirstSent, e.Updated = time.UnixMicro(firstSent).UTC(), time.UnixMicro(updated).UTC()
-	e.InFlightUntil = time.UnixMicro(inFlightUntil).UTC()
-	return e, err
+// fields returns where to scan each of the columns.
+func fields(e *idem.Entry) []any {
+	return []any{
+		&e.BaseURL, &e.Company, &e.Key, &e.State, &e.Operation, &e.BodyDigest, &e.CredentialDigest, &e.Status, &e.Result,
+		micros{&e.FirstSent}, micros{&e.FirstSentByServer}, micros{&e.FirstSentByJournal},
+		micros{&e.LastAttempt.Local}, micros{&e.LastAttempt.Server}, micros{&e.LastAttempt.Journal},
+		micros{&e.Updated}, micros{&e.InFlightUntil}, &e.KeyMayBeLost, &e.Version,
+	}
+}
+
+// micros scans microseconds since 1970. NULL leaves the time as it is.
+type micros struct{ time *time.Time }
+
+func (m micros) Scan(value any) error {
+	var n sql.NullInt64
+	err := n.Scan(value)
+	if n.Valid {
+		*m.time = time.UnixMicro(n.Int64).UTC()
+	}
+	return err
 }

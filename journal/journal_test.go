@@ -61,6 +61,8 @@ func TestSwapNeedsTheStoredVersion(t *testing.T) {
 			e.Version, e.Operation, e.BodyDigest, e.CredentialDigest = step.version, rand.Text(), rand.Text(), rand.Text()
 			e.Status, e.Result = want.Status+1, []byte(rand.Text())
 			e.FirstSent, e.Updated = want.FirstSent.Add(time.Hour), want.Updated.Add(time.Minute)
+			e.FirstSentByServer, e.FirstSentByJournal, e.KeyMayBeLost = e.FirstSent.Add(1e3), e.FirstSent.Add(2e3), !want.KeyMayBeLost
+			e.LastAttempt = idem.Moment{Local: e.Updated.Add(3e3), Server: e.Updated.Add(4e3), Journal: e.Updated.Add(5e3)}
 			ok, err := j.Swap(t.Context(), e)
 			require.NoError(t, err)
 			require.Equal(t, step.ok, ok, "version %d over %d", step.version, want.Version)

@@ -63,10 +63,10 @@ func TestProcessesCreateOneJournalAtOnce(t *testing.T) {
 func TestNewerSchemaIsRefused(t *testing.T) {
 	journaltest.Each(t, func(t *testing.T, at journaltest.Location) {
 		at.MustOpen(t)
-		_, err := at.DB(t).Exec("UPDATE maxpay_journal_schema SET version = 2")
+		_, err := at.DB(t).Exec("UPDATE maxpay_journal_schema SET version = 99")
 		require.NoError(t, err)
 		_, err = at.Open(t.Context())
-		assert.ErrorContains(t, err, "schema version 2 and this release reads version 1: upgrade")
+		assert.ErrorContains(t, err, "schema version 99 and this release reads version 2: upgrade")
 	})
 }
 
@@ -75,7 +75,32 @@ func TestStoredVersion1Opens(t *testing.T) {
 	dir := t.TempDir()
 	require.NoError(t, os.CopyFS(dir, os.DirFS("testdata")))
 	j := journaltest.Location(filepath.Join(dir, "v1.db")).MustOpen(t)
+	checkVersion1Entries(t, j)
+}
 
+// testdata/v1.sql has the same tables and rows for PostgreSQL.
+func TestStoredVersion1OpensInPostgres(t *testing.T) {
+	at := journaltest.Postgres(t)
+	dump, err := os.ReadFile("testdata/v1.sql")
+	require.NoError(t, err)
+	_, err = at.DB(t).Exec(string(dump))
+	require.NoError(t, err)
+
+	var replicas errgroup.Group
+	for range 4 {
+		replicas.Go(func() error {
+			j, err := at.Open(t.Context())
+			if err != nil {
+				return err
+			}
+			return j.Close()
+		})
+	}
+	require.NoError(t, replicas.Wait())
+	checkVersion1Entries(t, at.MustOpen(t))
+}
+
+func checkVersion1Entries(t *testing.T, j *journal.Journal) {
 	done, doubt := entry("erp-demo-transfer-Ñ1", idem.Done), entry("erp-demo-transfer-2", idem.InDoubt)
 	done.Status, done.Result, done.Version, doubt.Version = 201, []byte(`{"id":123}`), 2, 1
 	assert.Equal(t, done, get(t, j, done.EntryID))

@@ -27,7 +27,7 @@ const (
 // InDoubt returns the operations that may have been applied, the first sent
 // first. Those that are being sent at this moment are among them.
 func (j *Journal) InDoubt(ctx context.Context) (entries []idem.Entry, err error) {
-	err = whileBusy(ctx, func() (err error) {
+	err = j.engine.read(ctx, func(ctx context.Context) (err error) {
 		entries, err = j.inDoubt(ctx)
 		return err
 	})
@@ -45,8 +45,8 @@ func (j *Journal) inDoubt(ctx context.Context) ([]idem.Entry, error) {
 	defer rows.Close()
 	var entries []idem.Entry
 	for rows.Next() {
-		e, err := scanEntry(rows.Scan)
-		if err != nil {
+		var e idem.Entry
+		if err := rows.Scan(fields(&e)...); err != nil {
 			return nil, err
 		}
 		entries = append(entries, e)
@@ -100,7 +100,7 @@ func (j *Journal) Prune(ctx context.Context, before time.Time) (int64, error) {
 		low := []byte{byte(first)}
 		high := append([]byte{byte(first)}, bytes.Repeat([]byte{0xff}, sha256.Size)...)
 		start := time.Now()
-		n, err := j.writer.write(ctx, deleteSettled, low, high, before.UnixMicro())
+		n, err := j.engine.write(ctx, deleteSettled, low, high, before.UnixMicro())
 		if err != nil {
 			return total, fmt.Errorf("journal: pruning: %w", err)
 		}

@@ -21,13 +21,17 @@ import (
 // postgresConns leaves room for several replicas under the server's default limit of 100.
 const postgresConns = 16
 
+// postgresTimeout bounds each operation, for a server that stops answering. Tests shorten it.
+var postgresTimeout = 20 * time.Second
+
 // The lock's number is "maxpay" in ASCII.
 var postgres = dialect{bytesType: "BYTEA", lock: "SELECT pg_advisory_xact_lock(120265299485049);"}
 
 // OpenPostgres opens the journal in the database that dsn names, as a URL or as
 // keyword=value pairs. If its tables are missing, it creates them in the first
 // schema of the search path. It uses up to 16 connections, and its commits are
-// durable whatever synchronous_commit is set to.
+// durable whatever synchronous_commit is set to. An operation fails if it gets
+// no answer in 20 seconds.
 func OpenPostgres(ctx context.Context, dsn string, opts ...Option) (*Journal, error) {
 	config, err := pgx.ParseConfig(dsn)
 	if err != nil || strings.TrimSpace(dsn) == "" {
@@ -40,15 +44,17 @@ func OpenPostgres(ctx context.Context, dsn string, opts ...Option) (*Journal, er
 	db.SetMaxIdleConns(postgresConns)
 	db.SetConnMaxIdleTime(5 * time.Minute)
 
-	if err = db.PingContext(ctx); err != nil {
-		err = cmp.Or(ctx.Err(), connectCause(err))
-	} else {
-		err = postgres.prepare(ctx, db, slices.Contains(opts, MustExist))
-	}
+	engine := postgresEngine{db, postgresTimeout}
+	err = engine.run(ctx, func(limited context.Context) error {
+		if err := db.PingContext(limited); err != nil {
+			return cmp.Or(ctx.Err(), connectCause(err))
+		}
+		return postgres.prepare(limited, db, slices.Contains(opts, MustExist))
+	})
 	if err != nil {
 		return nil, fmt.Errorf("journal: opening the PostgreSQL journal: %w", errors.Join(err, db.Close()))
 	}
-	return &Journal{db: db, writer: postgresWriter{db}}, nil
+	return &Journal{db: db, engine: engine}, nil
 }
 
 // At a stricter level, the loser of a swap would get an error in place of false.
@@ -83,12 +89,44 @@ func connectCause(err error) error {
 	return errors.New("no connection was made: check the host, port and sslmode")
 }
 
-type postgresWriter struct{ db *sql.DB }
+type postgresEngine struct {
+	db      *sql.DB
+	timeout time.Duration
+}
+
+func (p postgresEngine) read(ctx context.Context, query func(context.Context) error) error {
+	return p.run(ctx, query)
+}
+
+// run gives query its time limit.
+func (p postgresEngine) run(ctx context.Context, query func(context.Context) error) error {
+	limited, cancel := context.WithTimeout(ctx, p.timeout)
+	defer cancel()
+	err := query(limited)
+	if err == nil || limited.Err() == nil || ctx.Err() != nil {
+		return err
+	}
+	// The idle connections are likely dead too, and each would cost another timeout.
+	p.db.SetMaxIdleConns(0)
+	p.db.SetMaxIdleConns(postgresConns)
+	return fmt.Errorf("PostgreSQL did not answer within %s", p.timeout)
+}
 
 // The setting rides in the statement, at no round trip, so that it also holds
 // behind a pooler that gives each transaction another session.
-func (p postgresWriter) write(ctx context.Context, query string, args ...any) (int64, error) {
-	return rowsAffected(p.db.ExecContext(ctx, query+` RETURNING set_config('synchronous_commit', 'on', true)`, args...))
+func (p postgresEngine) write(ctx context.Context, query string, args ...any) (changed int64, err error) {
+	err = p.run(ctx, func(ctx context.Context) error {
+		changed, err = rowsAffected(p.db.ExecContext(ctx, query+` RETURNING set_config('synchronous_commit', 'on', true)`, args...))
+		return err
+	})
+	return changed, err
 }
 
-func (postgresWriter) close() error { return nil }
+func (p postgresEngine) now(ctx context.Context) (now time.Time, err error) {
+	err = p.run(ctx, func(ctx context.Context) error {
+		return p.db.QueryRowContext(ctx, `SELECT clock_timestamp()`).Scan(&now)
+	})
+	return now, err
+}
+
+func (postgresEngine) close() error { return nil }

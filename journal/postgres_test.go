@@ -1,14 +1,19 @@
 package journal_test
 
 import (
+	"context"
 	"net"
+	"net/url"
 	"testing"
+	"time"
 
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/maxpaygo/maxpay-go/internal/journaltest"
+	"github.com/maxpaygo/maxpay-go/internal/proxytest"
 	"github.com/maxpaygo/maxpay-go/journal"
 )
 
@@ -51,5 +56,59 @@ func TestPostgresErrorsHoldNoPassword(t *testing.T) {
 	}
 	t.Run("refused by the server", func(t *testing.T) {
 		check(t, string(journaltest.Postgres(t))+"&dbname=s3cret", "the database does not exist")
+	})
+}
+
+func TestPostgresThatStopsAnsweringFailsEveryOperation(t *testing.T) {
+	at := journaltest.Postgres(t)
+	at.MustOpen(t)
+	server, err := pgconn.ParseConfig(string(at))
+	require.NoError(t, err)
+	network, address := pgconn.NetworkAddress(server.Host, server.Port)
+	proxy := proxytest.New(t, network, address)
+	dsn, err := url.Parse(string(at))
+	require.NoError(t, err)
+	query := dsn.Query()
+	query.Del("host")
+	query.Del("port")
+	dsn.Host, dsn.RawQuery = proxy.Addr(), query.Encode()
+
+	journal.SetPostgresTimeout(t, time.Second)
+	j := journaltest.Location(dsn.String()).MustOpen(t)
+	var warmUp errgroup.Group
+	for range 16 {
+		warmUp.Go(func() error { return increment(t.Context(), j, 1) })
+	}
+	require.NoError(t, warmUp.Wait())
+
+	proxy.Silence()
+	ctx, e := t.Context(), entry("k", "")
+	var operations errgroup.Group
+	for _, operation := range []func() error{
+		func() error { _, err := j.Get(ctx, e.EntryID); return err },
+		func() error { _, err := j.Swap(ctx, e); return err },
+		func() error { _, err := j.Now(ctx); return err },
+		func() error { _, err := j.InDoubt(ctx); return err },
+		func() error { _, err := j.Prune(ctx, monday); return err },
+		func() error { _, err := journal.OpenPostgres(ctx, dsn.String()); return err },
+	} {
+		operations.Go(func() error {
+			err := operation()
+			assert.ErrorContains(t, err, "PostgreSQL did not answer within 1s")
+			assert.NotErrorIs(t, err, context.DeadlineExceeded)
+			return nil
+		})
+	}
+	require.NoError(t, operations.Wait())
+
+	proxy.AcceptNew()
+	assert.Equal(t, 16, get(t, j, counter).Status, "the dead connections must be gone")
+}
+
+func TestTheDatabaseTellsTheTime(t *testing.T) {
+	journaltest.Each(t, func(t *testing.T, at journaltest.Location) {
+		now, err := at.MustOpen(t).Now(t.Context())
+		require.NoError(t, err)
+		assert.WithinDuration(t, time.Now(), now, time.Minute)
 	})
 }

@@ -77,8 +77,16 @@ func openSQLite(ctx context.Context, path string, mustExist bool) (*Journal, err
 	if err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
-	return &Journal{db: db, writer: w}, nil
+	return &Journal{db: db, engine: sqliteEngine{w}}, nil
 }
+
+type sqliteEngine struct{ *groupWriter }
+
+func (sqliteEngine) read(ctx context.Context, query func(context.Context) error) error {
+	return whileBusy(ctx, func() error { return query(ctx) })
+}
+
+func (sqliteEngine) now(context.Context) (time.Time, error) { return time.Now(), nil }
 
 // Closing any descriptor of a file drops all the process's POSIX locks on it.
 // So createPrivate never opens a file that exists, and creating keeps other

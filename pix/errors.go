@@ -1,7 +1,6 @@
 package pix
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -41,14 +40,10 @@ func (e *APIError) Error() string {
 	return fmt.Sprintf("pix: %d %s", e.StatusCode, http.StatusText(e.StatusCode))
 }
 
-// judge takes a 400 or 422 with a JSON object for the platform's own refusal, and anything else for a proxy's.
+// judge leaves every reply to its status. No reply's shape is known, so none can
+// show that an earlier attempt was refused too.
 func judge(resp *idem.Response) (idem.Verdict, error) {
-	err := &APIError{StatusCode: resp.Status, Body: resp.Body}
-	if (resp.Status == http.StatusBadRequest || resp.Status == http.StatusUnprocessableEntity) &&
-		json.Valid(resp.Body) && bytes.HasPrefix(bytes.TrimSpace(resp.Body), []byte("{")) {
-		return idem.Refusal, err
-	}
-	return idem.ByStatus, err
+	return idem.ByStatus, &APIError{StatusCode: resp.Status, Body: resp.Body}
 }
 
 func anyJSON(body []byte) error {

@@ -83,7 +83,7 @@ func New(cfg Config) (*Client, error) {
 		}
 	}
 	sender, err := idem.New(idem.Config{
-		BaseURL: cfg.BaseURL, Window: keyWindow, Auth: authorizer(cfg.Authorize), Judge: judge,
+		BaseURL: cfg.BaseURL, Window: keyWindow, Auth: authorizer(cfg.Authorize), Judge: judge, ProbeClock: true,
 		Journal: cfg.Journal, Company: cfg.Integration, Credential: cfg.Credential,
 		AttemptTimeout: cmp.Or(cfg.AttemptTimeout, 2*time.Minute),
 		HTTPClient:     cfg.HTTPClient, Logger: cfg.Logger, OnAttempt: cfg.OnAttempt, Now: cfg.Now,

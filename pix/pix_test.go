@@ -3,6 +3,7 @@ package pix_test
 import (
 	"encoding/json"
 	"errors"
+	"net/http"
 	"net/http/httptest"
 	"sync"
 	"testing"
@@ -158,4 +159,67 @@ func TestBadInputSendsNothing(t *testing.T) {
 		assert.ErrorContains(t, err, want)
 	}
 	assert.Zero(t, fake.Requests())
+}
+
+func TestARefusalDoesNotAnswerForAnEarlierAttempt(t *testing.T) {
+	fake, j := new(pixtest.Server), journaltest.SQLite(t).MustOpen(t)
+	fake.Inject(pixtest.FailBefore, pixtest.Refuse, pixtest.Refuse)
+	for range 2 {
+		_, err := newClient(t, fake, j).CreateWithdrawal(t.Context(), charge)
+		require.ErrorIs(t, err, pix.ErrOutcomeUnknown)
+		require.ErrorContains(t, err, "422")
+	}
+}
+
+func TestAWrongClockDoesNotReopenTheHour(t *testing.T) {
+	check := func(t *testing.T, j idem.Journal) {
+		for name, tc := range map[string]struct {
+			first, second, later time.Duration
+			want                 error
+		}{
+			"slow replica":                  {second: -10 * time.Minute, later: 61 * time.Minute, want: pix.ErrUnsettled},
+			"fast first sender":             {first: 10 * time.Minute, later: 61 * time.Minute, want: pix.ErrUnsettled},
+			"slow replica, inside the hour": {second: -10 * time.Minute, later: 50 * time.Minute},
+		} {
+			fake, op := new(pixtest.Server), charge
+			op.Intent = name
+			off := func(by time.Duration) func(*pix.Config) {
+				return func(c *pix.Config) { c.Now = func() time.Time { return fake.Now().Add(by) } }
+			}
+			fake.Advance(1000 * time.Hour) // far from the database's clock
+			fake.Inject(pixtest.DropAfter)
+			_, err := newClient(t, fake, j, off(tc.first), oneAttempt).CreateWithdrawal(t.Context(), op)
+			require.ErrorIs(t, err, pix.ErrOutcomeUnknown, name)
+			fake.Advance(tc.later)
+			_, err = newClient(t, fake, j, off(tc.second)).CreateWithdrawal(t.Context(), op)
+			assert.ErrorIs(t, err, tc.want, name)
+			assert.Len(t, fake.Records(), 1, name)
+		}
+	}
+	t.Run("memory", func(t *testing.T) { check(t, new(idem.MemoryJournal)) })
+	journaltest.Each(t, func(t *testing.T, at journaltest.Location) { check(t, at.MustOpen(t)) })
+}
+
+type transport func(*http.Request) (*http.Response, error)
+
+func (t transport) RoundTrip(r *http.Request) (*http.Response, error) { return t(r) }
+
+func TestNothingIsResentUntilThePlatformHasToldTheTime(t *testing.T) {
+	fake, j := new(pixtest.Server), new(idem.MemoryJournal)
+	fake.Inject(pixtest.DropAfter)
+	_, err := newClient(t, fake, j, oneAttempt).CreateWithdrawal(t.Context(), charge)
+	require.ErrorIs(t, err, pix.ErrOutcomeUnknown)
+
+	var probes int
+	_, err = newClient(t, fake, j, func(c *pix.Config) {
+		c.HTTPClient.Transport = transport(func(r *http.Request) (*http.Response, error) {
+			probes++
+			assert.Equal(t, http.MethodHead, r.Method)
+			assert.Empty(t, r.Header.Get("Authorization"))
+			return nil, errors.New("connection reset")
+		})
+	}).CreateWithdrawal(t.Context(), charge)
+	require.ErrorIs(t, err, pix.ErrOutcomeUnknown)
+	assert.True(t, pix.TryLater(err))
+	assert.Equal(t, 8, probes)
 }

@@ -138,7 +138,7 @@ func (s *Server) Records() []Record {
 	return slices.Clone(s.records)
 }
 
-// Requests returns the number of requests received.
+// Requests returns the number of requests received, apart from the HEADs that ask for the time.
 func (s *Server) Requests() int {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -152,6 +152,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		panic(http.ErrAbortHandler)
 	}
 	w.Header().Set("Content-Type", "application/json")
+	w.Header().Set("Date", s.date())
 	w.WriteHeader(status)
 	_, _ = w.Write(body)
 }
@@ -162,12 +163,17 @@ func (s *Server) RoundTrip(r *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &http.Response{StatusCode: status, Header: http.Header{}, Body: io.NopCloser(bytes.NewReader(body)), Request: r}, nil
+	return &http.Response{StatusCode: status, Header: http.Header{"Date": {s.date()}}, Body: io.NopCloser(bytes.NewReader(body)), Request: r}, nil
 }
+
+func (s *Server) date() string { return s.Now().UTC().Format(http.TimeFormat) }
 
 var errDropped = errors.New("pixtest: connection dropped")
 
 func (s *Server) answer(r *http.Request) (status int, reply []byte, err error) {
+	if r.Method == http.MethodHead { // a client that asks for the time meets no fault
+		return http.StatusNotFound, nil, nil
+	}
 	in := cmp.Or[io.ReadCloser](r.Body, http.NoBody)
 	defer in.Close()
 	body, err := io.ReadAll(io.LimitReader(in, maxBody))
