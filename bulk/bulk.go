@@ -12,6 +12,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
@@ -46,25 +47,6 @@ const (
 	OldestInvoice ParentRule = "oldest"
 )
 
-// Stage is a part of an upload.
-type Stage string
-
-// The stages, in order. One with nothing to do is not reported.
-const (
-	// Planning counts stored receivables read. Its total is 0 while unknown.
-	Planning Stage = "planning"
-	// Accounts counts accounts created.
-	Accounts Stage = "accounts"
-	// Sending counts documents.
-	Sending Stage = "sending"
-)
-
-// Progress is how far a stage has come.
-type Progress struct {
-	Stage       Stage
-	Done, Total int
-}
-
 // Check gives the outcomes that need no server. Rows that are ready to be sent are [NotAttempted].
 func Check(docs []Document, opts Options) *Result {
 	u := newUpload(docs, opts)
@@ -84,9 +66,9 @@ func Check(docs []Document, opts Options) *Result {
 // a scope were refused, or the server could not be reached. Running it again is always safe.
 func Upload(ctx context.Context, c *maxpay.Client, docs []Document, opts Options) (*Result, error) {
 	u := newUpload(docs, opts)
-	u.client = c
-	ctx, u.stop = context.WithCancelCause(ctx)
-	defer u.stop(nil)
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	u.session = &session{client: c, stop: stop, progress: &progressReporter{show: opts.Progress}}
 
 	if rule := opts.CreditNoteParent; rule != "" && rule != LatestInvoice && rule != OldestInvoice {
 		u.stop(fmt.Errorf("bulk: %q is not a rule for a credit note's parent", rule))
@@ -99,6 +81,9 @@ func Upload(ctx context.Context, c *maxpay.Client, docs []Document, opts Options
 		if ctx.Err() == nil && u.anyOpen() {
 			step(ctx)
 		}
+	}
+	if planErr == nil && !opts.DryRun {
+		u.findDuplicates(ctx)
 	}
 
 	err := planErr
@@ -123,6 +108,16 @@ func newUpload(docs []Document, opts Options) *upload {
 	for i := range docs {
 		u.screen(i, &docs[i])
 	}
-	u.findRepeats()
+	for i, v := range judgeRepeats(u.Rows) {
+		if u.isOpen(i) {
+			u.end(i, v.outcome, v.reason)
+		}
+	}
+	u.byLegalNumber = make(map[string]int, len(docs))
+	for i, row := range slices.Backward(u.Rows) {
+		if row.Outcome != Skipped && row.Document.Type.Sign() != 0 {
+			u.byLegalNumber[row.Document.LegalNumber] = i
+		}
+	}
 	return u
 }

@@ -1,7 +1,6 @@
 package bulk
 
 import (
-	"context"
 	"strconv"
 	"strings"
 
@@ -18,8 +17,8 @@ func keyOf(d *Document) buyerKey { return buyerKey{d.AccountID, d.TaxID, d.Branc
 // buyer is whom some rows are billed to, as they name it.
 type buyer struct {
 	buyerKey
-	// accounts are those that its documents may rightly be on, and kin every account of its CUIT.
-	accounts, kin []*maxpay.Account
+	// accounts are those that its documents may rightly be on, and taxIDAccounts every account of its CUIT.
+	accounts, taxIDAccounts []*maxpay.Account
 	// account takes its new documents. If it is nil and there is no obstacle, it has to be created.
 	account  *maxpay.Account
 	clientID int64
@@ -30,9 +29,9 @@ type buyer struct {
 
 func (b *buyer) block(outcome Outcome, obstacle *Reason) { b.outcome, b.obstacle = outcome, obstacle }
 
-func (b *buyer) owned(accountID int64) *maxpay.Account { return find(b.accounts, accountID) }
+func (b *buyer) owned(accountID int64) *maxpay.Account { return findAccount(b.accounts, accountID) }
 
-func find(accounts []*maxpay.Account, id int64) *maxpay.Account {
+func findAccount(accounts []*maxpay.Account, id int64) *maxpay.Account {
 	for _, a := range accounts {
 		if a.ID == id {
 			return a
@@ -73,38 +72,21 @@ func (u *upload) groupBuyers() {
 	}
 }
 
-// findBuyers gives each buyer the accounts and the client that it has on the server.
-func (u *upload) findBuyers(ctx context.Context) {
-	taxpayers := map[string]*taxpayer{}
-	var ids []int64
-	for _, b := range u.buyers {
-		if b.accountID != 0 {
-			ids = append(ids, b.accountID)
-			continue
-		}
-		if taxpayers[b.taxID] == nil {
-			taxpayers[b.taxID] = new(taxpayer)
-		}
-		taxpayers[b.taxID].branched = taxpayers[b.taxID].branched || b.branched
+// resolve gives the buyer the accounts and the client that it has on the server.
+func (b *buyer) resolve(dir directory) {
+	named := dir.accounts[b.accountID]
+	switch {
+	case b.accountID == 0:
+		b.adopt(dir.taxpayers[b.taxID])
+	case named == nil:
+		b.block(Rejected, noSuchAccount.with(b.accountID))
+	case b.taxID != "" && named.ClientTaxID() != "" && named.ClientTaxID() != b.taxID:
+		b.block(Rejected, foreignAccount.with(b.accountID, named.ClientTaxID(), b.taxID))
+	default:
+		b.accounts = []*maxpay.Account{named}
+		b.taxIDAccounts = b.accounts
 	}
-	byID := u.findAccounts(ctx, ids, taxpayers)
-	if u.findClients(ctx, taxpayers); ctx.Err() != nil {
-		return
-	}
-
-	for _, b := range u.buyers {
-		if b.accountID == 0 {
-			b.adopt(taxpayers[b.taxID])
-		} else if a := byID[b.accountID]; a == nil {
-			b.block(Rejected, noSuchAccount.with(b.accountID))
-		} else if owner := a.ClientTaxID(); b.taxID != "" && owner != "" && owner != b.taxID {
-			b.block(Rejected, foreignAccount.with(b.accountID, owner, b.taxID))
-		} else {
-			b.accounts = []*maxpay.Account{a}
-			b.kin = b.accounts
-		}
-		b.choose()
-	}
+	b.choose()
 }
 
 func (b *buyer) adopt(t *taxpayer) {
@@ -113,7 +95,10 @@ func (b *buyer) adopt(t *taxpayer) {
 			b.clientID = c.ID
 		}
 	}
-	b.kin = t.accounts
+	if t.incomplete {
+		b.block(NotAttempted, unprovenAccounts.with(b.taxID))
+	}
+	b.taxIDAccounts = t.accounts
 	for _, a := range t.accounts {
 		if !t.branched || a.ClientID() == b.clientID {
 			b.accounts = append(b.accounts, a)

@@ -17,19 +17,18 @@ func (u *upload) params(i int) maxpay.ReceivableParams {
 }
 
 // compare ends a row whose document is the stored record s: with outcome if they agree.
-func (u *upload) compare(i int, s *stored, outcome Outcome) {
+func (u *upload) compare(i int, s *record, outcome Outcome) {
 	row, d := &u.Rows[i], u.Rows[i].Document
 	row.ReceivableID = s.id
 	if account := u.items[i].buyer.owned(s.accountID); account != nil {
 		row.Account = account
 	}
-	p, r := u.params(i), s.receivable()
-	p.LegalNumber = "" // it has been matched, in whatever spelling
+	p := u.params(i)
 	if d.Type.Sign() > 0 || d.ParentLegalNumber == "" {
 		p.ParentID = s.parentID // what a rule chooses may change from night to night
 	}
 
-	switch diffs := p.Compare(&r); {
+	switch diffs := s.differences(p); {
 	case len(diffs) > 0:
 		u.end(i, Conflict, conflictReason(s.id, diffs))
 	case !d.DueDate.IsZero() && d.DueDate != s.dueDate:

@@ -19,7 +19,7 @@ const (
 func (u *upload) confirm(ctx context.Context, rows []int, before int, lastBatch int64) {
 	filter := maxpay.ReceivableFilter{FromDate: u.mark}
 	total, shown := len(rows), 0
-	show := func(n int) { u.advance(n - shown); shown = n }
+	show := func(n int) { u.progress.advance(n - shown); shown = n }
 	defer func() { show(total - len(rows)) }()
 
 	start := time.Now()
@@ -27,11 +27,14 @@ func (u *upload) confirm(ctx context.Context, rows []int, before int, lastBatch 
 	// Others' receivables move the count too, so only a look that finds ours is progress.
 	moved, confirmed, foreign := start, start, false
 	for pause := time.Duration(0); len(rows) > 0 && wait.For(ctx, pause) == nil; {
+		// A request may wait long for its turn, so what it shows is dated from before it.
+		asked := time.Now()
 		latest, err := u.client.Receivables.Count(ctx, filter)
-		if !u.must(err) {
+		if err != nil {
+			u.stop(err)
 			return
 		}
-		patience := u.opts.Patience
+		patience, previous := u.opts.Patience, count
 		if latest > count {
 			moved = time.Now()
 			show(max(shown, min(latest-before, total)))
@@ -46,7 +49,7 @@ func (u *upload) confirm(ctx context.Context, rows []int, before int, lastBatch 
 			pause = min(max(2*pause, quickestPoll), slowestPoll)
 		}
 
-		stalled, overdue := time.Since(moved) >= patience, time.Since(confirmed) >= patience
+		stalled, overdue := latest <= previous && asked.Sub(moved) >= patience, asked.Sub(confirmed) >= patience
 		if count < wanted && !overdue && !stalled {
 			continue
 		}
@@ -79,19 +82,17 @@ func (u *upload) look(ctx context.Context, since time.Time, rows []int) {
 	for n, i := range rows {
 		ids[n] = u.Rows[i].Account.ID
 	}
-	ids = distinct(ids)
 	missing := len(rows) // the newest come first, so the earlier waves need not be read again
-	u.listSince(ctx, since, len(ids), func() []int64 { return ids }, func(r *maxpay.Receivable) bool {
+	u.listCheapest(ctx, maxpay.ReceivableFilter{FromDate: since}, ids, func(r *maxpay.Receivable) bool {
 		if r.CreationDate.After(u.mark) {
 			u.mark = r.CreationDate
 		}
-		row, ok := u.byLegalNumber[r.LegalNumber]
-		if i := int(row); ok && u.isOpen(i) && u.items[i].ready {
-			s, outcome := keep(r), Unchanged
+		if i, ok := u.byLegalNumber[r.LegalNumber]; ok && u.isOpen(i) && u.items[i].ready {
+			s, outcome := newRecord(r), Unchanged
 			if u.Rows[i].Outcome == Unknown {
 				outcome, missing = Created, missing-1
 			}
-			u.compare(i, &s, outcome)
+			u.compare(i, s, outcome)
 		}
 		return missing > 0
 	})

@@ -2,6 +2,7 @@ package bulk
 
 import (
 	"context"
+	"iter"
 	"maps"
 	"net/http"
 	"slices"
@@ -10,90 +11,163 @@ import (
 	maxpay "github.com/maxpaygo/maxpay-go"
 )
 
+// fewLookups is how many look-ups are not worth a count to avoid.
+const fewLookups = 2
+
+// directory is the clients and accounts that the server has for some buyers.
+type directory struct {
+	accounts  map[int64]*maxpay.Account
+	taxpayers map[string]*taxpayer
+}
+
 // taxpayer is what the server has for one CUIT.
 type taxpayer struct {
 	accounts []*maxpay.Account // in pesos
 	clients  []*maxpay.ClientRecord
-	// branched says that the documents tell its branches apart, so one that names none is for the head office.
+	// branched says that the buyers tell its branches apart, so one that names none is the head office.
 	branched bool
+	// incomplete says that a list of its accounts or clients may lack rows.
+	incomplete bool
 }
 
-// fewLookups is how many look-ups are not worth a count to avoid.
-const fewLookups = 2
-
-// findAccounts returns accounts by id, the given ones among them, and fills in the
-// taxpayers'. Each status is listed whole or by CUIT, whichever takes fewer requests.
-func (u *upload) findAccounts(ctx context.Context, ids []int64, taxpayers map[string]*taxpayer) map[int64]*maxpay.Account {
-	var mu sync.Mutex
-	byID := map[int64]*maxpay.Account{}
-	add := func(a *maxpay.Account) {
-		mu.Lock()
-		defer mu.Unlock()
-		byID[a.ID] = a
-	}
-
-	// In the order in which an account goes through them, so that one which moves on meanwhile is still seen.
-	for _, status := range []maxpay.AccountStatus{maxpay.AccountProvisioning, maxpay.AccountActive, maxpay.AccountDisabled} {
-		taxIDs := u.narrowOrWhole(slices.Collect(maps.Keys(taxpayers)), len(ids), func() (int, error) {
-			return u.client.Accounts.Count(ctx, maxpay.AccountFilter{Status: status})
-		})
-		each(ctx, len(taxIDs), func(i int) {
-			for a, err := range u.client.Accounts.List(ctx, maxpay.AccountFilter{Status: status, ClientTaxID: taxIDs[i], ExpandOwner: true}) {
-				if err == nil {
-					add(a)
-				} else if status != maxpay.AccountProvisioning || unlessUncounted(err) != nil { // that list drains as it is read
-					u.stop(err)
-				}
-			}
-		})
-	}
-	unseen := slices.DeleteFunc(slices.Clone(ids), func(id int64) bool { return byID[id] != nil })
-	each(ctx, len(unseen), func(i int) {
-		a, err := u.client.Accounts.GetWithOwner(ctx, unseen[i])
-		absent := statusOf(err) == http.StatusNotFound || statusOf(err) == http.StatusForbidden
-		if (!absent || denied(err) || fromProxy(err)) && u.must(err) {
-			add(a)
+func (s *session) readDirectory(ctx context.Context, buyers []*buyer) directory {
+	dir := directory{taxpayers: map[string]*taxpayer{}}
+	var accountIDs []int64
+	for _, b := range buyers {
+		if b.accountID != 0 {
+			accountIDs = append(accountIDs, b.accountID)
+			continue
 		}
-	})
+		if dir.taxpayers[b.taxID] == nil {
+			dir.taxpayers[b.taxID] = new(taxpayer)
+		}
+		if b.branched {
+			dir.taxpayers[b.taxID].branched = true
+		}
+	}
 
-	for _, id := range slices.Sorted(maps.Keys(byID)) {
-		if a, t := byID[id], taxpayers[byID[id].ClientTaxID()]; t != nil && a.Currency == pesos {
+	var incompleteAccounts []string
+	dir.accounts, incompleteAccounts = s.readAccounts(ctx, accountIDs, slices.Collect(maps.Keys(dir.taxpayers)))
+	for _, id := range slices.Sorted(maps.Keys(dir.accounts)) {
+		a := dir.accounts[id]
+		if t := dir.taxpayers[a.ClientTaxID()]; t != nil && a.Currency == pesos {
 			t.accounts = append(t.accounts, a)
 		}
 	}
-	return byID
-}
 
-// findClients is needed where the accounts do not say all: those of a single owner do not show its branch.
-func (u *upload) findClients(ctx context.Context, taxpayers map[string]*taxpayer) {
-	var taxIDs []string
-	for taxID, t := range taxpayers {
+	// An account does not show its owner's branch, and a client may have no account.
+	var needClients []string
+	for taxID, t := range dir.taxpayers {
 		if t.branched || len(t.accounts) == 0 {
-			taxIDs = append(taxIDs, taxID)
+			needClients = append(needClients, taxID)
 		}
 	}
-	taxIDs = u.narrowOrWhole(taxIDs, 0, func() (int, error) { return u.client.Clients.Count(ctx, maxpay.ClientFilter{}) })
-	each(ctx, len(taxIDs), func(i int) {
-		for c, err := range u.client.Clients.List(ctx, maxpay.ClientFilter{TaxID: taxIDs[i]}) {
-			if u.must(err) && taxpayers[c.TaxID] != nil {
-				taxpayers[c.TaxID].clients = append(taxpayers[c.TaxID].clients, c)
-			}
+	clients, incompleteClients := s.readClients(ctx, needClients)
+	for _, id := range slices.Sorted(maps.Keys(clients)) {
+		if t := dir.taxpayers[clients[id].TaxID]; t != nil {
+			t.clients = append(t.clients, clients[id])
+		}
+	}
+	for _, taxID := range slices.Concat(incompleteAccounts, incompleteClients) {
+		dir.taxpayers[taxID].incomplete = true
+	}
+	return dir
+}
+
+// readAccounts returns the accounts that have the given ids or tax ids, and perhaps
+// others. It also returns the tax ids that may have more.
+func (s *session) readAccounts(ctx context.Context, ids []int64, taxIDs []string) (accounts map[int64]*maxpay.Account, incomplete []string) {
+	accounts = map[int64]*maxpay.Account{}
+	// In the order in which an account goes through them, so that one which moves on meanwhile is still seen.
+	for _, status := range []maxpay.AccountStatus{maxpay.AccountProvisioning, maxpay.AccountActive, maxpay.AccountDisabled} {
+		list := taxIDList[maxpay.Account]{
+			count: func() (int, error) { return s.client.Accounts.Count(ctx, maxpay.AccountFilter{Status: status}) },
+			rows: func(taxID string) iter.Seq2[*maxpay.Account, error] {
+				return s.client.Accounts.List(ctx, maxpay.AccountFilter{Status: status, ClientTaxID: taxID, ExpandOwner: true})
+			},
+			keep:   func(a *maxpay.Account) { accounts[a.ID] = a },
+			drains: status == maxpay.AccountProvisioning,
+		}
+		incomplete = append(incomplete, list.read(ctx, s, taxIDs, len(taxIDs)+len(ids))...)
+	}
+
+	var mu sync.Mutex
+	unseen := slices.DeleteFunc(distinct(ids), func(id int64) bool { return accounts[id] != nil })
+	inParallel(ctx, unseen, func(id int64) {
+		a, err := s.client.Accounts.GetWithOwner(ctx, id)
+		if err == nil {
+			mu.Lock()
+			defer mu.Unlock()
+			accounts[id] = a
+		} else if !isAbsent(err) {
+			s.stop(err)
 		}
 	})
+	return accounts, incomplete
 }
 
-// narrowOrWhole returns the tax ids to filter a list by: those given, none if the
-// list is empty, or just "" if reading it whole is cheaper than them and so many other look-ups.
-func (u *upload) narrowOrWhole(taxIDs []string, others int, count func() (int, error)) []string {
-	n := len(taxIDs) + others
-	if n <= fewLookups {
-		return taxIDs
+// isAbsent reports whether err says that the company has no such record.
+func isAbsent(err error) bool {
+	return (hasStatus(err, http.StatusNotFound) || hasStatus(err, http.StatusForbidden)) && !isDenied(err) && !isFromProxy(err)
+}
+
+func (s *session) readClients(ctx context.Context, taxIDs []string) (clients map[int64]*maxpay.ClientRecord, incomplete []string) {
+	clients = map[int64]*maxpay.ClientRecord{}
+	list := taxIDList[maxpay.ClientRecord]{
+		count: func() (int, error) { return s.client.Clients.Count(ctx, maxpay.ClientFilter{}) },
+		rows: func(taxID string) iter.Seq2[*maxpay.ClientRecord, error] {
+			return s.client.Clients.List(ctx, maxpay.ClientFilter{TaxID: taxID})
+		},
+		keep: func(c *maxpay.ClientRecord) { clients[c.ID] = c },
 	}
-	switch total, err := count(); {
-	case !u.listingIsCheaper(total, err, n):
-		return taxIDs
-	case total == 0:
-		return nil
+	return clients, list.read(ctx, s, taxIDs, len(taxIDs))
+}
+
+// taxIDList is a list that can be read whole, or for one tax id.
+type taxIDList[T any] struct {
+	count func() (int, error)
+	rows  func(taxID string) iter.Seq2[*T, error]
+	keep  func(*T)
+	// drains says that rows leave the list as it is read, so it need not add up.
+	drains bool
+}
+
+// read keeps the rows of the given tax ids, and returns those that may have more.
+// It reads the list whole if that takes no more requests than so many look-ups.
+func (l taxIDList[T]) read(ctx context.Context, s *session, taxIDs []string, lookups int) (incomplete []string) {
+	var mu sync.Mutex
+	readOne := func(taxID string) (complete bool) {
+		for row, err := range l.rows(taxID) {
+			if err != nil {
+				s.stopOnError(ignoreIncomplete(err))
+				return l.drains
+			}
+			mu.Lock()
+			l.keep(row)
+			mu.Unlock()
+		}
+		return true
 	}
-	return []string{""}
+
+	if lookups > fewLookups {
+		size := s.sizeOf(l.count())
+		if size.isEmpty() {
+			return nil
+		}
+		if size.fitsIn(lookups) {
+			complete := readOne("")
+			if complete {
+				return nil
+			}
+		}
+	}
+	inParallel(ctx, taxIDs, func(taxID string) {
+		complete := readOne(taxID)
+		if !complete {
+			mu.Lock()
+			defer mu.Unlock()
+			incomplete = append(incomplete, taxID)
+		}
+	})
+	return incomplete
 }

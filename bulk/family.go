@@ -7,6 +7,7 @@ import (
 
 	maxpay "github.com/maxpaygo/maxpay-go"
 	"github.com/maxpaygo/maxpay-go/internal/docnum"
+	"github.com/maxpaygo/maxpay-go/internal/samedoc"
 )
 
 // parent is an invoice or debt that a note may reduce: a row, a stored record, or both.
@@ -23,10 +24,20 @@ type parent struct {
 	faulty bool
 }
 
+func (p *parent) disabled() bool { return p.status == maxpay.ReceivableDisabled }
+
 // closed reports whether the server takes no note under it.
 func (p *parent) closed() bool {
 	return p.status == maxpay.ReceivableDisabled || p.status == maxpay.ReceivableSettled
 }
+
+// serial is the part of a fiscal number that all of its spellings share.
+type serial struct {
+	pointOfSale uint32
+	number      uint64
+}
+
+func serialOf(n docnum.Number) serial { return serial{n.PointOfSale, n.Serial} }
 
 // family is the possible parents on one account.
 type family struct {
@@ -52,21 +63,21 @@ func (f *family) add(p *parent) {
 		f.ids[p.id] = p
 	}
 	f.byNumber[p.legalNumber] = p
-	if number, ok := readFiscal(p.legalNumber, p.typ); ok {
-		f.bySerial[number.serial] = append(f.bySerial[number.serial], p)
+	if number, ok := samedoc.ReadNumber(p.legalNumber, string(p.typ)); ok {
+		f.bySerial[serialOf(number)] = append(f.bySerial[serialOf(number)], p)
 	}
 	if p.typ == maxpay.Invoice && (p.id != 0 || !p.faulty) {
 		f.invoices, f.sorted = append(f.invoices, p), false
 	}
 }
 
-func (f *family) addStored(s *stored) {
-	switch k, known := s.kind.Value(), f.ids[s.id]; {
+func (f *family) addStored(s *record) {
+	switch known := f.ids[s.id]; {
 	case known != nil:
-		known.status, f.byNumber[s.legalNumber] = k.status, known
-	case k.typ.Sign() > 0:
-		f.add(&parent{id: s.id, row: -1, legalNumber: s.legalNumber, typ: k.typ, issueDate: s.issueDate, status: k.status, left: s.amount.Cents()})
-	case k.status != maxpay.ReceivableDisabled && !f.notes[s.id]:
+		known.status, f.byNumber[s.legalNumber] = s.status, known
+	case s.typ.Sign() > 0:
+		f.add(&parent{id: s.id, row: -1, legalNumber: s.legalNumber, typ: s.typ, issueDate: s.issueDate, status: s.status, left: s.amount.Cents()})
+	case s.status != maxpay.ReceivableDisabled && !f.notes[s.id]:
 		f.notes[s.id] = true
 		f.credited[s.parentID] += s.amount.Cents()
 	}
@@ -86,7 +97,7 @@ const (
 // says that no record outside the family could fit better.
 func (f *family) named(note *Document) (best []*parent, certain bool) {
 	name := note.ParentLegalNumber
-	wanted, isFiscal := readFiscal(name, maxpay.Invoice)
+	wanted, isFiscal := samedoc.ReadNumber(name, string(maxpay.Invoice))
 	if !isFiscal {
 		if p := f.byNumber[name]; p != nil {
 			return []*parent{p}, !p.unstored()
@@ -95,23 +106,23 @@ func (f *family) named(note *Document) (best []*parent, certain bool) {
 	}
 	// A note reduces a document of its own series, unless the name says another.
 	written, _ := docnum.ParseWritten(name)
-	own, _ := readFiscal(note.LegalNumber, note.Type)
+	own, _ := samedoc.ReadNumber(note.LegalNumber, string(note.Type))
 	stated := written.Class != docnum.Unspecified && written.Series != ""
-	if wanted.series = written.Series; wanted.series == "" || (!stated && wanted.series == own.letter()) {
-		wanted.series = own.series
+	if wanted.Series = written.Series; wanted.Series == "" || (!stated && wanted.Series == samedoc.Letter(own.Series)) {
+		wanted.Series = own.Series
 	}
 
 	top := 0
-	for _, p := range f.bySerial[wanted.serial] {
-		number, _ := readFiscal(p.legalNumber, p.typ)
+	for _, p := range f.bySerial[serialOf(wanted)] {
+		number, _ := samedoc.ReadNumber(p.legalNumber, string(p.typ))
 		fit := noFit
 		switch {
-		case number.class != wanted.class && p.legalNumber == name:
+		case number.Class != wanted.Class && p.legalNumber == name:
 			fit = fitsAsDebt
-		case number.class != wanted.class:
-		case number.series == wanted.series || p.legalNumber == name:
+		case number.Class != wanted.Class:
+		case number.Series == wanted.Series || p.legalNumber == name:
 			fit = fitsWell
-		case number.series == "" || wanted.series == "" || (!stated && number.letter() == wanted.letter()):
+		case number.Series == "" || wanted.Series == "" || (!stated && samedoc.Letter(number.Series) == samedoc.Letter(wanted.Series)):
 			fit = fitsLoosely
 		}
 		// A rejected row holds its place against worse fits, and yields it to its own stored record.
@@ -128,6 +139,9 @@ func (f *family) named(note *Document) (best []*parent, certain bool) {
 	}
 	if p := f.byNumber[name]; best == nil && p != nil {
 		best = append(best, p)
+	}
+	if live := slices.DeleteFunc(slices.Clone(best), (*parent).disabled); len(live) > 0 {
+		best = live // the others are copies that were disabled
 	}
 	return best, top == 2*fitsWell
 }

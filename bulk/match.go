@@ -4,189 +4,185 @@ import (
 	"cmp"
 	"slices"
 
-	maxpay "github.com/maxpaygo/maxpay-go"
+	"github.com/maxpaygo/maxpay-go/internal/samedoc"
 )
 
-// match pairs rows with stored records, one to one: by exact spelling, then by
-// external id, then by the document's number however it was spelled.
-func (u *upload) match() {
-	for s := range u.stored {
-		if i, ok := u.byLegalNumber[u.stored[s].legalNumber]; ok {
-			u.pair(int(i), s)
-		}
-	}
-	u.matchExternalIDs()
-	u.matchSpellings()
-	u.suspectNameless()
-	u.matchAnnulled()
+// wanted is a document to look for among the stored records.
+type wanted struct {
+	doc   *Document
+	buyer *buyer
+	// annulled says that the source has cancelled it.
+	annulled bool
 }
 
-func (u *upload) pair(i, s int) { u.items[i].match, u.stored[s].claimed = int32(s+1), true }
+// match is what the server has for one document.
+type match struct {
+	// record is nil if the document is not stored.
+	record   *record
+	likeness samedoc.Likeness
+	// contested says that another document has as good a claim to the record.
+	contested bool
+	// duplicate is a second record of the same document. Neither is disabled.
+	duplicate *record
+}
 
-func (u *upload) isUnmatched(i int) bool { return u.isOpen(i) && u.items[i].match == 0 }
+// conflict says why the match needs a person whatever the record's values are, or is nil.
+func (m match) conflict() *Reason {
+	switch {
+	case m.duplicate != nil:
+		return storedTwice.with(min(m.record.id, m.duplicate.id), max(m.record.id, m.duplicate.id))
+	case m.likeness == samedoc.Unnamed:
+		return namelessRecord.with(m.record.id)
+	case m.contested || m.likeness == samedoc.UnclearSeries:
+		return contestedRecord.with(m.record.legalNumber)
+	}
+	return nil
+}
 
-// matchExternalIDs finds a document that one side knows only by its external id.
-func (u *upload) matchExternalIDs() {
-	type key struct {
-		typ maxpay.ReceivableType
-		id  string
+// annulledConflict is conflict for a document that the source has cancelled.
+func (m match) annulledConflict() *Reason {
+	switch {
+	case m.record == nil || m.record.disabled():
+		return nil
+	case m.conflict() != nil:
+		return m.conflict()
+	case !m.likeness.Same():
+		return contestedRecord.with(m.record.legalNumber)
 	}
-	rows := map[key]int{} // by the legal number that the external id alone would give
-	for i, d := range u.open() {
-		if d.ExternalID != "" && u.isUnmatched(i) {
-			rows[key{d.Type, numberFromID(d.Type, d.ExternalID)}] = i
+	return stillStanding.with(m.record.id)
+}
+
+// candidate is a record that may be the document at a position.
+type candidate struct {
+	position   int
+	record     *record
+	likeness   samedoc.Likeness
+	sameAmount bool
+	annulled   bool
+}
+
+// matchRecords pairs documents with records, one to one, and returns a match for each document.
+// Package samedoc says how alike a pair is; the strongest pairs are made first.
+func matchRecords(docs []wanted, records []*record) []match {
+	a := assignment{matches: make([]match, len(docs)), taken: make(map[*record]bool, len(records))}
+	a.pairExactNumbers(docs, records)
+
+	var certain, doubtful []candidate
+	for _, c := range a.findCandidates(docs, records) {
+		if c.likeness.Same() {
+			certain = append(certain, c)
+		} else {
+			doubtful = append(doubtful, c)
 		}
 	}
-	for s := range u.stored {
-		r := &u.stored[s]
-		if r.claimed || len(rows) == 0 {
-			continue
+	for rest := certain; len(rest) > 0; {
+		n := 1
+		for n < len(rest) && compareStrength(rest[0], rest[n]) == 0 {
+			n++
 		}
-		typ := r.kind.Value().typ
-		derived := cmp.Or(numberFromID(typ, r.externalID), r.legalNumber) // the server may drop externalId
-		i, ok := rows[key{typ, derived}]
-		if !ok || !u.isUnmatched(i) || (r.externalID == "" && find(u.items[i].buyer.kin, r.accountID) == nil) {
-			continue
+		for _, r := range a.pair(rest[:n]) {
+			a.taken[r] = true
 		}
-		if !numberedApart(u.Rows[i].Document, r.legalNumber) {
-			u.pair(i, s)
+		rest = rest[n:]
+	}
+	a.noteDuplicates(certain)
+	a.pair(doubtful)
+	return a.matches
+}
+
+// assignment is the matches made so far.
+type assignment struct {
+	matches []match
+	taken   map[*record]bool
+}
+
+// pairExactNumbers settles most documents, so that few records are left to index.
+func (a *assignment) pairExactNumbers(docs []wanted, records []*record) {
+	byNumber := make(map[string]*record, len(records))
+	for _, r := range records {
+		byNumber[r.legalNumber] = r
+	}
+	for i, w := range docs {
+		if r := byNumber[w.doc.LegalNumber]; r != nil && !w.annulled {
+			a.matches[i] = match{record: r, likeness: samedoc.Exact}
+			a.taken[r] = true
 		}
 	}
 }
 
-// numberedApart reports whether d and a record with its external id are two
-// documents all the same, as each has a number of its own.
-func numberedApart(d *Document, storedNumber string) bool {
-	derived := numberFromID(d.Type, d.ExternalID)
-	return storedNumber != d.LegalNumber && storedNumber != "" && storedNumber != derived && d.LegalNumber != derived
-}
-
-// suspectNameless stops a row that may be a record sent with only an external id, which the server dropped.
-func (u *upload) suspectNameless() {
-	type key struct {
-		accountID int64
-		typ       maxpay.ReceivableType
-		amount    maxpay.Amount
-		issueDate maxpay.Date
-	}
-	nameless := map[key]int{}
-	for s := range u.stored {
-		if r := &u.stored[s]; r.legalNumber == "" && r.externalID == "" && u.cancelled(s) == 0 {
-			nameless[key{r.accountID, r.kind.Value().typ, r.amount, r.issueDate}] = s
+// findCandidates compares the documents with the records that are not taken. The best candidates come first.
+func (a *assignment) findCandidates(docs []wanted, records []*record) []candidate {
+	var index samedoc.Index
+	for i, r := range records {
+		if !a.taken[r] {
+			index.Add(r.identity(), i)
 		}
 	}
-	for i, d := range u.open() {
-		if account := u.items[i].buyer.account; account != nil && d.ExternalID != "" && u.isUnmatched(i) {
-			for _, issueDate := range []maxpay.Date{d.IssueDate, {}} { // it may have been sent with none
-				if s, ok := nameless[key{account.ID, d.Type, d.Amount.Abs(), issueDate}]; ok {
-					u.dispute(i, s, namelessRecord.with(u.stored[s].id))
-					break
-				}
+	var candidates []candidate
+	for position, w := range docs {
+		identity := w.doc.identity(w.buyer.account)
+		for _, i := range index.Search(identity) {
+			r := records[i]
+			sameBuyer := findAccount(w.buyer.taxIDAccounts, r.accountID) != nil
+			likeness := samedoc.Compare(identity, r.identity(), sameBuyer)
+			if likeness <= samedoc.SharedID || (likeness == samedoc.Unnamed && r.disabled()) {
+				continue
 			}
+			candidates = append(candidates, candidate{position, r, likeness, r.amount == w.doc.Amount.Abs(), w.annulled})
 		}
 	}
+	slices.SortFunc(candidates, func(a, b candidate) int {
+		return cmp.Or(compareStrength(a, b), trueFirst(!a.record.disabled(), !b.record.disabled()), cmp.Compare(a.record.id, b.record.id))
+	})
+	return candidates
 }
 
-// matchAnnulled finds the debts that are still being collected, though the source has cancelled them.
-func (u *upload) matchAnnulled() {
-	rows := make(map[string]int, len(u.annulled))
-	for _, i := range u.annulled {
-		rows[u.Rows[i].Document.LegalNumber] = i
-	}
-	for s := range u.stored {
-		if i, ok := rows[u.stored[s].legalNumber]; ok && !u.stored[s].claimed && u.cancelled(s) == 0 {
-			u.dispute(i, s, stillStanding.with(u.stored[s].id))
-		}
-	}
+// compareStrength puts annulled documents last: one that took a record from a valid document would have it stored again.
+func compareStrength(a, b candidate) int {
+	return cmp.Or(trueFirst(!a.annulled, !b.annulled), cmp.Compare(b.likeness, a.likeness), trueFirst(a.sameAmount, b.sameAmount))
 }
 
-// dispute ends a row that may or may not be a stored record.
-func (u *upload) dispute(i, s int, reason *Reason) {
-	r := &u.stored[s]
-	r.claimed = true
-	u.Rows[i].ReceivableID, u.Rows[i].Account = r.id, u.items[i].buyer.owned(r.accountID)
-	u.end(i, Conflict, reason)
+func trueFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return -1
+	}
+	return 1
 }
 
-// claim is a row that may be a stored record, under another spelling.
-type claim struct {
-	row, record int
-	// sameSeries is false if either side has no letter, and the other has.
-	sameSeries, sameAmount bool
+// pair gives each document that has no record its first free candidate, and returns the records given.
+func (a *assignment) pair(candidates []candidate) []*record {
+	var free []candidate
+	claims := map[*record]int{}
+	for _, c := range candidates {
+		if a.matches[c.position].record == nil && !a.taken[c.record] {
+			free = append(free, c)
+			claims[c.record]++
+		}
+	}
+	var given []*record
+	for _, c := range free {
+		if a.matches[c.position].record == nil {
+			a.matches[c.position] = match{record: c.record, likeness: c.likeness, contested: claims[c.record] > 1}
+			given = append(given, c.record)
+		}
+	}
+	return given
 }
 
-func (u *upload) matchSpellings() {
-	index := map[serial][]int{}
-	for s := range u.stored {
-		if r := &u.stored[s]; !r.claimed {
-			if number, ok := readFiscal(r.legalNumber, r.kind.Value().typ); ok {
-				index[number.serial] = append(index[number.serial], s)
-			}
-		}
-	}
-	if len(index) == 0 {
-		return
-	}
-
-	var claims, blurred []claim
-	for i, d := range u.open() {
-		number, ok := readFiscal(d.LegalNumber, d.Type)
-		if !ok || !u.isUnmatched(i) {
-			continue
-		}
-		for _, s := range index[number.serial] {
-			r := &u.stored[s]
-			other, _ := readFiscal(r.legalNumber, r.kind.Value().typ)
-			c := claim{i, s, number.series == other.series, r.amount == d.Amount.Abs()}
-			kin := find(u.items[i].buyer.kin, r.accountID) != nil
-			switch {
-			case r.kind.Value().typ != d.Type:
-			case number.mayBe(other) && (kin || (c.sameSeries && number.series != "")): // with its letter, it is one document whoever has it
-				claims = append(claims, c)
-			case kin && c.sameAmount && (r.issueDate == d.IssueDate || r.issueDate.IsZero() || d.IssueDate.IsZero()) &&
-				(number.blurs(d.LegalNumber, other) || other.blurs(r.legalNumber, number)):
-				blurred = append(blurred, c)
-			}
-		}
-	}
-	// A record that stands is a better match than one that was cancelled.
-	slices.SortStableFunc(claims, func(a, b claim) int { return u.cancelled(a.record) - u.cancelled(b.record) })
-
-	u.grant(claims, func(c claim) bool { return c.sameSeries && c.sameAmount })
-	u.grant(claims, func(c claim) bool { return c.sameSeries })
-	u.grant(claims, func(c claim) bool { return c.sameAmount })
-	u.grant(claims, func(claim) bool { return true })
-	for _, c := range blurred {
-		if r := &u.stored[c.record]; u.isUnmatched(c.row) && !r.claimed {
-			u.dispute(c.row, c.record, contestedRecord.with(r.legalNumber))
-		}
-	}
-}
-
-func (u *upload) cancelled(s int) int {
-	if u.stored[s].kind.Value().status == maxpay.ReceivableDisabled {
-		return 1
-	}
-	return 0
-}
-
-// grant pairs the claims of one strength. Rows that claim one record together are in conflict.
-func (u *upload) grant(claims []claim, strong func(claim) bool) {
-	var live []claim
-	claimants := map[int]int{}
-	for _, c := range claims {
-		if strong(c) && u.isUnmatched(c.row) && !u.stored[c.record].claimed {
-			live = append(live, c)
-			claimants[c.record]++
-		}
-	}
-	for _, c := range live {
+// noteDuplicates deals with the live records that are left over, though they are a document that has one.
+func (a *assignment) noteDuplicates(certain []candidate) {
+	for _, c := range certain {
+		m := &a.matches[c.position]
 		switch {
-		case !u.isUnmatched(c.row):
-		case claimants[c.record] == 1:
-			u.pair(c.row, c.record)
-		default:
-			u.dispute(c.row, c.record, contestedRecord.with(u.stored[c.record].legalNumber))
+		case a.taken[c.record] || c.record.disabled():
+		case m.record.disabled(): // disabling either copy is how a duplicate is mended
+			*m = match{record: c.record, likeness: c.likeness}
+			a.taken[c.record] = true
+		case m.duplicate == nil:
+			m.duplicate = c.record
 		}
 	}
 }

@@ -2,7 +2,6 @@ package bulk
 
 import (
 	"context"
-	"time"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
 )
@@ -32,16 +31,20 @@ func (u *upload) sendNotes(ctx context.Context) {
 	var deeper []int64
 	for i, d := range u.open() {
 		key := u.familyOf(i)
-		if _, certain := families[key].named(d); !u.since.IsZero() && key.accountID != 0 && (d.ParentLegalNumber == "" || !certain) {
+		if _, certain := families[key].named(d); !u.snap.wholeHistory && key.accountID != 0 && (d.ParentLegalNumber == "" || !certain) {
 			deeper = append(deeper, key.accountID)
 		}
 	}
-	unproven := u.listAccounts(ctx, time.Time{}, deeper, func(r *maxpay.Receivable) {
-		s := keep(r)
-		families[familyKey{accountID: s.accountID}].addStored(&s)
-	})
+	u.snap.noteIncomplete(u.listAccounts(ctx, maxpay.ReceivableFilter{}, deeper, func(r *maxpay.Receivable) bool {
+		u.snap.add(r)
+		return true
+	}))
 	if ctx.Err() != nil {
 		return
+	}
+	if len(deeper) > 0 {
+		u.match() // another run may have stored a note since the plan
+		families = u.families()
 	}
 
 	var ready []int
@@ -49,13 +52,13 @@ func (u *upload) sendNotes(ctx context.Context) {
 		for i, d := range u.open() {
 			if key := u.familyOf(i); byRule != (d.ParentLegalNumber == "") {
 				continue
-			} else if unproven[key.accountID] {
+			} else if u.snap.incomplete[key.accountID] && u.items[i].match == nil {
 				u.end(i, NotAttempted, unprovenAbsence)
 			} else if u.place(i, families[key]) {
 				ready = append(ready, i)
 				continue
 			}
-			u.advance(1)
+			u.progress.advance(1)
 		}
 	}
 	u.send(ctx, ready)
@@ -69,12 +72,12 @@ func (u *upload) place(i int, f *family) bool {
 		it.parentID = p.id
 	}
 	switch {
-	case it.match != 0:
-		u.compare(i, &u.stored[it.match-1], Unchanged)
+	case it.match != nil:
+		u.compare(i, it.match, Unchanged)
 	case p == nil:
 		u.end(i, Rejected, obstacle)
 	case p.faulty:
-		u.end(i, Rejected, rejectedParent.with(p.legalNumber, u.lineOf(p.row)))
+		u.end(i, Rejected, rejectedParent.with(p.legalNumber, lineOf(u.Rows, p.row)))
 	case p.closed():
 		u.end(i, Rejected, closedParent.with(p.legalNumber))
 	case p.id == 0 && u.Rows[p.row].Outcome != Created: // in a dry run a created one has no id
@@ -102,9 +105,9 @@ func (u *upload) families() map[familyKey]*family {
 			})
 		}
 	}
-	for s := range u.stored {
-		if f := families[familyKey{accountID: u.stored[s].accountID}]; f != nil {
-			f.addStored(&u.stored[s])
+	for _, s := range u.snap.records {
+		if f := families[familyKey{accountID: s.accountID}]; f != nil {
+			f.addStored(s)
 		}
 	}
 	return families
@@ -121,7 +124,7 @@ func (u *upload) chooseParent(f *family, note *Document) (*parent, *Reason) {
 		return nil, ambiguousParent.with(note.ParentLegalNumber, named[0].legalNumber, named[1].legalNumber)
 	}
 	if i, ok := u.byLegalNumber[note.ParentLegalNumber]; ok && u.Rows[i].Outcome == Rejected {
-		return nil, rejectedParent.with(note.ParentLegalNumber, u.lineOf(int(i)))
+		return nil, rejectedParent.with(note.ParentLegalNumber, lineOf(u.Rows, i))
 	}
 	return nil, missingParent.with(note.ParentLegalNumber)
 }

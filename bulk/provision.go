@@ -1,6 +1,7 @@
 package bulk
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,8 +9,6 @@ import (
 	"strings"
 	"sync/atomic"
 	"time"
-
-	"github.com/google/uuid"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
 	"github.com/maxpaygo/maxpay-go/internal/wait"
@@ -19,7 +18,7 @@ import (
 // buyer with only credit notes gets none: a new account could hold no parent.
 func (u *upload) provision(ctx context.Context) {
 	var buyers []*buyer
-	firstRow, named := map[*buyer]int{}, map[*buyer]*Document{}
+	firstRow, named := map[*buyer]int{}, map[*buyer]maxpay.ClientParams{}
 	for i, d := range u.open() {
 		b := u.items[i].buyer
 		if d.Type.Sign() < 0 {
@@ -28,8 +27,8 @@ func (u *upload) provision(ctx context.Context) {
 		if _, known := firstRow[b]; !known {
 			firstRow[b], buyers = i, append(buyers, b)
 		}
-		if b.account == nil && named[b] == nil && strings.TrimSpace(d.BusinessName) != "" {
-			named[b] = d
+		if b.account == nil {
+			named[b] = describeClient(named[b], d)
 		}
 	}
 
@@ -37,13 +36,16 @@ func (u *upload) provision(ctx context.Context) {
 	for _, b := range buyers {
 		switch {
 		case b.account != nil:
-		case b.clientID == 0 && named[b] == nil:
+		case b.clientID == 0 && named[b].BusinessName == "":
 			b.block(Rejected, namelessClient.with(b.taxID))
 		default:
 			missing = append(missing, b)
 		}
 	}
-	if !u.opts.DryRun && !u.must(u.checkScopes(ctx, missing)) {
+	if !u.opts.DryRun {
+		u.stopOnError(u.checkScopes(ctx, missing))
+	}
+	if ctx.Err() != nil {
 		return
 	}
 	if len(missing) > 0 {
@@ -55,13 +57,13 @@ func (u *upload) provision(ctx context.Context) {
 		slow = u.awaitAccounts(ctx, buyers)
 	}
 	for i := range u.open() {
-		if b := u.items[i].buyer; u.items[i].match == 0 {
+		if b := u.items[i].buyer; u.items[i].match == nil {
 			u.Rows[i].Account = b.account
 		}
 	}
-	each(ctx, len(slow), func(n int) { u.tryProvisioning(ctx, firstRow[slow[n]]) })
+	inParallel(ctx, slow, func(b *buyer) { u.tryProvisioning(ctx, firstRow[b]) })
 	for i := range u.open() {
-		if b := u.items[i].buyer; b.obstacle != nil && u.items[i].match == 0 {
+		if b := u.items[i].buyer; b.obstacle != nil && u.items[i].match == nil {
 			u.end(i, b.outcome, b.obstacle)
 		}
 	}
@@ -72,7 +74,7 @@ func (u *upload) checkScopes(ctx context.Context, missing []*buyer) error {
 	granted, err := u.client.Scopes(ctx)
 	sends := false
 	for i := range u.open() {
-		sends = sends || u.isUnmatched(i)
+		sends = sends || u.items[i].match == nil
 	}
 	for _, need := range []struct {
 		resource string
@@ -90,29 +92,30 @@ func (u *upload) checkScopes(ctx context.Context, missing []*buyer) error {
 	return err
 }
 
-func (u *upload) createAccounts(ctx context.Context, buyers []*buyer, named map[*buyer]*Document) {
-	u.begin(Accounts, len(buyers))
+func (u *upload) createAccounts(ctx context.Context, buyers []*buyer, named map[*buyer]maxpay.ClientParams) {
+	u.progress.begin(Accounts, len(buyers))
 	var clients, accounts atomic.Int64
-	each(ctx, len(buyers), func(n int) {
-		defer u.advance(1)
-		b := buyers[n]
+	inParallel(ctx, buyers, func(b *buyer) {
+		defer u.progress.advance(1)
 		var err error
 		if b.clientID == 0 {
-			if err = u.createClient(ctx, b, named[b]); err == nil {
+			if err = u.createBuyersClient(ctx, b, named[b]); err == nil {
 				clients.Add(1)
 			}
 		}
 		if err == nil && !u.opts.DryRun {
-			p := maxpay.AccountParams{ClientID: b.clientID}
-			b.account, err = createOrEnsure(ctx, p, u.client.Accounts.Create, u.client.Accounts.Ensure)
+			b.account, err = u.createAccount(ctx, b.clientID)
 		}
 		if mismatch, ok := errors.AsType[*maxpay.MismatchError](err); ok && errors.Is(err, maxpay.ErrAccountDisabled) {
 			b.block(Rejected, disabledAccount.with(mismatch.Stored.(*maxpay.Account).ID))
 		} else if err == nil {
 			accounts.Add(1)
-			u.failures.Store(0)
-		} else if outcome, reason := u.judge(ctx, err); outcome == Rejected {
-			b.block(Rejected, reason)
+			if b.account != nil {
+				b.accounts = append(b.accounts, b.account)
+				b.taxIDAccounts = append(slices.Clip(b.taxIDAccounts), b.account)
+			}
+		} else if v := u.judgeFailure(ctx, err); v.outcome == Rejected {
+			b.block(Rejected, v.reason)
 		} else { // whatever became of the account, the documents were not sent
 			b.block(NotAttempted, noAccountYet.with(err))
 		}
@@ -120,28 +123,28 @@ func (u *upload) createAccounts(ctx context.Context, buyers []*buyer, named map[
 	u.NewClients, u.NewAccounts = int(clients.Load()), int(accounts.Load())
 }
 
-// createOrEnsure spares Ensure's look-up, which the plan has made, unless the create fails.
-func createOrEnsure[P, T any](
-	ctx context.Context, p P,
-	create func(context.Context, P, ...maxpay.CallOption) (*T, error),
-	ensure func(context.Context, P, ...maxpay.CallOption) (*T, bool, error),
-) (*T, error) {
-	v, err := create(ctx, p)
-	if statusOf(err) != 0 && !denied(err) {
-		v, _, err = ensure(ctx, p)
+// describeClient fills in what a row says of a client, and earlier rows did not.
+func describeClient(p maxpay.ClientParams, d *Document) maxpay.ClientParams {
+	if p.BusinessName == "" {
+		p.BusinessName, p.DocumentType = strings.TrimSpace(d.BusinessName), d.DocumentType
 	}
-	return v, err
+	p.BranchDescription = cmp.Or(p.BranchDescription, strings.TrimSpace(d.BranchDescription))
+	p.BranchReferenceAddress = cmp.Or(p.BranchReferenceAddress, strings.TrimSpace(d.BranchAddress))
+	return p
 }
 
-func (u *upload) createClient(ctx context.Context, b *buyer, d *Document) error {
+func (u *upload) createBuyersClient(ctx context.Context, b *buyer, p maxpay.ClientParams) error {
 	if u.opts.DryRun {
 		return nil
 	}
-	p := maxpay.ClientParams{
-		BusinessName: strings.TrimSpace(d.BusinessName), TaxID: b.taxID,
-		DocumentType: d.DocumentType, BranchExternalCode: b.branch,
+	p.TaxID, p.BranchExternalCode = b.taxID, b.branch
+	if b.branch == "" {
+		p.BranchDescription, p.BranchReferenceAddress = "", ""
+	} else {
+		p.BranchDescription = cmp.Or(p.BranchDescription, b.branch)
+		p.BranchReferenceAddress = cmp.Or(p.BranchReferenceAddress, b.branch)
 	}
-	client, err := createOrEnsure(ctx, p, u.client.Clients.Create, u.client.Clients.Ensure)
+	client, err := u.createClient(ctx, p)
 	if err == nil {
 		b.clientID = client.ID
 	}
@@ -150,7 +153,8 @@ func (u *upload) createClient(ctx context.Context, b *buyer, d *Document) error 
 
 // awaitAccounts waits for the CVUs, and returns the buyers whose account has none yet.
 func (u *upload) awaitAccounts(ctx context.Context, buyers []*buyer) (waiting []*buyer) {
-	deadline := time.Now().Add(2 * u.opts.Patience)
+	asked := time.Now() // a request may wait long for its turn, so the last one starts after the deadline
+	deadline := asked.Add(2 * u.opts.Patience)
 	for pause := time.Duration(0); ; pause = min(max(2*pause, quickestPoll), 4*slowestPoll) {
 		var ids []int64
 		waiting = nil
@@ -163,10 +167,11 @@ func (u *upload) awaitAccounts(ctx context.Context, buyers []*buyer) (waiting []
 				waiting, ids = append(waiting, b), append(ids, b.account.ID)
 			}
 		}
-		if len(waiting) == 0 || !time.Now().Before(deadline) || wait.For(ctx, min(pause, time.Until(deadline))) != nil {
+		if len(waiting) == 0 || !asked.Before(deadline) || wait.For(ctx, min(pause, time.Until(deadline))) != nil {
 			return waiting
 		}
-		fresh := u.findAccounts(ctx, ids, nil)
+		asked = time.Now()
+		fresh, _ := u.readAccounts(ctx, ids, nil)
 		for _, b := range waiting {
 			if a := fresh[b.account.ID]; a != nil {
 				*b.account = *a
@@ -180,17 +185,17 @@ func (u *upload) awaitAccounts(ctx context.Context, buyers []*buyer) (waiting []
 // accept it; on the others, the account's rows wait for the next run.
 func (u *upload) tryProvisioning(ctx context.Context, i int) {
 	b := u.items[i].buyer
-	r, err := u.client.Receivables.Create(ctx, u.params(i), maxpay.WithIdempotencyKey(uuid.NewString()))
+	r, err := u.client.Receivables.Create(ctx, u.params(i), randomKey())
+	u.noteWrite(err)
 	if _, exists := errors.AsType[*maxpay.DuplicatedLegalNumberError](err); exists {
 		return
 	}
 	if err == nil {
-		s := keep(r)
-		u.compare(i, &s, Created)
+		u.compare(i, newRecord(r), Created)
 		return
 	}
 	b.block(NotAttempted, stillProvisioning.with(b.account.ID))
-	if outcome, reason := u.judge(ctx, err); outcome == Unknown {
-		u.end(i, Unknown, reason)
+	if v := u.judgeFailure(ctx, err); v.outcome == Unknown {
+		u.end(i, Unknown, v.reason)
 	}
 }

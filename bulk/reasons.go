@@ -64,6 +64,8 @@ var (
 		"el CUIT %s es un cliente nuevo, y ninguna fila trae su nombre", "agregue su razón social"}
 	stillProvisioning = &Reason{"account-provisioning", "account %d has no CVU yet", runAgain,
 		"la cuenta %d todavía no tiene CVU", runAgainSpanish}
+	unprovenAccounts = &Reason{"list-incomplete", "the clients and accounts of CUIT %s could not all be read", runAgain,
+		"no se pudieron leer todos los clientes y las cuentas del CUIT %s", runAgainSpanish}
 	noAccountYet = &Reason{"account-not-created", "the buyer's account could not be created: %v", runAgain,
 		"no se pudo crear la cuenta del comprador: %v", runAgainSpanish}
 
@@ -73,6 +75,8 @@ var (
 		"el registro %.80q puede ser este comprobante u otro con el mismo número", "verifique en Max Pay cuál es, y corrija allí su número"}
 	namelessRecord = &Reason{"stored-ambiguously", "receivable %d has no number and no external id, and is otherwise this document", "check in Max Pay whether it is, and give it its legal number there",
 		"el registro %d no tiene número ni identificador externo, y en lo demás es este comprobante", "verifique en Max Pay si lo es, y cárguele allí su número"}
+	storedTwice = &Reason{"stored-twice", "it is stored twice, as receivables %d and %d", "an upload deletes nothing: disable one of them in Max Pay",
+		"está cargado dos veces, con los ids %d y %d", "la carga no borra nada: anule uno de los dos en Max Pay"}
 	stillStanding = &Reason{"annulled-and-stored", "it is annulled here, and still stands in Max Pay as receivable %d", "an upload deletes nothing: disable it in Max Pay",
 		"está anulado en el archivo, y sigue vigente en Max Pay con el id %d", "la carga no borra nada: anúlelo en Max Pay"}
 	otherDueDate = &Reason{"other-due-date", "the stored due date is %q, not %q", "",
@@ -84,9 +88,11 @@ var (
 		"puede haberse cargado o no: %v", runAgainSpanish}
 	unconfirmed = &Reason{"unconfirmed", "it was sent in a batch, and not confirmed", runAgain,
 		"se envió en un lote y no llegó a confirmarse", runAgainSpanish}
+	unchecked = &Reason{"unconfirmed", "it is stored, but the check for a second copy did not finish", runAgain,
+		"está cargado, pero no se terminó de verificar que no haya otra copia", runAgainSpanish}
 	stoppedEarly = &Reason{"not-sent", "it was not sent: %v", "once that has passed or is corrected, " + runAgain,
 		"no se envió: %v", "cuando eso pase o se corrija, " + runAgainSpanish}
-	unprovenAbsence = &Reason{"list-incomplete", "the account's list kept changing, so the document may be in it under another spelling", runAgain,
+	unprovenAbsence = &Reason{"list-incomplete", "the account's list could not be read whole, so the document may be in it under another spelling", runAgain,
 		"el listado de la cuenta no se pudo leer completo, y el comprobante podría estar escrito de otra forma", runAgainSpanish}
 )
 
@@ -99,7 +105,7 @@ func (r *Reason) with(args ...any) *Reason {
 
 var spanishFields = map[string]string{
 	"receivableAccountId": "cuenta", "receivableType": "tipo", "amount": "importe",
-	"currencyCode": "moneda", "parentReceivableId": "comprobante asociado",
+	"currencyCode": "moneda", "parentReceivableId": "comprobante asociado", "externalId": "identificador externo",
 }
 
 // conflictReason shows both values of each field that differs.

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
+	"github.com/maxpaygo/maxpay-go/internal/samedoc"
 )
 
 // screen starts a row, and ends it if the document alone rules it out.
@@ -44,7 +45,7 @@ func (u *upload) screen(i int, d *Document) {
 
 // normalize returns d, or a copy of it if anything has to change.
 func normalize(d *Document) *Document {
-	legalNumber := cmp.Or(strings.TrimSpace(d.LegalNumber), numberFromID(d.Type, d.ExternalID))
+	legalNumber := cmp.Or(strings.TrimSpace(d.LegalNumber), samedoc.NumberFromID(string(d.Type), d.ExternalID))
 	taxID, err := maxpay.NormalizeTaxID(d.TaxID)
 	if err != nil {
 		taxID = d.TaxID
@@ -56,20 +57,6 @@ func normalize(d *Document) *Document {
 	normal := *d
 	normal.LegalNumber, normal.TaxID, normal.ParentLegalNumber = legalNumber, taxID, parent
 	return &normal
-}
-
-// numberFromID is the legal number of a document that has only an external id.
-// It is a stored format. An ERP numbers each table from 1, so notes get a prefix.
-func numberFromID(t maxpay.ReceivableType, externalID string) string {
-	switch externalID = strings.TrimSpace(externalID); {
-	case externalID == "" || t == maxpay.Invoice || t.Sign() == 0:
-		return externalID
-	case t == maxpay.CreditNote:
-		return "NC-" + externalID
-	case t == maxpay.Debt:
-		return "ND-" + externalID
-	}
-	return string(t) + "-" + externalID
 }
 
 // isOrphan reports whether a row needs a parent and has no way to get one.

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/google/uuid"
-
 	maxpay "github.com/maxpaygo/maxpay-go"
 )
 
@@ -29,7 +27,7 @@ func (u *upload) sendDebts(ctx context.Context) {
 			ready = append(ready, i)
 		}
 	}
-	u.begin(Sending, total)
+	u.progress.begin(Sending, total)
 	u.send(ctx, ready)
 }
 
@@ -38,7 +36,7 @@ func (u *upload) send(ctx context.Context, rows []int) {
 		for _, i := range rows {
 			u.end(i, Created, nil)
 		}
-		u.advance(len(rows))
+		u.progress.advance(len(rows))
 		return
 	}
 	for _, i := range rows {
@@ -47,14 +45,14 @@ func (u *upload) send(ctx context.Context, rows []int) {
 	for wave := range slices.Chunk(rows, waveSize) {
 		size := len(wave)
 		wave = u.stillOpen(wave) // a listing may have shown that another run sent some
-		u.advance(size - len(wave))
+		u.progress.advance(size - len(wave))
 		if len(wave) >= smallestBatch && !u.noBatches && ctx.Err() == nil {
 			u.sendBatches(ctx, wave)
 			wave = u.stillOpen(wave)
 		}
-		each(ctx, len(wave), func(n int) {
-			u.sendOne(ctx, wave[n])
-			u.advance(1)
+		inParallel(ctx, wave, func(i int) {
+			u.sendOne(ctx, i)
+			u.progress.advance(1)
 		})
 	}
 }
@@ -65,38 +63,22 @@ func (u *upload) stillOpen(rows []int) []int {
 
 // sendOne gives a row its exact answer.
 func (u *upload) sendOne(ctx context.Context, i int) {
-	row, p := &u.Rows[i], u.params(i)
-	r, created, err := u.client.Receivables.Ensure(ctx, p)
-	if other := mismatched(err); other != nil && numberedApart(row.Document, other.LegalNumber) {
-		// Two documents share an external id, and so a key. Here the legal number is the identity.
-		r, created, err = u.client.Receivables.Ensure(ctx, p, maxpay.WithIdempotencyKey(uuid.NewString()))
-	}
-	if other := mismatched(err); other != nil {
-		r, err = other, nil
-	}
+	row := &u.Rows[i]
+	r, created, err := u.createReceivable(ctx, row.Document, u.params(i))
 	if err != nil {
-		if outcome, reason := u.judge(ctx, err); outcome == NotAttempted && row.Outcome == Unknown {
-			u.end(i, Unknown, unconfirmed)
-		} else {
-			u.end(i, outcome, reason)
+		v := u.judgeFailure(ctx, err)
+		if v.outcome == NotAttempted && row.Outcome == Unknown {
+			v = verdict{Unknown, unconfirmed}
 		}
+		u.end(i, v.outcome, v.reason)
 		return
 	}
-	u.failures.Store(0)
-	s, outcome := keep(r), Unchanged
-	// The plan would have matched its number, so a late batch or a lost attempt made it.
-	if created || (r.LegalNumber == p.LegalNumber && !r.CreationDate.Before(u.since)) {
+	outcome := Unchanged
+	// A record that is newer than the plan was made by a late batch or a lost attempt.
+	if created || (r.LegalNumber == row.Document.LegalNumber && !r.CreationDate.Before(u.snap.takenAt)) {
 		outcome = Created
 	}
-	u.compare(i, &s, outcome)
-}
-
-func mismatched(err error) *maxpay.Receivable {
-	if mismatch, ok := errors.AsType[*maxpay.MismatchError](err); ok {
-		r, _ := mismatch.Stored.(*maxpay.Receivable)
-		return r
-	}
-	return nil
+	u.compare(i, newRecord(r), outcome)
 }
 
 // submission is what became of a wave's batches.
@@ -108,8 +90,8 @@ type submission struct {
 
 // sendBatches submits rows and confirms them. Those that it leaves open go one by one.
 func (u *upload) sendBatches(ctx context.Context, rows []int) {
-	before, err := u.client.Receivables.Count(ctx, maxpay.ReceivableFilter{FromDate: u.mark})
-	if u.must(unlessUncounted(err)); err != nil {
+	before := u.countReceivables(ctx, maxpay.ReceivableFilter{FromDate: u.mark})
+	if !before.known {
 		u.noBatches = true // they could not be confirmed
 		return
 	}
@@ -126,10 +108,10 @@ func (u *upload) sendBatches(ctx context.Context, rows []int) {
 	}
 	if !u.noBatches {
 		batches := slices.Collect(slices.Chunk(rest, u.batchSize))
-		each(ctx, len(batches), func(n int) { u.submit(ctx, batches[n], &sub) })
+		inParallel(ctx, batches, func(batch []int) { u.submit(ctx, batch, &sub) })
 	}
 	submitted := slices.DeleteFunc(slices.Clone(rows), func(i int) bool { return u.Rows[i].Outcome != Unknown })
-	u.confirm(ctx, submitted, before, sub.lastBatch)
+	u.confirm(ctx, submitted, before.rows, sub.lastBatch)
 }
 
 // submit sends one batch, in halves if it must, and reports whether the server
@@ -140,7 +122,7 @@ func (u *upload) submit(ctx context.Context, rows []int, sub *submission) (refus
 		items[n] = u.params(i)
 	}
 	batch, err := u.client.Receivables.SubmitBatch(ctx, items)
-	status := statusOf(err)
+	u.noteWrite(err)
 	if err == nil || errors.Is(err, maxpay.ErrOutcomeUnknown) {
 		for _, i := range rows {
 			u.Rows[i].Outcome = Unknown
@@ -153,7 +135,7 @@ func (u *upload) submit(ctx context.Context, rows []int, sub *submission) (refus
 		defer sub.mu.Unlock()
 		sub.lastBatch, sub.largest = max(sub.lastBatch, batch.ID), max(sub.largest, len(rows))
 		return false
-	case invalid || status == http.StatusBadRequest || status == http.StatusRequestEntityTooLarge:
+	case invalid || hasStatus(err, http.StatusBadRequest) || hasStatus(err, http.StatusRequestEntityTooLarge):
 		if half := (len(rows) + 1) / 2; half >= smallestBatch/4 {
 			u.submit(ctx, rows[:half], sub)
 			u.submit(ctx, rows[half:], sub)
@@ -161,5 +143,5 @@ func (u *upload) submit(ctx context.Context, rows []int, sub *submission) (refus
 		return true
 	}
 	// Whatever else keeps batches from working, sending a row alone will meet it, or get past it.
-	return status == http.StatusNotImplemented || !maxpay.TryLater(err)
+	return hasStatus(err, http.StatusNotImplemented) || !maxpay.TryLater(err)
 }

@@ -8,21 +8,21 @@ type Key struct {
 	// pointOfSale and serial are what every spelling of a fiscal number shares.
 	pointOfSale uint32
 	serial      uint64
-	// cents is the amount of a record that has no name.
-	cents int64
+	// accountID and cents tell apart the records that have no name.
+	accountID, cents int64
 }
 
 // StoredKeys returns the keys to file a record under.
 func StoredKeys(stored Document) []Key {
 	if stored.IsUnnamed() {
-		return []Key{{cents: stored.Cents}}
+		return []Key{{accountID: stored.AccountID, cents: stored.Cents}}
 	}
 	return nameKeys(stored)
 }
 
 // SearchKeys returns the keys under which a document's record may be filed.
 func SearchKeys(wanted Document) []Key {
-	return append(nameKeys(wanted), Key{cents: wanted.Cents})
+	return append(nameKeys(wanted), Key{accountID: wanted.AccountID, cents: wanted.Cents})
 }
 
 func nameKeys(d Document) []Key {

@@ -1,0 +1,122 @@
+package bulk
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"sync"
+	"sync/atomic"
+
+	maxpay "github.com/maxpaygo/maxpay-go"
+)
+
+const (
+	// workers is enough for 1,000 requests a second at 50 ms each. The client slows them to the server's rate.
+	workers = 64
+	// maxFailedWrites is how many writes may fail in a row, each after all its retries,
+	// before the server is taken to be down. A row that always fails uses two.
+	maxFailedWrites = 48
+)
+
+// session is what the requests of one job share. It is safe for concurrent use.
+type session struct {
+	client *maxpay.Client
+	// stop ends the job's context. The first cause is the job's error.
+	stop         context.CancelCauseFunc
+	progress     *progressReporter
+	failedWrites atomic.Int32
+}
+
+func (s *session) stopOnError(err error) {
+	if err != nil {
+		s.stop(err)
+	}
+}
+
+// noteWrite takes the result of every write, and stops the job once the server seems to take none.
+func (s *session) noteWrite(err error) {
+	if err == nil || isRefusal(err) {
+		s.failedWrites.Store(0)
+		return
+	}
+	failures := s.failedWrites.Add(1)
+	if failures >= maxFailedWrites {
+		s.stop(fmt.Errorf("%d writes in a row failed: %w", failures, err))
+	}
+}
+
+// judgeFailure says how a row ends when its write gave err. It stops the job if every row would get the same answer.
+func (s *session) judgeFailure(ctx context.Context, err error) verdict {
+	if isDenied(err) {
+		s.stop(err)
+	}
+	switch {
+	case errors.Is(err, maxpay.ErrOutcomeUnknown):
+		return verdict{Unknown, noAnswer.with(err)}
+	case isRefusal(err) && !isDenied(err):
+		return verdict{Rejected, refusedByServer.with(err)}
+	case ctx.Err() != nil:
+		return verdict{NotAttempted, stoppedEarly.with(context.Cause(ctx))}
+	}
+	return verdict{NotAttempted, stoppedEarly.with(err)}
+}
+
+// isRefusal reports whether the API, or the SDK's own checks, said no to a write.
+func isRefusal(err error) bool {
+	if errors.Is(err, maxpay.ErrOutcomeUnknown) || maxpay.TryLater(err) || isFromProxy(err) {
+		return false
+	}
+	return isA[*maxpay.ValidationError](err) || isA[*maxpay.APIError](err)
+}
+
+// isDenied reports whether the credentials or their scopes were refused.
+func isDenied(err error) bool {
+	e, ok := errors.AsType[*maxpay.APIError](err)
+	return ok && (e.StatusCode == http.StatusUnauthorized || e.Code == "insufficient-scope" || e.Code == "forbidden")
+}
+
+// isFromProxy reports whether err is a 4xx that the API itself did not give, and so says nothing of a row.
+func isFromProxy(err error) bool {
+	e, ok := errors.AsType[*maxpay.APIError](err)
+	return ok && e.Code == "" && e.StatusCode < http.StatusInternalServerError && !maxpay.TryLater(err)
+}
+
+func isA[E error](err error) bool {
+	var target E
+	return errors.As(err, &target)
+}
+
+func hasStatus(err error, status int) bool {
+	e, ok := errors.AsType[*maxpay.APIError](err)
+	return ok && e.StatusCode == status
+}
+
+func isIncomplete(err error) bool { return errors.Is(err, maxpay.ErrListIncomplete) }
+
+func ignoreIncomplete(err error) error {
+	if isIncomplete(err) {
+		return nil
+	}
+	return err
+}
+
+// inParallel calls work for each item, side by side, until the context ends.
+func inParallel[T any](ctx context.Context, items []T, work func(T)) {
+	queue := make(chan T)
+	var running sync.WaitGroup
+	for range min(len(items), workers) {
+		running.Go(func() {
+			for item := range queue {
+				if ctx.Err() == nil {
+					work(item)
+				}
+			}
+		})
+	}
+	for _, item := range items {
+		queue <- item
+	}
+	close(queue)
+	running.Wait()
+}
