@@ -18,14 +18,14 @@ type createFunc[P, T any] func(context.Context, P, ...maxpay.CallOption) (*T, er
 
 // createGuarded creates something that the server keeps unique by a business key. The server may
 // replay a failure under the usual idempotency key for a day, so after one it tries a random key.
-func createGuarded[P, T any](ctx context.Context, s *session, create createFunc[P, T], params P) (*T, error) {
+func createGuarded[P, T any](ctx context.Context, create createFunc[P, T], params P, noteWrite func(error)) (*T, error) {
 	created, err := create(ctx, params)
-	s.noteWrite(err)
+	noteWrite(err)
 	if !mayBeReplayed(err) {
 		return created, err
 	}
 	created, secondErr := create(ctx, params, randomKey())
-	s.noteWrite(secondErr)
+	noteWrite(secondErr)
 	if secondErr != nil && !isTaken(secondErr) && errors.Is(err, maxpay.ErrOutcomeUnknown) {
 		return nil, err // the first request may still be applied
 	}
@@ -44,7 +44,13 @@ func isTaken(err error) bool {
 }
 
 func (s *session) createClient(ctx context.Context, p maxpay.ClientParams) (*maxpay.ClientRecord, error) {
-	client, err := createGuarded(ctx, s, s.client.Clients.Create, p)
+	// Only the account that follows shows that writes work. Else new clients would hide that no account can be made.
+	noteFailure := func(err error) {
+		if err != nil {
+			s.noteWrite(err)
+		}
+	}
+	client, err := createGuarded(ctx, s.client.Clients.Create, p, noteFailure)
 	if isTaken(err) {
 		client, _, err = s.client.Clients.Ensure(ctx, p)
 	}
@@ -53,7 +59,7 @@ func (s *session) createClient(ctx context.Context, p maxpay.ClientParams) (*max
 
 func (s *session) createAccount(ctx context.Context, clientID int64) (*maxpay.Account, error) {
 	p := maxpay.AccountParams{ClientID: clientID}
-	account, err := createGuarded(ctx, s, s.client.Accounts.Create, p)
+	account, err := createGuarded(ctx, s.client.Accounts.Create, p, s.noteWrite)
 	if isTaken(err) {
 		account, _, err = s.client.Accounts.Ensure(ctx, p)
 	}
@@ -63,7 +69,7 @@ func (s *session) createAccount(ctx context.Context, clientID int64) (*maxpay.Ac
 // createReceivable stores d, which p describes, or returns the record that is in its way.
 func (s *session) createReceivable(ctx context.Context, d *Document, p maxpay.ReceivableParams) (r *maxpay.Receivable, created bool, err error) {
 	receivables := s.client.Receivables
-	r, err = createGuarded(ctx, s, receivables.Create, p)
+	r, err = createGuarded(ctx, receivables.Create, p, s.noteWrite)
 
 	if reuse, ok := errors.AsType[*maxpay.IdempotencyKeyReuseError](err); ok {
 		r, created, err = s.findHolder(ctx, p, reuse.ExistingResourceID)

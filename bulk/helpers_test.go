@@ -3,6 +3,7 @@ package bulk_test
 import (
 	"fmt"
 	"net/http"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -120,4 +121,67 @@ func (w world) writes() (n int) {
 		}
 	}
 	return n
+}
+
+const day = 24 * time.Hour
+
+// crowd stores more receivables, all a stranger's, than an upload would read without narrowing its lists.
+func (w world) crowd(age time.Duration) {
+	account := w.account("30999999990", "")
+	for range 2500 {
+		w.fake.SeedReceivable(maxpaytest.Receivable{
+			AccountID: account, Amount: 1, IssueDate: today.AddDays(-500).String(), CreationDate: w.fake.Now().Add(-age),
+		})
+	}
+}
+
+// onEveryServer runs a test against each way in which an upload reads the server.
+func onEveryServer(t *testing.T, test func(world)) {
+	for name, fill := range map[string]func(world){
+		"read whole":      func(world) {},
+		"read by date":    func(w world) { w.crowd(400 * day) },
+		"read by account": func(w world) { w.crowd(day) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			inBubble(t, func(w world) {
+				fill(w)
+				test(w)
+			})
+		})
+	}
+}
+
+type roundTripper func(*http.Request) (*http.Response, error)
+
+func (f roundTripper) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }
+
+// clientThrough returns a client whose requests go to intercept, which may pass them on to the fake.
+func (w world) clientThrough(intercept func(r *http.Request, fake http.RoundTripper) (*http.Response, error)) *maxpay.Client {
+	cfg := w.fake.Config()
+	fake := cfg.HTTPClient.Transport
+	cfg.HTTPClient = &http.Client{Transport: roundTripper(func(r *http.Request) (*http.Response, error) { return intercept(r, fake) })}
+	client, err := maxpay.New(cfg)
+	require.NoError(w, err)
+	return client
+}
+
+// uploadAround is upload, with something else happening between its plan and its first receivable.
+func (w world) uploadAround(meanwhile func(), opts bulk.Options, docs ...bulk.Document) *bulk.Result {
+	w.Helper()
+	var once sync.Once
+	opts.Progress = func(p bulk.Progress) {
+		if p.Stage == bulk.Sending {
+			once.Do(meanwhile)
+		}
+	}
+	return w.upload(opts, docs...)
+}
+
+// patientClient has the SDK's default waits, where the fake's own client has short ones.
+func (w world) patientClient() *maxpay.Client {
+	cfg := w.fake.Config()
+	cfg.MinBackoff, cfg.MaxBackoff = 0, 0
+	client, err := maxpay.New(cfg)
+	require.NoError(w, err)
+	return client
 }

@@ -212,3 +212,29 @@ func TestARecordSentEarlierWithOnlyAnIDIsNotSentAgain(t *testing.T) {
 		})
 	}
 }
+
+func TestANewBranchHasADescriptionAndAnAddress(t *testing.T) {
+	inBubble(t, func(w world) {
+		row := func(number, branch, description, address string) bulk.Document {
+			return with(invoice(number, "1"), func(d *bulk.Document) {
+				d.BranchCode, d.BranchDescription, d.BranchAddress = branch, description, address
+			})
+		}
+		w.upload(bulk.Options{}, row("1-1", "N", "Norte", ""), row("1-2", "N", "", "Mitre 1"), row("1-3", "S", "", ""), row("1-4", "", "Central", "Roca 2"))
+		got := map[string][2]string{}
+		for _, c := range w.fake.Clients() {
+			got[c.BranchExternalCode] = [2]string{c.BranchDescription, c.BranchReferenceAddress}
+		}
+		assert.Equal(w, map[string][2]string{"N": {"Norte", "Mitre 1"}, "S": {"S", "S"}, "": {}}, got)
+	})
+}
+
+func TestABranchWhoseKeyWasUsedWithAnotherBodyIsStillCreated(t *testing.T) {
+	inBubble(t, func(w world) {
+		w.fake.Inject(maxpaytest.Fault{Method: "POST", Path: "/v1/clients", Status: 500})
+		_, err := w.fake.Client().Clients.Create(w.Context(), maxpay.ClientParams{BusinessName: "Kiosco Sur SRL", TaxID: kiosk, BranchExternalCode: "N"})
+		require.Error(w, err)
+		w.expect([]string{"created"}, with(invoice("1-1", "1"), func(d *bulk.Document) { d.BranchCode = "N" }))
+		assert.Len(w, w.fake.Clients(), 1)
+	}, maxpaytest.WithBehavior(maxpaytest.Behavior{StoreFailures: true}))
+}

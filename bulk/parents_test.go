@@ -63,7 +63,6 @@ func (w world) parentOf(row bulk.Row) string {
 }
 
 func TestANoteGoesUnderItsOwnSeries(t *testing.T) {
-	const day = 24 * time.Hour
 	unreadable := with(invoice("FA-0004-00000011", "10"), func(d *bulk.Document) { d.Reject = &bulk.Reason{Code: "bad-date"} })
 	for name, tc := range map[string]struct {
 		stored map[string]time.Duration
@@ -87,9 +86,13 @@ func TestANoteGoesUnderItsOwnSeries(t *testing.T) {
 			invoice("FA-0004-00000011", "10"), note("NCA-0004-00000001", "5", "0004-00000011")}, "FA-0004-00000011"},
 	} {
 		inBubble(t, func(w world) {
+			w.crowd(400 * day) // so that an old parent is not in the first listing
 			account := w.account(kiosk, "")
 			for legalNumber, age := range tc.stored {
-				w.stored(account, legalNumber, 10_00, age)
+				created := w.fake.Now().Add(-age)
+				w.fake.SeedReceivable(maxpaytest.Receivable{
+					AccountID: account, LegalNumber: legalNumber, Amount: 10_00, CreationDate: created, IssueDate: maxpay.DateOf(created.UTC()).String(),
+				})
 			}
 			assert.Equal(w, tc.want, w.parentOf(w.upload(bulk.Options{}, tc.docs...).Rows[len(tc.docs)-1]), name)
 		})

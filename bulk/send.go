@@ -74,8 +74,8 @@ func (u *upload) sendOne(ctx context.Context, i int) {
 		return
 	}
 	outcome := Unchanged
-	// A record that is newer than the plan was made by a late batch or a lost attempt.
-	if created || (r.LegalNumber == row.Document.LegalNumber && !r.CreationDate.Before(u.snap.takenAt)) {
+	// The plan would have seen a recent record, so this one was made by a late batch or a lost attempt.
+	if created || (r.LegalNumber == row.Document.LegalNumber && !r.CreationDate.Before(u.snap.recent.FromDate)) {
 		outcome = Created
 	}
 	u.compare(i, newRecord(r), outcome)

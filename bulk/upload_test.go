@@ -96,6 +96,7 @@ func TestOneBadRowStopsNothing(t *testing.T) {
 	inBubble(t, func(w world) {
 		docs := invoices(100, 2)
 		docs[10].Description = "\xff"
+		w.crowd(400 * day)
 		w.stored(w.account(kiosk, ""), docs[20].LegalNumber, 1, 400*24*time.Hour)
 		result := w.upload(bulk.Options{}, docs...)
 		assert.Equal(w, []string{"rejected refused", "conflict stored-differently"}, []string{outcomes(result)[10], outcomes(result)[20]})
@@ -194,7 +195,8 @@ func TestOthersWritesAreNotOurProgress(t *testing.T) {
 		for _, every := range []time.Duration{20 * time.Millisecond, 2 * time.Second} {
 			inBubble(t, func(w world) {
 				docs, other := invoices(30, 3), w.account(club, "")
-				w.stored(other, docs[0].LegalNumber, 1, 40*24*time.Hour) // the batch will refuse this row
+				w.crowd(400 * day)
+				w.stored(other, docs[0].LegalNumber, 1, 40*day) // the plan does not see it, and the batch will refuse this row
 				ctx, cancel := context.WithTimeout(w.Context(), time.Minute)
 				var busy sync.WaitGroup
 				busy.Go(func() {

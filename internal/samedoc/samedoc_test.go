@@ -72,10 +72,23 @@ func TestAnIndexMissesNoRecordThatIsAlike(t *testing.T) {
 	for _, wanted := range docs {
 		searched := samedoc.SearchKeys(wanted)
 		for _, stored := range docs {
+			if samedoc.Compare(wanted, stored, true) > samedoc.SharedID {
+				var index samedoc.Index
+				index.Add(stored, 0)
+				assert.NotEmpty(t, index.Search(wanted), "%+v misses %+v", wanted, stored)
+			}
 			if samedoc.Compare(wanted, stored, true) != samedoc.Different {
 				found := slices.ContainsFunc(samedoc.StoredKeys(stored), func(k samedoc.Key) bool { return slices.Contains(searched, k) })
 				assert.True(t, found, "%+v misses %+v", wanted, stored)
 			}
 		}
 	}
+}
+
+func TestAnIndexLeavesOutWhatOnlySharesAnID(t *testing.T) {
+	var index samedoc.Index
+	index.Add(invoice("FA-0001-00000001", "7"), 0)
+	index.Add(invoice("", "7"), 1)
+	assert.Equal(t, []int{1}, index.Search(invoice("FA-0001-00000002", "7")))
+	assert.Equal(t, []int{0, 1}, index.Search(invoice("", "7")))
 }
