@@ -86,6 +86,37 @@ func TestRequestsOfTenRowsAgainstAYearOfHistory(t *testing.T) {
 	}
 }
 
+func TestTwentyRequestsAMinuteAreEnough(t *testing.T) {
+	for name, tc := range map[string]struct {
+		option maxpaytest.Option
+		singly bool
+	}{
+		"quick batches":    {maxpaytest.WithBatchSpeed(2000), false},
+		"slow batches":     {maxpaytest.WithBatchSpeed(5), false},
+		"no batch status":  {maxpaytest.WithBehavior(maxpaytest.Behavior{BatchStatus: maxpaytest.BatchNotFound}), false},
+		"slow CVUs":        {maxpaytest.WithProvisioningDelay(29 * time.Second), false},
+		"no batch service": {maxpaytest.WithoutBatches(), true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			inBubble(t, func(w world) {
+				docs := invoices(1200, 30)
+				result, _, _, err := w.measure(docs)
+				require.NoError(w, err)
+				assert.Equal(w, len(docs), result.Count(bulk.Created))
+				w.holdsExactly(docs)
+				assert.Equal(w, tc.singly, w.fake.Stats().ByRoute["POST /v1/receivables"] > 0)
+			}, network(20.0/60, tc.option)...)
+		})
+	}
+}
+
+func TestManyAccountsWithNoCVUStopNoOthers(t *testing.T) {
+	inBubble(t, func(w world) {
+		w.account(taxID(0), "")
+		assert.Equal(w, 1, w.upload(bulk.Options{}, invoices(60, 60)...).Count(bulk.Created))
+	}, maxpaytest.WithProvisioningDelay(time.Hour), maxpaytest.WithBehavior(maxpaytest.Behavior{RefuseProvisioning: http.StatusConflict}))
+}
+
 func TestAServerThatTakesNoWritesStopsTheUploadSoon(t *testing.T) {
 	for name, fault := range map[string]maxpaytest.Fault{
 		"503": {Status: 503}, "500": {Status: 500}, "dropped": {Kind: maxpaytest.DropBefore},

@@ -36,7 +36,7 @@ func (s *session) stopOnError(err error) {
 
 // noteWrite takes the result of every write, and stops the job once the server seems to take none.
 func (s *session) noteWrite(err error) {
-	if err == nil || isRefusal(err) {
+	if err == nil || isRefusal(err) || hasStatus(err, http.StatusConflict) {
 		s.failedWrites.Store(0)
 		return
 	}

@@ -172,7 +172,11 @@ func TestTheWaitForAnAccountHasAnEnd(t *testing.T) {
 		inBubble(t, func(w world) {
 			start := time.Now()
 			w.expect(want, invoices(2, 1)...)
-			assert.Equal(w, 30*time.Second, time.Since(start))
+			if refusal == 409 { // it may mean that the key is in flight, so the client waits for it too
+				assert.WithinRange(w, time.Now(), start.Add(30*time.Second), start.Add(90*time.Second))
+			} else {
+				assert.Equal(w, 30*time.Second, time.Since(start))
+			}
 		}, maxpaytest.WithProvisioningDelay(time.Hour), maxpaytest.WithBehavior(maxpaytest.Behavior{RefuseProvisioning: refusal}))
 	}
 }
