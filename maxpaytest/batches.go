@@ -20,6 +20,7 @@ type batch struct {
 	succeeded int
 	origin    string
 	token     string
+	logged    *Request
 }
 
 type batchItem struct {
@@ -69,7 +70,7 @@ func (s *Server) submitBatch(c *call) reply {
 	if p != nil {
 		return p.reply()
 	}
-	b := batch{items: make([]batchItem, len(in.Items)), origin: originOf(c.request), token: rand.Text()}
+	b := batch{items: make([]batchItem, len(in.Items)), origin: originOf(c.request), token: rand.Text(), logged: c.logged}
 	for i, raw := range in.Items {
 		b.items[i].input, b.items[i].problem = decode[receivableInput](raw)
 	}
@@ -114,6 +115,7 @@ func (s *Server) workItem(b *batch) {
 		if r, item.problem = s.acceptReceivable(&item.input.Receivable); r != nil {
 			item.receivableID = r.ID
 			b.succeeded++
+			s.logCreation(b.logged, r.ID)
 		}
 	}
 	item.input = nil

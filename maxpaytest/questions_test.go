@@ -1,8 +1,10 @@
 package maxpaytest_test
 
 import (
+	"fmt"
 	"net/http"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -51,6 +53,24 @@ func TestAWriteThatTheGatewayGaveUpOn(t *testing.T) {
 			assert.Len(t, a.Receivables(), tt.later)
 		})
 	}
+}
+
+func TestTheLogShowsWhatEachRequestCreatedAndWhen(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		a := behaving(t, "late-attempts", maxpaytest.WithBatchSpeed(1)).seeded()
+		a.Inject(maxpaytest.Fault{Status: 504})
+		a.do("POST /v1/receivables", "k", debtBody)
+		a.expect("202", "POST /v1/receivables/batches", batchOf(2))
+		a.Advance(time.Hour)
+
+		var created []string
+		for _, r := range a.Requests() {
+			for _, c := range r.Created {
+				created = append(created, fmt.Sprint(r.Path, " ", c.ID, " ", c.Time.Sub(r.Time)))
+			}
+		}
+		assert.Equal(t, []string{"/v1/receivables 100003 2m0s", "/v1/receivables/batches 100001 1s", "/v1/receivables/batches 100002 2s"}, created)
+	})
 }
 
 func TestWhatAPutDoes(t *testing.T) {

@@ -1,6 +1,7 @@
 package maxpaytest
 
 import (
+	"net/http"
 	"net/url"
 	"strconv"
 	"strings"
@@ -58,7 +59,11 @@ func locked(fn handler) handler {
 		if !s.exists(c) {
 			return notFound("record in " + c.route.collection).reply()
 		}
-		return fn(s, c)
+		r := fn(s, c)
+		if r.status == http.StatusCreated {
+			s.logCreation(c.logged, r.resourceID)
+		}
+		return r
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"slices"
 	"time"
 )
 
@@ -27,6 +28,15 @@ type Request struct {
 	Fault FaultKind
 	// Replayed says that its key had a stored reply, so it did not run.
 	Replayed bool
+	// Created is what it stored: one record, or those of a batch so far.
+	Created []Creation
+}
+
+// Creation is a record that a request stored. A request that was held, late or
+// a batch stores it after its own Time.
+type Creation struct {
+	ID   int64
+	Time time.Time // on the fake's clock
 }
 
 // Stats counts the API's traffic.
@@ -53,6 +63,7 @@ func (s *Server) Requests() []Request {
 	all := make([]Request, len(s.traffic.log))
 	for i, r := range s.traffic.log {
 		all[i] = *r
+		all[i].Created = slices.Clone(r.Created)
 	}
 	return all
 }
@@ -97,6 +108,12 @@ func (s *Server) logReply(c *call, status int) {
 	}
 	if c.logged != nil {
 		c.logged.Status, c.logged.Replayed = status, c.replayed
+	}
+}
+
+func (s *Server) logCreation(by *Request, id int64) {
+	if by != nil {
+		by.Created = append(by.Created, Creation{id, s.now})
 	}
 }
 
