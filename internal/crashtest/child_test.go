@@ -45,8 +45,10 @@ type job struct {
 	Kind    kind
 	Count   int
 	Journal journaltest.Location
-	// Create sends with no look-up, so that only the key and the journal protect.
+	// Create says to call Create, and not Ensure.
 	Create bool
+	// AttemptTimeout is the SDK's default if zero.
+	AttemptTimeout time.Duration
 
 	BaseURL, ClientID, Secret string
 	AccountID                 int64
@@ -116,7 +118,10 @@ func (j job) connect(book idem.Journal) (sender, error) {
 	if j.Kind == withdrawal {
 		return j.connectPix(book)
 	}
-	c, err := maxpay.New(maxpay.Config{BaseURL: j.BaseURL, ClientID: j.ClientID, ClientSecret: j.Secret, Company: "demo", Journal: book, Now: j.now})
+	c, err := maxpay.New(maxpay.Config{
+		BaseURL: j.BaseURL, ClientID: j.ClientID, ClientSecret: j.Secret, Company: "demo",
+		Journal: book, Now: j.now, AttemptTimeout: j.AttemptTimeout,
+	})
 	amount := maxpay.MustParseAmount("1500.00")
 	return func(ctx context.Context, name string) (int64, error) {
 		if j.Kind == transfer {

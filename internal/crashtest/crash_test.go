@@ -26,7 +26,9 @@ func killWhileSending(t *testing.T, s *server, applied bool) {
 	t.Helper()
 	set := &trap{apply: applied, sprung: make(chan struct{})}
 	s.trap.Store(set)
-	c := spawn(t, s.job)
+	doomed := s.job
+	doomed.AttemptTimeout = 3 * time.Second // A re-run waits so long for the attempt, in case its process is alive.
+	c := spawn(t, doomed)
 	release(t, c)
 	select {
 	case <-set.sprung:
@@ -47,26 +49,29 @@ func inDoubt(t *testing.T, book *journal.Journal) []idem.Entry {
 
 func TestKilledBetweenSendingAndRecording(t *testing.T) {
 	for _, test := range []struct {
-		name          string
-		applied, late bool
+		name    string
+		applied bool
+		pause   time.Duration
 	}{
-		{"applied, run again inside the window", true, false},
-		{"applied, run again after the window", true, true},
-		{"not applied, run again inside the window", false, false},
-		{"not applied, run again after the window", false, true},
+		{"applied, run again at once", true, 0},
+		{"applied, run again inside the window", true, 10 * time.Minute},
+		{"applied, run again after the window", true, 25 * time.Hour},
+		{"not applied, run again at once", false, 0},
+		{"not applied, run again inside the window", false, 10 * time.Minute},
+		{"not applied, run again after the window", false, 25 * time.Hour},
 	} {
 		t.Run(test.name, func(t *testing.T) {
+			t.Parallel()
 			eachKind(t, func(t *testing.T, s *server) {
 				killWhileSending(t, s, test.applied)
 				book := s.job.Journal.MustOpen(t)
 				doubts := inDoubt(t, book)
 				require.Len(t, doubts, 1, "the claim must outlive the process")
 
-				if test.late {
-					s.expireKeys()
-				}
-				// A look-up can find a record on Max Pay. Nothing else ends a doubt after the window.
-				if test.late && (s.job.Kind == withdrawal || !test.applied) {
+				s.advance(test.pause)
+				// On Max Pay a look-up ends the doubt. PIX has none, so after the window only a person can.
+				keyExpired := test.pause > s.window
+				if keyExpired && s.job.Kind == withdrawal {
 					told := run(t, s.job)[0]
 					require.True(t, told.Unknown && told.Unsettled, "%+v", told)
 					require.EqualValues(t, 1, s.writes.Load())
@@ -79,7 +84,7 @@ func TestKilledBetweenSendingAndRecording(t *testing.T) {
 
 				s.requireOneEach(t, run(t, s.job))
 				require.Empty(t, inDoubt(t, book))
-				if test.late && test.applied {
+				if test.applied && (keyExpired || s.job.Kind != withdrawal) {
 					require.EqualValues(t, 1, s.writes.Load())
 				}
 			})
@@ -90,7 +95,11 @@ func TestKilledBetweenSendingAndRecording(t *testing.T) {
 func TestTwoProcessesRaceOnOneJournal(t *testing.T) {
 	eachKind(t, func(t *testing.T, s *server) {
 		s.job.Count = 60
-		s.pairs.Store(&pairs{repeated: map[string]chan struct{}{}})
+		if s.job.Kind == withdrawal {
+			s.pairs.Store(&pairs{repeated: map[string]chan struct{}{}})
+		} else {
+			s.slowWrites.Store(true)
+		}
 		// They also race to create the journal.
 		other := s.job
 		other.Create = true
@@ -100,9 +109,12 @@ func TestTwoProcessesRaceOnOneJournal(t *testing.T) {
 		s.requireOneEach(t, first)
 		s.requireOneEach(t, second)
 		require.Empty(t, inDoubt(t, s.job.Journal.MustOpen(t)))
-		require.GreaterOrEqual(t, int(s.writes.Load()), s.job.Count*3/2, "both must have sent at least half")
+		if s.job.Kind == withdrawal {
+			require.GreaterOrEqual(t, int(s.writes.Load()), s.job.Count*3/2, "both must have sent at least half")
+		} else {
+			require.EqualValues(t, s.job.Count, s.writes.Load(), "each must wait for the other's attempt, and send no copy")
+		}
 
-		// With the keys gone and no look-up, only what the two recorded prevents a repeat.
 		s.expireKeys()
 		s.job.Create = true
 		writes := s.writes.Load()

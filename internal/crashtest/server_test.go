@@ -34,6 +34,8 @@ type server struct {
 	trap   atomic.Pointer[trap]
 	// pairs, if set, makes writes wait for their repeats.
 	pairs atomic.Pointer[pairs]
+	// slowWrites keeps each write in flight for a while, so that another process meets it.
+	slowWrites atomic.Bool
 }
 
 // pairs holds every other operation until it has been sent twice, so that the
@@ -128,6 +130,9 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		if p := s.pairs.Load(); p != nil {
 			p.await(r)
 		}
+		if s.slowWrites.Load() {
+			time.Sleep(20 * time.Millisecond)
+		}
 	}
 	if set == nil {
 		s.fake.ServeHTTP(w, r)
@@ -141,10 +146,12 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	<-r.Context().Done()
 }
 
-func (s *server) expireKeys() {
-	s.fake.Advance(s.window + time.Minute)
-	s.job.Ahead += s.window + time.Minute
+func (s *server) advance(d time.Duration) {
+	s.fake.Advance(d)
+	s.job.Ahead += d
 }
+
+func (s *server) expireKeys() { s.advance(s.window + time.Minute) }
 
 // requireOneEach checks that every operation has one record, and that the answers name it.
 func (s *server) requireOneEach(t *testing.T, answers []answer) {
