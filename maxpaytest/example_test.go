@@ -19,7 +19,7 @@ func Example() {
 
 	fake.Inject(maxpaytest.Fault{Method: "POST", Path: "/v1/receivables", Kind: maxpaytest.DropAfter, Times: 2})
 	_, err := client.Receivables.Create(context.Background(), maxpay.ReceivableParams{
-		ExternalID: "202605-00012345", AccountID: account.ID, Type: maxpay.Invoice, Amount: maxpay.MustParseAmount("45000"),
+		LegalNumber: "FA-0001-00012345", AccountID: account.ID, Type: maxpay.Invoice, Amount: maxpay.MustParseAmount("45000"),
 	})
 	if err != nil {
 		log.Fatal(err)
