@@ -73,16 +73,13 @@ func TestPostgresThatStopsAnsweringFailsEveryOperation(t *testing.T) {
 	query.Del("port")
 	dsn.Host, dsn.RawQuery = proxy.Addr(), query.Encode()
 
-	journal.SetPostgresTimeout(t, time.Second)
+	journal.SetPostgresTimeout(t, 2*time.Second)
 	j := journaltest.Location(dsn.String()).MustOpen(t)
-	var warmUp errgroup.Group
-	for range 16 {
-		warmUp.Go(func() error { return increment(t.Context(), j, 1) })
-	}
-	require.NoError(t, warmUp.Wait())
+	e := store(t, j, entry("k", ""))
+	fillPool(t, at, j)
 
 	proxy.Silence()
-	ctx, e := t.Context(), entry("k", "")
+	ctx := t.Context()
 	var operations errgroup.Group
 	for _, operation := range []func() error{
 		func() error { _, err := j.Get(ctx, e.EntryID); return err },
@@ -94,7 +91,7 @@ func TestPostgresThatStopsAnsweringFailsEveryOperation(t *testing.T) {
 	} {
 		operations.Go(func() error {
 			err := operation()
-			assert.ErrorContains(t, err, "PostgreSQL did not answer within 1s")
+			assert.ErrorContains(t, err, "PostgreSQL did not answer within 2s")
 			assert.NotErrorIs(t, err, context.DeadlineExceeded)
 			return nil
 		})
@@ -102,7 +99,27 @@ func TestPostgresThatStopsAnsweringFailsEveryOperation(t *testing.T) {
 	require.NoError(t, operations.Wait())
 
 	proxy.AcceptNew()
-	assert.Equal(t, 16, get(t, j, counter).Status, "the dead connections must be gone")
+	assert.Equal(t, e, get(t, j, e.EntryID), "the dead connections must be gone")
+}
+
+// fillPool leaves j with ten idle connections, by making ten reads wait for a lock.
+func fillPool(t *testing.T, at journaltest.Location, j *journal.Journal) {
+	lock, err := at.DB(t).Begin()
+	require.NoError(t, err)
+	defer lock.Rollback() //nolint:errcheck // it matters only if the test has failed
+	_, err = lock.Exec("LOCK TABLE maxpay_journal")
+	require.NoError(t, err)
+	var reads errgroup.Group
+	for range 10 {
+		reads.Go(func() error { _, err := j.Get(t.Context(), counter); return err })
+	}
+	require.Eventually(t, func() bool {
+		var waiting int
+		err := lock.QueryRow("SELECT count(*) FROM pg_locks WHERE relation = 'maxpay_journal'::regclass AND NOT granted").Scan(&waiting)
+		return err == nil && waiting == 10
+	}, 5*time.Second, 5*time.Millisecond)
+	require.NoError(t, lock.Commit())
+	require.NoError(t, reads.Wait())
 }
 
 func TestTheDatabaseTellsTheTime(t *testing.T) {
