@@ -52,7 +52,7 @@ func (u *upload) sendNotes(ctx context.Context) {
 		for i, d := range u.open() {
 			if key := u.familyOf(i); byRule != (d.ParentLegalNumber == "") {
 				continue
-			} else if u.snap.incomplete[key.accountID] && u.items[i].match == nil {
+			} else if u.snap.incomplete[key.accountID] {
 				u.end(i, NotAttempted, unprovenAbsence)
 			} else if u.place(i, families[key]) {
 				ready = append(ready, i)

@@ -232,6 +232,14 @@ func TestNoNoteIsSentIfItsAccountsHistoryHasAnUnreadableRow(t *testing.T) {
 	})
 }
 
+func TestAStoredNoteIsNoConflictBecauseItsParentCannotBeRead(t *testing.T) {
+	inBubble(t, func(w world) {
+		n := note("NCA-0004-00000001", "5", "FA-0004-00000011")
+		w.upload(bulk.Options{}, invoice("FA-0004-00000011", "777.77"), n)
+		assert.Equal(w, []string{"notAttempted list-incomplete"}, w.uploadUnreadable("777.77", `"many"`, n))
+	})
+}
+
 func TestAnUnreadableAccountHoldsUpOnlyItsBuyer(t *testing.T) {
 	inBubble(t, func(w world) {
 		id := w.account(taxID(0), "")
