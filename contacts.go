@@ -50,7 +50,9 @@ func (s *ContactService) prepare(p *ContactParams, opts []CallOption) (write, er
 	if err := p.normalize(); err != nil {
 		return write{}, err
 	}
-	return newPost(s.col.path, p, opts)
+	w, err := newPost(s.col.path, p, opts)
+	w.ConflictIsFinal = true // it is how the server says that the account is saved
+	return w, err
 }
 
 // Create is POST /contacts. Its key is random: a derived one would replay a

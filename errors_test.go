@@ -3,6 +3,7 @@ package maxpay_test
 import (
 	"errors"
 	"testing"
+	"testing/synctest"
 
 	"github.com/jarcoal/httpmock"
 	"github.com/stretchr/testify/assert"
@@ -46,7 +47,9 @@ func TestTypedConflicts(t *testing.T) {
 	assert.EqualValues(t, 12, as[*maxpay.DuplicatedLegalNumberError](t, odd).ExistingResourceID)
 }
 
-func TestWhatEachReplyProves(t *testing.T) {
+func TestWhatEachReplyProves(t *testing.T) { synctest.Test(t, whatEachReplyProves) }
+
+func whatEachReplyProves(t *testing.T) {
 	for _, tc := range []struct {
 		status            int
 		body              string

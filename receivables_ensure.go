@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"slices"
 	"strings"
 	"time"
 
@@ -92,6 +91,12 @@ func (s *ReceivableService) Ensure(ctx context.Context, p ReceivableParams, opts
 		return nil, false, &ValidationError{"externalId", "or legalNumber is required, to look the receivable up by"}
 	}
 	result, err := s.once(ctx, &w, &p)
+	if _, taken := legalNumberHolder(err); taken && w.Journaled {
+		holder, _ := s.findHolder(ctx, &p) // without it, the 409 is the answer
+		if holder != nil {
+			result, err = lookup.Result[Receivable]{Record: holder}, nil
+		}
+	}
 	if err != nil {
 		return nil, false, err
 	}
@@ -117,6 +122,10 @@ func (s *ReceivableService) once(ctx context.Context, w *write, p *ReceivablePar
 	var err error
 	if w.Journaled {
 		op.BeforeSend = func(ctx context.Context) error { return s.beforeUnguardedSend(ctx, w, p) }
+		op.AnyUnnamed = func() bool {
+			_, seen := s.search.unnamed.Load(p.Type)
+			return seen && !s.search.keepsExternalID.Load()
+		}
 		result, err = op.Once(ctx)
 	} else {
 		result, err = op.OnceGuarded(ctx, func(ctx context.Context) (*Receivable, bool, error) { return s.sendNumbered(ctx, w, p) })
@@ -146,7 +155,7 @@ func (s *ReceivableService) sendNumbered(ctx context.Context, w *write, p *Recei
 	return s.col.sendGuarded(ctx, w, guard[Receivable]{
 		holder:       legalNumberHolder,
 		find:         func(ctx context.Context) (*Receivable, error) { return s.findHolder(ctx, p) },
-		beforeResend: func(ctx context.Context, failure error) (*Receivable, error) { return s.explain(ctx, p, failure) },
+		beforeResend: func(ctx context.Context, failure error) (*Receivable, error) { return s.explain(ctx, w, p, failure) },
 	})
 }
 
@@ -158,7 +167,7 @@ func legalNumberHolder(err error) (id int64, taken bool) {
 }
 
 // explain deals with what a resend under another key would not mend, or would make worse.
-func (s *ReceivableService) explain(ctx context.Context, p *ReceivableParams, failure error) (*Receivable, error) {
+func (s *ReceivableService) explain(ctx context.Context, w *write, p *ReceivableParams, failure error) (*Receivable, error) {
 	reuse, reused := errors.AsType[*IdempotencyKeyReuseError](failure)
 	status := statusOf(failure)
 	if !reused && (status == http.StatusConflict || status == http.StatusUnprocessableEntity) {
@@ -179,10 +188,13 @@ func (s *ReceivableService) explain(ctx context.Context, p *ReceivableParams, fa
 	byID := *p
 	byID.LegalNumber, byID.IssueDate = "", Date{}
 	found, err := s.search.find(ctx, &byID, nil)
-	for _, r := range slices.Concat(found.Same, found.Unnamed) {
+	for _, r := range found.Same {
 		if r.Status != ReceivableDisabled {
 			return r, nil
 		}
+	}
+	if len(found.Unnamed) > 0 {
+		return nil, unconfirmed(w, fmt.Errorf("record %d shows no name, and may be this one: %w", found.Unnamed[0].ID, ErrUnsettled))
 	}
 	return nil, err
 }

@@ -90,7 +90,7 @@ func (s *session) createReceivable(ctx context.Context, d *Document, p maxpay.Re
 func isSameDocument(d *Document, holder *maxpay.Receivable) bool {
 	stored := newRecord(holder).identity()
 	stored.ExternalID = d.ExternalID // the key shows it, even where the server drops it
-	return samedoc.Compare(d.identity(nil), stored, true).Same()
+	return samedoc.Compare(d.identity(nil), stored, true) >= samedoc.UnclearSeries
 }
 
 // findHolder returns the record behind a 409. The server may not have given its id.
@@ -109,5 +109,8 @@ func (s *session) findHolder(ctx context.Context, p maxpay.ReceivableParams, id 
 		}
 	}
 	s.noteWrite(err)
+	if err != nil && !errors.Is(err, maxpay.ErrOutcomeUnknown) {
+		err = fmt.Errorf("%w: %w", maxpay.ErrOutcomeUnknown, err) // the holder may be this row's own
+	}
 	return r, created, err
 }

@@ -125,7 +125,7 @@ func (a *assignment) findCandidates(docs []wanted, records []*record) []candidat
 			r := records[i]
 			sameBuyer := findAccount(w.buyer.taxIDAccounts, r.accountID) != nil
 			likeness := samedoc.Compare(identity, r.identity(), sameBuyer)
-			if likeness <= samedoc.SharedID || (likeness == samedoc.Unnamed && r.disabled()) {
+			if likeness <= samedoc.SharedID {
 				continue
 			}
 			candidates = append(candidates, candidate{position, r, likeness, r.amount == w.doc.Amount.Abs(), w.annulled})

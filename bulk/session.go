@@ -51,6 +51,9 @@ func (s *session) judgeFailure(ctx context.Context, err error) verdict {
 	if isDenied(err) {
 		s.stop(err)
 	}
+	if twice, ok := errors.AsType[*maxpay.DuplicateError](err); ok {
+		return verdict{Conflict, storedTwice.with(twice.IDs[0], twice.IDs[1])}
+	}
 	switch {
 	case errors.Is(err, maxpay.ErrOutcomeUnknown):
 		return verdict{Unknown, noAnswer.with(err)}

@@ -154,11 +154,15 @@ func (c *call) obstacle(e Entry) error {
 }
 
 // mayResend reports whether an attempt may follow what another call left in doubt.
+// That needs the server's time, and so does a first send that no shared clock would date.
 func (c *call) mayResend(ctx context.Context, e Entry) bool {
-	if e.State != InDoubt || c.wrote(e) {
+	isResend := e.State == InDoubt && !c.wrote(e)
+	_, journalHasClock := c.s.cfg.Journal.(Clock)
+	hasSharedClock := journalHasClock || !c.s.now().Server.IsZero()
+	if !isResend && hasSharedClock {
 		return true
 	}
-	if err := c.obstacle(e); err != nil {
+	if err := c.obstacle(e); isResend && err != nil {
 		c.stop(err, false)
 		return false
 	}

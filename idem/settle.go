@@ -24,7 +24,7 @@ func (s *Sender) Remembers(ctx context.Context, req *Request) (bool, error) {
 		if err != nil {
 			return false, err
 		}
-		if e.State == Done || e.State == InDoubt {
+		if e.State == Done || e.State == InDoubt || e.State == Superseded {
 			return true, nil
 		}
 	}

@@ -200,6 +200,28 @@ func TestAWrongClockDoesNotReopenTheHour(t *testing.T) {
 	journaltest.Each(t, func(t *testing.T, at journaltest.Location) { check(t, at.MustOpen(t)) })
 }
 
+func TestAFastClockThatNeverHeardFromThePlatformDoesNotLengthenTheHour(t *testing.T) {
+	fake, j := new(pixtest.Server), new(idem.MemoryJournal)
+	_, err := newClient(t, fake, j, oneAttempt, func(c *pix.Config) {
+		c.Now = func() time.Time { return fake.Now().Add(3 * time.Hour) }
+		direct, sent := c.HTTPClient.Transport, false
+		c.HTTPClient.Transport = transport(func(r *http.Request) (*http.Response, error) {
+			resp, err := direct.RoundTrip(r)
+			sent = sent || r.Method == http.MethodPost
+			if sent && err == nil {
+				return nil, errors.Join(errors.New("the network went down"), resp.Body.Close())
+			}
+			return resp, err
+		})
+	}).CreateWithdrawal(t.Context(), charge)
+	require.ErrorIs(t, err, pix.ErrOutcomeUnknown)
+
+	fake.Advance(61 * time.Minute)
+	_, err = newClient(t, fake, j).CreateWithdrawal(t.Context(), charge)
+	require.ErrorIs(t, err, pix.ErrUnsettled)
+	assert.Len(t, fake.Records(), 1)
+}
+
 type transport func(*http.Request) (*http.Response, error)
 
 func (t transport) RoundTrip(r *http.Request) (*http.Response, error) { return t(r) }

@@ -14,6 +14,8 @@ type history[T any] struct {
 	Found[T]
 	// searchErr says that there may be more records than were found.
 	searchErr error
+	// journaled says that a journal records the revisions.
+	journaled bool
 	// revisions ends with the one that is being written.
 	revisions []*revision[T]
 }
@@ -35,7 +37,7 @@ func (h *history[T]) unexplained() []*T {
 }
 
 func (w *Write[T]) readHistory(ctx context.Context) (*history[T], error) {
-	h := &history[T]{}
+	h := &history[T]{journaled: w.Sender.HasJournal()}
 	if w.Find != nil {
 		h.Found, h.searchErr = w.Find(ctx, nil)
 	}
@@ -122,6 +124,10 @@ func (w *Write[T]) settleNotApplied(ctx context.Context, h *history[T]) error {
 		if r.record != nil || r.entry.State != idem.InDoubt || !w.Sender.Abandoned(ctx, r.entry) {
 			continue
 		}
+		// The record of another body would not be among h.Unnamed.
+		if !w.Request.Matches(r.entry) && w.AnyUnnamed != nil && w.AnyUnnamed() {
+			return unknown(r.key, fmt.Errorf("it was sent with other values, and the server shows no externalId to find it by: %w", idem.ErrUnsettled))
+		}
 		if err := w.Sender.SettleNotApplied(ctx, r.entry); err != nil {
 			return err
 		}
@@ -134,7 +140,7 @@ func (w *Write[T]) settleNotApplied(ctx context.Context, h *history[T]) error {
 func (w *Write[T]) recordIgnored(ctx context.Context, h *history[T]) error {
 	for _, r := range h.revisions[:len(h.revisions)-1] {
 		unexplained := h.unexplained()
-		if r.record != nil || len(unexplained) == 0 || !w.Sender.HasJournal() {
+		if r.record != nil || len(unexplained) == 0 || !h.journaled {
 			continue
 		}
 		r.record = unexplained[0]

@@ -39,6 +39,8 @@ type Write[T any] struct {
 	Find func(ctx context.Context, skip []int64) (Found[T], error)
 	// Get reads a record that the journal names. It returns nil unless the record can be this operation's.
 	Get func(ctx context.Context, id int64) (*T, error)
+	// AnyUnnamed reports whether a record of any content was seen to show no name. It may be nil.
+	AnyUnnamed func() bool
 	// BeforeSend can stop a write that was not found. It may be nil.
 	BeforeSend func(context.Context) error
 	// Post sends req and reads the record in its reply, unless that came from the journal or a look-up.
@@ -124,7 +126,7 @@ func (w *Write[T]) existing(ctx context.Context, h *history[T]) (*T, error) {
 	case current.record != nil:
 		return current.record, nil
 	}
-	if void := w.voidObstacle(h.Same); void != nil {
+	if void := w.voidObstacle(h); void != nil {
 		return void, nil
 	}
 
@@ -132,12 +134,9 @@ func (w *Write[T]) existing(ctx context.Context, h *history[T]) (*T, error) {
 	if current.entry.Version != 0 {
 		return nil, nil
 	}
-	unnamed := w.voidObstacle(h.Unnamed)
-	if i := slices.IndexFunc(h.Unnamed, w.isLive); i >= 0 {
-		unnamed = h.Unnamed[i]
-	}
-	if unnamed != nil {
-		return nil, unknown(w.Request.Key, w.Unidentified(unnamed))
+	mayIgnore := h.journaled && len(h.Unnamed) <= len(w.Request.Supersedes) && !slices.ContainsFunc(h.Unnamed, w.isLive)
+	if len(h.Unnamed) > 0 && !mayIgnore {
+		return nil, unknown(w.Request.Key, w.Unidentified(h.Unnamed[len(h.Unnamed)-1]))
 	}
 	return nil, nil
 }
@@ -161,14 +160,15 @@ func (w *Write[T]) live(records []*T) (*T, error) {
 	return live, nil
 }
 
-// voidObstacle returns one of some void records that this revision may not ignore, or nil.
+// voidObstacle returns one of the records, which are all void, that this revision may not ignore, or nil.
 // Revision n ignores up to n. But only a journal can show that an identical one
 // is not this very revision, which somebody cancelled and would not want back.
-func (w *Write[T]) voidObstacle(void []*T) *T {
+func (w *Write[T]) voidObstacle(h *history[T]) *T {
+	void := h.Same
 	if len(void) > len(w.Request.Supersedes) {
 		return void[len(void)-1]
 	}
-	if i := slices.IndexFunc(void, w.IsIdentical); i >= 0 && !w.Sender.HasJournal() {
+	if i := slices.IndexFunc(void, w.IsIdentical); i >= 0 && !h.journaled {
 		return void[i]
 	}
 	return nil

@@ -81,7 +81,7 @@ func (w *Write[T]) findAgain(ctx context.Context, ignored []int64, keyMayBeLost 
 		return found.Same[len(found.Same)-1], nil
 	case searchErr != nil:
 		return nil, searchErr
-	case keyMayBeLost && len(found.Unnamed) > 0:
+	case (keyMayBeLost || !w.Sender.HasJournal()) && len(found.Unnamed) > 0:
 		return nil, w.Unidentified(found.Unnamed[len(found.Unnamed)-1])
 	}
 	return nil, nil
