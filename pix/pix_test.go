@@ -201,7 +201,8 @@ func TestAWrongClockDoesNotReopenTheHour(t *testing.T) {
 }
 
 func TestAFastClockThatNeverHeardFromThePlatformDoesNotLengthenTheHour(t *testing.T) {
-	fake, j := new(pixtest.Server), new(idem.MemoryJournal)
+	fake := new(pixtest.Server)
+	j := struct{ idem.Journal }{new(idem.MemoryJournal)} // with no clock
 	_, err := newClient(t, fake, j, oneAttempt, func(c *pix.Config) {
 		c.Now = func() time.Time { return fake.Now().Add(3 * time.Hour) }
 		direct, sent := c.HTTPClient.Transport, false

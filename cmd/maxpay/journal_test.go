@@ -88,7 +88,8 @@ func TestSDKUsesASettledEntry(t *testing.T) {
 	account := fake.SeedAccount(maxpaytest.Account{ClientID: owner.ID})
 	params := maxpay.ReceivableParams{ExternalID: "7", AccountID: account.ID, Type: maxpay.Invoice, Amount: maxpay.MustParseAmount("8.40")}
 
-	fake.Inject(maxpaytest.Fault{Method: "POST", Kind: maxpaytest.DropAfter, Times: -1})
+	fake.Inject(maxpaytest.Fault{Method: "POST", Kind: maxpaytest.DropAfter})
+	fake.Inject(maxpaytest.Fault{Method: "GET", Path: "/v1/receivables", Skip: 2, Times: -1}) // every look-up after the first
 	_, err = client.Receivables.Create(t.Context(), params)
 	require.ErrorIs(t, err, maxpay.ErrOutcomeUnknown)
 	fake.ClearFaults()
