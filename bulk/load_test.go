@@ -56,6 +56,22 @@ func TestRequestsOfALargeUploadAndItsRepeat(t *testing.T) {
 	}, network(100)...)
 }
 
+func TestARepeatReadsEachRecordOnce(t *testing.T) {
+	for rows, addOthers := range map[int]func(world){
+		3000: func(w world) { w.upload(bulk.Options{}, invoice("9-9", "1")) }, // the company's list is the cheaper
+		1000: func(w world) { w.crowd(day) },                                  // the account's is
+	} {
+		inBubble(t, func(w world) {
+			docs := invoices(rows, 1)
+			w.upload(bulk.Options{}, docs...)
+			addOthers(w)
+			_, requests, _, err := w.measure(docs)
+			require.NoError(w, err)
+			assert.Less(w, requests, rows/200+10)
+		})
+	}
+}
+
 func TestARowSentSinglyCostsOneRequest(t *testing.T) {
 	inBubble(t, func(w world) {
 		w.accounts(500)

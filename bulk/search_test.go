@@ -156,6 +156,17 @@ func TestADocumentStoredTwiceIsAConflictUntilOneIsDisabled(t *testing.T) {
 	}
 }
 
+func TestTwoCopiesThatAppearAfterThePlanAreAConflict(t *testing.T) {
+	inBubble(t, func(w world) {
+		account := w.account(kiosk, "")
+		result := w.uploadAround(func() {
+			w.stored(account, "4-11", 10_00, 0)
+			w.stored(account, "FA-0004-00000011", 10_00, 0)
+		}, bulk.Options{}, invoice("FA-0004-00000011", "10"))
+		assert.Equal(w, []string{"conflict stored-twice"}, outcomes(result))
+	}, maxpaytest.WithBehavior(maxpaytest.Behavior{OmitExistingID: true}))
+}
+
 func TestARowIsUnknownIfTheLookForASecondCopyFails(t *testing.T) {
 	inBubble(t, func(w world) {
 		result, err := bulk.Upload(w.Context(), w.fake.Client(), invoices(1, 1), bulk.Options{Progress: func(p bulk.Progress) {

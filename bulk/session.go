@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -53,6 +54,9 @@ func (s *session) judgeFailure(ctx context.Context, err error) verdict {
 	}
 	if twice, ok := errors.AsType[*maxpay.DuplicateError](err); ok {
 		return verdict{Conflict, storedTwice.with(twice.IDs[0], twice.IDs[1])}
+	}
+	if duplicate, ok := errors.AsType[*maxpay.DuplicateError](err); ok {
+		return verdict{Conflict, storedTwice.with(slices.Min(duplicate.IDs), slices.Max(duplicate.IDs))}
 	}
 	switch {
 	case errors.Is(err, maxpay.ErrOutcomeUnknown):

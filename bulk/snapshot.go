@@ -45,6 +45,16 @@ func (snap *snapshot) add(r *maxpay.Receivable) {
 
 func (snap *snapshot) isIncomplete(a *maxpay.Account) bool { return snap.incomplete[a.ID] }
 
+func (snap *snapshot) countIssued(first, last maxpay.Date) int {
+	n := 0
+	for _, r := range snap.records {
+		if r.issueDate.Cmp(first) >= 0 && r.issueDate.Cmp(last) <= 0 {
+			n++
+		}
+	}
+	return n
+}
+
 func (snap *snapshot) noteIncomplete(accountIDs []int64) {
 	for _, id := range accountIDs {
 		snap.incomplete[id] = true
@@ -81,14 +91,16 @@ func (s *session) readSnapshot(ctx context.Context, docs []wanted, buyers int, a
 	}
 	counting.Wait()
 	total := listSize{snap.recentSize.rows + olderSize.rows, snap.recentSize.known && olderSize.known}
+	// Reading by buyer takes a request for each, and may read the documents twice: by account, and by issue date.
+	byBuyer := buyers + 2*len(docs)/pageSize
 
 	switch {
 	case total.isEmpty():
 		snap.wholeHistory = true
-	case total.fitsIn(shortList) || (olderSize.isEmpty() && total.fitsIn(buyers)):
+	case total.fitsIn(shortList) || (olderSize.isEmpty() && total.fitsIn(byBuyer)):
 		snap.wholeHistory = true
 		r.readCompany(ctx, all)
-	case snap.recentSize.fitsIn(buyers):
+	case snap.recentSize.fitsIn(byBuyer):
 		r.readCompany(ctx, snap.recent)
 		r.readIssueDates(ctx, older)
 		r.readOlder(ctx, older, olderSize, dryRun)
@@ -160,7 +172,8 @@ func (r snapshotReader) readIssueDates(ctx context.Context, f maxpay.ReceivableF
 		return
 	}
 	size := r.sizeOf(rows, err)
-	if size.isEmpty() {
+	alreadyRead := size.known && f.ToDate.IsZero() && size.rows == r.snap.countIssued(period.FromIssueDate, period.ToIssueDate)
+	if size.isEmpty() || alreadyRead {
 		return
 	}
 	if size.fitsIn(len(days)) {
