@@ -1,9 +1,9 @@
 package simulation
 
 import (
-	"crypto/rand"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/maxpaygo/maxpay-go/maxpaytest"
@@ -20,33 +20,24 @@ var oddReplies = []maxpaytest.Fault{
 	{Kind: maxpaytest.DropAfter},
 }
 
-func (m *maxpayAPI) refusesForNow(r *round) bool {
-	return m.behavior.RefuseProvisioning == http.StatusUnprocessableEntity &&
-		slices.ContainsFunc(m.Accounts(), func(a maxpaytest.Account) bool {
-			return a.Status == "PROVISIONING" && slices.ContainsFunc(r.calls, func(c *call) bool { return c.intent.owner == a.ID })
-		})
-}
-
-func (m *maxpayAPI) disturb(r *round) {
+func (m *maxpayAPI) disturb() {
 	w, dice := m.w, m.w.dice
-	m.SetChaos(maxpaytest.Chaos{Seed: dice.Uint64(), Rate: pick(dice, 0.1, 0.3, 0.6), Kinds: maxpaytest.FaultKinds()})
-	switch dice.IntN(8) {
+	m.SetChaos(maxpaytest.Chaos{Seed: dice.Uint64(), Rate: pick(dice, 0, 0.1, 0.3, 0.6), Kinds: maxpaytest.FaultKinds()})
+	switch dice.IntN(12) {
 	case 0, 1, 2:
 		f := pick(dice, oddReplies...)
 		f.Method, f.Skip, f.Times = http.MethodPost, dice.IntN(2), pick(dice, 1, 2, -1)
 		m.Inject(f)
 	case 3:
-		if !r.still {
-			hold := pick(dice, m.HoldRequest, m.HoldReply)(http.MethodPost, "")
-			w.after(upTo(dice, pick(dice, time.Second, 2*time.Minute)), func() {
-				select {
-				case <-hold.Reached():
-					w.event("request held")
-				default:
-				}
-				hold.Release()
-			})
-		}
+		hold := pick(dice, m.HoldRequest, m.HoldReply)(http.MethodPost, "")
+		w.after(upTo(dice, pick(dice, time.Second, 2*time.Minute)), func() {
+			select {
+			case <-hold.Reached():
+				w.event("request held")
+			default:
+			}
+			hold.Release()
+		})
 	case 4:
 		m.SetRateLimit(2, 1)
 	case 5:
@@ -54,12 +45,23 @@ func (m *maxpayAPI) disturb(r *round) {
 			m.ExpireTokens()
 			w.event("tokens expired")
 		})
+	case 6, 7: // the first copy may land after the refusal
+		m.Inject(
+			maxpaytest.Fault{Method: http.MethodPost, Status: http.StatusGatewayTimeout},
+			maxpaytest.Fault{Method: http.MethodPost, Status: http.StatusUnprocessableEntity},
+		)
+	case 8, 9: // the server may forget the key
+		m.Inject(maxpaytest.Fault{Method: http.MethodPost, Kind: maxpaytest.FailAfter, Status: http.StatusInternalServerError})
 	}
 }
 
-func (m *maxpayAPI) calm() {
+func (m *maxpayAPI) calm(r *round) {
 	m.ClearFaults()
 	m.SetRateLimit(0, 0)
+	hasBatch := slices.ContainsFunc(r.calls, func(c *call) bool { return len(c.fillers) > 0 })
+	if hasBatch || (r.faulty && m.behavior.LateAttempts) {
+		time.Sleep(10 * time.Minute)
+	}
 }
 
 func (m *maxpayAPI) countTraffic() {
@@ -71,6 +73,17 @@ func (m *maxpayAPI) countTraffic() {
 		if r.Fault != "" {
 			m.w.count("fault "+string(r.Fault), 1)
 		}
+		if len(r.Created) == 0 {
+			continue
+		}
+		switch {
+		case r.Fault == maxpaytest.FailBefore:
+			m.w.count("applied after the gateway gave up", 1)
+		case m.forgotKeyOf(r):
+			m.w.count("key forgotten", 1)
+		case strings.HasSuffix(r.Path, "/batches"):
+			m.w.count("batch applied", 1)
+		}
 	}
 }
 
@@ -80,5 +93,3 @@ func expectedFaults() (names []string) {
 	}
 	return append(names, "pix: no reply", "pix: status 401", "pix: status 422", "pix: status 503", "pix: status 504")
 }
-
-func newHeaderKey(r *http.Request) { r.Header.Set("Idempotency-Key", rand.Text()) }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
-	"net/http"
 	"slices"
 	"time"
 
@@ -21,13 +20,15 @@ type api interface {
 	content(*intent, body) string
 	// ledger is the truth, by the name of each intent.
 	ledger() map[string][]record
-	// refusesForNow reports whether the server may refuse, in the round, what it accepts a moment later.
-	refusesForNow(*round) bool
-	// disturb starts a round's faults, and calm ends them.
-	disturb(*round)
-	calm()
+	// disturb starts a round's faults. calm ends them, and waits for what the server has yet to apply.
+	disturb()
+	calm(*round)
 	// void cancels a record, if it is of a kind that can be.
 	void(*intent, record)
+	// excuse names the race by which second was stored beside first, if no client could have prevented it.
+	excuse(in *intent, first, second record) (name string, ok bool)
+	// creator is the call whose request stored the record, or nil if the fake cannot tell.
+	creator(*intent, record) *call
 
 	Now() time.Time
 	Advance(time.Duration)
@@ -41,14 +42,18 @@ type reply struct {
 	id      int64
 	content string // empty if the API's reply does not show it
 	created bool
+	// duplicates are the records that were reported as one operation stored more than once.
+	duplicates []int64
 }
 
 type kind string
 
-// guarded reports whether the server has a business key for the kind.
-func (k kind) guarded() bool {
-	return k == clientKind || k == associateKind || k == accountKind || k == numberedKind
-}
+// guarded reports whether the server has a business key for every write of the kind.
+func (k kind) guarded() bool { return k == clientKind || k == associateKind || k == accountKind }
+
+func (k kind) isReceivable() bool { return k.isInvoice() || k == unnumberedKind }
+
+func (k kind) isInvoice() bool { return k == numberedKind || k == numberedLaterKind }
 
 // body is one of the versions in which an intent is sent.
 type body int
@@ -62,14 +67,15 @@ const (
 // intent is one business operation, which must happen at most once.
 type intent struct {
 	kind kind
-	// number counts within the kind, as an ERP's tables do.
+	// number counts within the kind, as an ERP's tables do. Invoices share one table.
 	number int
 	// price is shared by many intents, so that only their names tell them apart.
 	price int64
 	// owner is the account of a receivable, or the client of an account.
-	owner int64
-	// ensureOnly intents never meet Create, so their revisions may race.
-	ensureOnly bool
+	owner     int64
+	issueDate time.Time // zero if it has none
+	// hasNumber says that the ERP has given the document its fiscal number.
+	hasNumber bool
 
 	body     body
 	revision int  // the highest so far
@@ -95,6 +101,10 @@ func (in *intent) find(ok func(record) bool) (record, bool) {
 
 func (in *intent) live() (record, bool) { return in.find(func(r record) bool { return !r.void }) }
 
+func (in *intent) wasStoredTwice() bool {
+	return slices.ContainsFunc(in.records, func(r record) bool { return r.excused })
+}
+
 func (in *intent) madeBy(revision int) (record, bool) {
 	return in.find(func(r record) bool { return r.revision == revision })
 }
@@ -106,13 +116,22 @@ type record struct {
 	// revision rides in a member that the SDK compares with nothing.
 	revision int
 	void     bool
-	// made is the start of the round that made it, and seen is that round's end.
-	made moment
+
+	cents       int64
+	legalNumber string
+	showsID     bool // the API returns its external id
+
+	// seen is the end of the round that made it.
 	seen time.Time
+	// excused is a second record that no client could have prevented.
+	excused bool
 }
 
+// isNameless reports whether the API shows nothing that says whose receivable it is.
+func (r record) isNameless() bool { return r.legalNumber == "" && !r.showsID }
+
 func (r record) String() string {
-	return fmt.Sprintf("{id %d, %s, revision %d, void %t}", r.id, r.content, r.revision, r.void)
+	return fmt.Sprintf("{id %d, %s, number %q, revision %d, void %t}", r.id, r.content, r.legalNumber, r.revision, r.void)
 }
 
 type moment struct {
@@ -125,63 +144,6 @@ type entry struct {
 	id       idem.EntryID
 	revision int
 }
-
-// mishap befalls a call once.
-type mishap int
-
-const (
-	noMishap mishap = iota
-	crashAfterSending
-	crashAtLastWrite
-	journalFails
-	arrivesLate
-	sleeps
-)
-
-// call is one operation.
-type call struct {
-	intent   *intent
-	ensure   bool
-	body     body
-	revision int
-
-	// dice is the call's own, so that the order in which goroutines wake changes no draw.
-	dice            *rand.Rand
-	replica         int
-	restart, shaky  bool
-	delay, patience time.Duration
-	mishap          mishap
-
-	reply reply
-	err   error
-}
-
-type callKey struct{}
-
-func callOf(ctx context.Context) *call { return ctx.Value(callKey{}).(*call) }
-
-// suffers reports whether m is the call's mishap, and uses it up.
-func (c *call) suffers(m mishap) bool {
-	if c.mishap != m {
-		return false
-	}
-	c.mishap = noMishap
-	return true
-}
-
-func (c *call) method() string {
-	if c.ensure {
-		return "Ensure"
-	}
-	return "Create"
-}
-
-func (c *call) String() string {
-	return fmt.Sprintf("%s %s (body %d, revision %d, at +%s) = %+v, %v", c.method(), c.intent.name(), c.body, c.revision, c.delay, c.reply, c.err)
-}
-
-// tamper changes a write on its way out.
-type tamper func(*http.Request)
 
 func oneIn(dice *rand.Rand, n int) bool { return dice.IntN(n) == 0 }
 

@@ -1,17 +1,13 @@
 package simulation
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
-	"io"
 	"net/http"
-	"regexp"
 	"strings"
 	"time"
 
-	"github.com/google/uuid"
 	"github.com/shopspring/decimal"
 	"github.com/stretchr/testify/require"
 
@@ -49,6 +45,9 @@ func newPix(w *world) (api, traits) {
 func (*pixAPI) adopt(*intent)        {}
 func (*pixAPI) void(*intent, record) {}
 
+func (*pixAPI) excuse(*intent, record, record) (string, bool) { return "", false }
+func (*pixAPI) creator(*intent, record) *call                 { return nil }
+
 func (*pixAPI) content(in *intent, b body) string { return describe(in.cents(b), order) }
 
 func (x *pixAPI) ledger() map[string][]record {
@@ -62,35 +61,34 @@ func (x *pixAPI) ledger() map[string][]record {
 	return rows
 }
 
-func (x *pixAPI) refusesForNow(*round) bool {
-	refuses := oneIn(x.w.dice, 5)
-	if refuses {
-		x.Inject(pixtest.Refuse)
-	}
-	return refuses
-}
-
-func (x *pixAPI) disturb(*round) {
+func (x *pixAPI) disturb() {
 	dice := x.w.dice
+	if oneIn(dice, 4) {
+		x.Inject(pixtest.Refuse)
+	} else if oneIn(dice, 4) {
+		x.Inject(pixtest.DropBefore, pixtest.Refuse)
+	}
 	// The longest latency outlasts an attempt, so that its repeat is held.
 	x.Latency = pick(dice, 0, 200*time.Millisecond, 150*time.Second)
 	x.SetChaos(dice.Uint64(), pick(dice, 0.1, 0.4, 0.8))
 }
 
-func (x *pixAPI) calm() {
+func (x *pixAPI) calm(*round) {
 	x.Latency = 0
 	x.SetChaos(0, 0)
-	// The fake cannot drop a scripted fault, so a request that it will not take uses one up.
-	req, err := http.NewRequestWithContext(x.w.t.Context(), http.MethodGet, "/", nil)
-	require.NoError(x.w.t, err)
-	resp, err := x.RoundTrip(req)
-	require.NoError(x.w.t, err)
-	require.NoError(x.w.t, resp.Body.Close())
+	// The fake cannot drop scripted faults, so requests that it will not take use them up.
+	for range 2 {
+		req, err := http.NewRequestWithContext(x.w.t.Context(), http.MethodGet, "/", nil)
+		require.NoError(x.w.t, err)
+		if resp, err := x.RoundTrip(req); err == nil {
+			require.NoError(x.w.t, resp.Body.Close())
+		}
+	}
 }
 
 func (x *pixAPI) connect(p *process) client {
 	cfg := x.Config(p.journal())
-	cfg.HTTPClient = p.through(cfg.HTTPClient)
+	cfg.HTTPClient, cfg.Now = p.through(cfg.HTTPClient), p.now
 	cfg.MaxAttempts, cfg.MinBackoff, cfg.MaxBackoff = p.maxAttempts, noBackoff, noBackoff
 	cfg.OnAttempt = func(a idem.Attempt) {
 		if a.Status == 0 {
@@ -122,11 +120,4 @@ func (x *pixAPI) connect(p *process) client {
 		_ = json.Unmarshal(result.Body, &stored) // with no id, the oracle finds a false success
 		return reply{id: stored.ID}, nil
 	}
-}
-
-var bodyKey = regexp.MustCompile(`"idempotencyKey":"[^"]*"`)
-
-func newBodyKey(r *http.Request) {
-	sent, _ := io.ReadAll(r.Body) // it is in memory
-	r.Body = io.NopCloser(bytes.NewReader(bodyKey.ReplaceAll(sent, []byte(`"idempotencyKey":"`+uuid.NewString()+`"`))))
 }

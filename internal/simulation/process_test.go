@@ -3,9 +3,12 @@ package simulation
 import (
 	"context"
 	"errors"
+	"fmt"
+	"math/rand/v2"
 	"net/http"
 	"net/http/httptrace"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -13,24 +16,57 @@ import (
 	"github.com/maxpaygo/maxpay-go/internal/wait"
 )
 
-// noBackoff leaves no room for jitter, which no seed controls. The network's lag spaces attempts instead.
-const noBackoff = time.Nanosecond
+const (
+	// noBackoff leaves no room for jitter, which no seed controls. The network's lag spaces attempts instead.
+	noBackoff = time.Nanosecond
+	// uploader is the last replica, which runs the uploads.
+	uploader = 3
+	// attemptHeader leads from a request in the fake's log to its attempt.
+	attemptHeader = "Simulation-Attempt"
+)
 
 var (
 	errNetwork = errors.New("the network failed")
 	errDisk    = errors.New("the journal's disk failed")
 )
 
+// machine is what a replica keeps when it restarts.
+type machine struct {
+	maxAttempts int
+	skew        time.Duration // how far its clock is ahead of the server's
+	hasJournal  bool
+}
+
+func (m machine) String() string {
+	return fmt.Sprintf("{attempts %d, clock %s, journal %t}", m.maxAttempts, m.skew, m.hasJournal)
+}
+
 // process is one run of a program. It stands between its client and both the
 // network and the journal, so that a crash cuts it off from them at once.
 type process struct {
-	w           *world
-	life        context.Context
-	die         context.CancelFunc
-	rotations   int
-	maxAttempts int
-	server      http.RoundTripper
-	client      client
+	machine
+	w         *world
+	life      context.Context
+	die       context.CancelFunc
+	rotations int
+	server    http.RoundTripper
+	client    client
+}
+
+// attempt is what the caller's side knows of one request. Its times are the server's.
+type attempt struct {
+	call        *call
+	process     *process
+	line        string
+	sent, ended time.Time
+	// answered says that the caller received a reply, with status.
+	answered bool
+	status   int
+}
+
+func (a *attempt) String() string {
+	const clock = "15:04:05.000"
+	return fmt.Sprintf("     %s to %s, call at +%s: %s = %d", a.sent.Format(clock), a.ended.Format(clock), a.call.delay, a.line, a.status)
 }
 
 // replica returns a living process. One with revoked credentials goes on, unless it is to be current.
@@ -45,19 +81,29 @@ func (w *world) restart(i int) *process {
 	w.count("restart", 1)
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	p := &process{w: w, rotations: w.rotations, maxAttempts: [...]int{0, 1, 3}[i]}
+	p := &process{machine: w.machines[i], w: w, rotations: w.rotations}
 	p.life, p.die = context.WithCancel(w.t.Context())
 	p.client = w.api.connect(p)
 	w.replicas[i] = p
 	return p
 }
 
+func (p *process) now() time.Time { return p.w.api.Now().Add(p.skew) }
+
 func (p *process) journal() idem.Journal {
-	if p.w.journal == nil {
+	if !p.hasJournal {
 		return nil
+	}
+	if p.w.journalHasClock {
+		return clockedJournal{p}
 	}
 	return p
 }
+
+// clockedJournal has a clock that is right, as a database server does.
+type clockedJournal struct{ *process }
+
+func (j clockedJournal) Now(context.Context) (time.Time, error) { return j.w.api.Now(), nil }
 
 func (p *process) through(direct *http.Client) *http.Client {
 	p.server = direct.Transport
@@ -65,44 +111,84 @@ func (p *process) through(direct *http.Client) *http.Client {
 }
 
 // lag lets other calls run in between.
-func (p *process) lag(ctx context.Context, most time.Duration) error {
-	if err := wait.For(ctx, upTo(callOf(ctx).dice, most)); err != nil {
+func (p *process) lag(ctx context.Context, dice *rand.Rand, most time.Duration) error {
+	if err := wait.For(ctx, upTo(dice, most)); err != nil {
 		return err
 	}
 	return p.life.Err()
 }
 
+func isWrite(r *http.Request) bool {
+	return r.Method == http.MethodPost && !strings.HasSuffix(r.URL.Path, "/login")
+}
+
 func (p *process) RoundTrip(r *http.Request) (*http.Response, error) {
-	ctx, w := r.Context(), p.w
-	c := callOf(ctx)
-	isWrite := r.Method == http.MethodPost && !strings.HasSuffix(r.URL.Path, "/login")
-	if isWrite && w.tamper != nil {
-		r = r.Clone(ctx)
-		w.tamper(r)
+	r = r.Clone(r.Context())
+	if p.w.tamper != nil {
+		return p.w.tamper(callOf(r.Context()), r, p.send)
 	}
-	if err := p.lag(ctx, 50*time.Millisecond); err != nil {
+	return p.send(r)
+}
+
+// send notes an attempt, and makes it.
+func (p *process) send(r *http.Request) (*http.Response, error) {
+	w, c := p.w, callOf(r.Context())
+	a := &attempt{call: c, process: p, sent: w.api.Now(), line: r.Method + " " + r.URL.RequestURI() + " " + r.Header.Get("Idempotency-Key")}
+	w.mu.Lock()
+	r.Header.Set(attemptHeader, strconv.Itoa(len(w.attempts)))
+	w.attempts = append(w.attempts, a)
+	w.mu.Unlock()
+	if *showRequests {
+		w.note(a)
+	}
+
+	response, err := p.cross(c, r)
+	a.ended = w.api.Now()
+	if err == nil {
+		a.answered, a.status = true, response.StatusCode
+	}
+	if isWrite(r) && (!a.answered || a.status >= http.StatusInternalServerError) {
+		c.noteDoubt()
+	}
+	return response, err
+}
+
+// attemptOf returns nil for a request that the world itself made.
+func (w *world) attemptOf(header http.Header) *attempt {
+	i, err := strconv.Atoi(header.Get(attemptHeader))
+	if err != nil {
+		return nil
+	}
+	return w.attempts[i]
+}
+
+// cross takes a request over the network and back.
+func (p *process) cross(c *call, r *http.Request) (*http.Response, error) {
+	ctx, w := r.Context(), p.w
+	dice := c.dice(r.Method + r.URL.RequestURI())
+	if err := p.lag(ctx, dice, 50*time.Millisecond); err != nil {
 		return nil, err
 	}
-	if trace := httptrace.ContextClientTrace(ctx); trace != nil && c.shaky && oneIn(c.dice, 15) {
+	if trace := httptrace.ContextClientTrace(ctx); trace != nil && trace.GetConn != nil && c.shaky && oneIn(dice, 15) {
 		trace.GetConn(r.URL.Host)
 		w.count("connection refused", 1)
 		return nil, errNetwork
 	}
-	if isWrite && c.suffers(arrivesLate) {
-		w.after(upTo(c.dice, pick(c.dice, time.Second, time.Minute)), func() { p.deliver(r) })
+	if isWrite(r) && c.suffers(arrivesLate) {
+		w.after(upTo(dice, pick(dice, time.Second, time.Minute)), func() { p.deliver(r) })
 		return nil, errNetwork
 	}
 
 	resp, err := p.server.RoundTrip(r)
 	switch {
-	case isWrite && c.suffers(crashAfterSending):
+	case isWrite(r) && c.suffers(crashAfterSending):
 		p.die()
 		w.event("crash after sending")
-	case isWrite && c.suffers(sleeps):
-		w.api.Advance(w.window - 10*time.Minute + upTo(c.dice, time.Hour))
+	case isWrite(r) && c.suffers(sleeps):
+		w.api.Advance(w.window - 10*time.Minute + upTo(dice, time.Hour))
 		w.event("slept between attempts")
 	}
-	if err := p.lag(ctx, 50*time.Millisecond); err != nil {
+	if err := p.lag(ctx, dice, 50*time.Millisecond); err != nil {
 		return nil, err
 	}
 	return resp, err
@@ -119,10 +205,12 @@ func (p *process) deliver(r *http.Request) {
 }
 
 func (p *process) Get(ctx context.Context, id idem.EntryID) (idem.Entry, error) {
-	if err := p.lag(ctx, 5*time.Millisecond); err != nil {
+	c := callOf(ctx)
+	dice := c.dice("read the journal")
+	if err := p.lag(ctx, dice, 5*time.Millisecond); err != nil {
 		return idem.Entry{}, err
 	}
-	if c := callOf(ctx); oneIn(c.dice, 4) && c.suffers(journalFails) {
+	if oneIn(dice, 4) && c.suffers(journalFails) {
 		p.w.event("journal failed")
 		return idem.Entry{}, errDisk
 	}
@@ -131,25 +219,32 @@ func (p *process) Get(ctx context.Context, id idem.EntryID) (idem.Entry, error) 
 
 func (p *process) Swap(ctx context.Context, e idem.Entry) (bool, error) {
 	c, w := callOf(ctx), p.w
+	dice := c.dice("write the journal")
 	if e.State != idem.InDoubt && e.State != idem.Superseded && c.suffers(crashAtLastWrite) {
 		p.die()
 		w.event("crash at the last journal write")
 	}
-	if err := p.lag(ctx, 20*time.Millisecond); err != nil {
+	if err := p.lag(ctx, dice, 20*time.Millisecond); err != nil {
 		return false, err
 	}
-	w.mu.Lock()
-	if known := (entry{e.EntryID, c.revision}); e.State == idem.InDoubt && !slices.Contains(c.intent.entries, known) {
-		c.intent.entries = append(c.intent.entries, known)
+	if e.State == idem.InDoubt && !strings.Contains(e.Key, fillerPrefix) {
+		w.noteEntry(c.intent, entry{e.EntryID, c.revision})
 	}
-	w.mu.Unlock()
 
-	if oneIn(c.dice, 2) && c.suffers(journalFails) {
+	if oneIn(dice, 2) && c.suffers(journalFails) {
 		w.event("journal failed")
-		if oneIn(c.dice, 2) { // the commit went through, and its answer was lost
+		if oneIn(dice, 2) { // the commit went through, and its answer was lost
 			_, _ = w.journal.Swap(w.t.Context(), e)
 		}
 		return false, errDisk
 	}
 	return w.journal.Swap(w.t.Context(), e)
+}
+
+func (w *world) noteEntry(in *intent, e entry) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if !slices.ContainsFunc(in.entries, func(known entry) bool { return known.id == e.id }) {
+		in.entries = append(in.entries, e)
+	}
 }

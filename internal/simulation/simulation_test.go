@@ -3,13 +3,17 @@
 //
 //	go test ./internal/simulation -v -run TestSimulation -ops 1000000
 //
-// An operation is one call to the SDK. The calls are spread over small worlds,
-// each with its own seed, fake, journal and clock.
+// An operation is one Create, Ensure or upload. The calls are spread over small
+// worlds, each with its own seed, fake, journal and clocks.
 //
-// Three things are kept out of the worlds, since they can make a second record:
-// the calls that the SDK documents as unsafe, a change of credentials between two
-// overlapping calls that share no journal, and, unless -stragglers is given, an
-// abandoned attempt that the server applies after refusing a later one.
+// A few races make a second record whatever a client does. They occur in the worlds:
+// the oracle recognises each from the fake's request log, counts it, and requires
+// later calls to report both records. Any other second record is a violation.
+//
+// A caller that asks for a second record gets one, so the worlds have no Create
+// under another spelling than the stored one, no new revision of a PIX operation that is
+// done, and no two revisions at once without a journal. Nor does a document lose its
+// number on a server that drops external ids, which would leave it no name at all.
 package simulation
 
 import (
@@ -30,10 +34,9 @@ import (
 const fullRun = 10_000
 
 var (
-	ops       = flag.Int("ops", fullRun, "how many operations to simulate, at least")
-	firstSeed = flag.Uint64("seed", 1, "the seed of the first world; the others count up from it")
-	// The SDK takes a refusal of an operation as the answer to its earlier attempts too.
-	stragglers = flag.Bool("stragglers", false, "let an abandoned attempt be applied after a later one was refused")
+	ops          = flag.Int("ops", fullRun, "how many operations to simulate, at least")
+	firstSeed    = flag.Uint64("seed", 1, "the seed of the first world; the others count up from it")
+	showRequests = flag.Bool("requests", false, "put every request in the story of a failure")
 )
 
 func TestSimulation(t *testing.T) {
@@ -56,7 +59,7 @@ func TestSimulation(t *testing.T) {
 			t.Run(fmt.Sprint(i), func(t *testing.T) {
 				t.Parallel()
 				for seed, more := next(nil); more; {
-					w := simulate(t, seed, nil)
+					w := simulate(t, seed, scenario{})
 					if len(w.violations) > 0 {
 						t.Errorf("world %d (run it alone with -seed %[1]d -ops 1): %s\n%s", seed, w.violations[0], w.story())
 					}
@@ -74,34 +77,19 @@ func TestSimulation(t *testing.T) {
 	}
 }
 
-func TestSimulationCatchesANewKeyPerAttempt(t *testing.T) {
-	for name, test := range map[string]struct {
-		isPix  bool
-		tamper tamper
-	}{
-		"maxpay": {false, newHeaderKey},
-		"pix":    {true, newBodyKey},
-	} {
-		t.Run(name, func(t *testing.T) {
-			for seed := range uint64(100) {
-				if isPixWorld(seed) != test.isPix {
-					continue
-				}
-				for _, v := range simulate(t, seed, test.tamper).violations {
-					if v.rule == duplicate {
-						t.Logf("world %d: %s", seed, v)
-						return
-					}
-				}
-			}
-			t.Error("no duplicate was found")
-		})
-	}
+// scenario departs from the usual world. Its zero value does not.
+type scenario struct {
+	// only is the kind of every intent.
+	only   kind
+	tamper tamper
 }
 
-func simulate(t *testing.T, seed uint64, tamper tamper) (w *world) {
+func simulate(t *testing.T, seed uint64, s scenario) (w *world) {
 	synctest.Test(t, func(t *testing.T) {
-		w = newWorld(t, seed, tamper)
+		w = newWorld(t, seed, s.tamper)
+		if s.only != "" {
+			w.kinds = []kind{s.only}
+		}
 		w.run()
 	})
 	return w
@@ -125,7 +113,11 @@ func expected() []string {
 	names := []string{
 		"maxpay: outcome exists", "maxpay: outcome mismatch", "maxpay: key reused", "maxpay: tokens expired",
 		"maxpay: request held", "maxpay: rate limited", "maxpay: record voided", "maxpay: reply replayed",
-		"maxpay: world with no journal",
+		"maxpay: world with no journal", "maxpay: journal required", "maxpay: batch applied",
+		"maxpay: key forgotten", "maxpay: applied after the gateway gave up", "maxpay: " + racedUnderOtherKeys,
+		"maxpay: found under another spelling by Ensure", "maxpay: found under another spelling by Upload",
+		"maxpay: duplicate reported by Ensure", "maxpay: duplicate reported by Upload", "pix: recovered once settled",
+		"maxpay: recovered later",
 	}
 	for _, api := range []string{"maxpay", "pix"} {
 		for _, event := range []string{
@@ -134,13 +126,17 @@ func expected() []string {
 			"context ended", "restart", "crash after sending", "crash at the last journal write", "journal failed",
 			"keys expired", "slept between attempts", "credentials rotated", "credentials rotated under load",
 			"concurrent callers", "changed body", "revision", "settled as applied", "settled as not applied",
-			"connection refused", "request arrived late", "applied though unknown", "recovered at once", "recovered later",
+			"connection refused", "request arrived late", "applied though unknown", "recovered at once",
+			"call with a slow clock", "call with a fast clock",
 		} {
 			names = append(names, api+": "+event)
 		}
 	}
 	for _, k := range maxpayKinds {
 		names = append(names, "maxpay: success of Ensure "+string(k), "maxpay: success of Create "+string(k))
+		if k.isReceivable() {
+			names = append(names, "maxpay: success of Upload "+string(k))
+		}
 	}
 	for _, k := range pixKinds {
 		names = append(names, "pix: success of Create "+string(k))

@@ -20,6 +20,8 @@ const (
 	sqliteEvery = 50
 )
 
+var epoch = time.Date(2026, 5, 4, 15, 0, 0, 0, time.UTC)
+
 // world is one fake, the processes that call it, and the journal that they share.
 type world struct {
 	t      *testing.T
@@ -27,12 +29,18 @@ type world struct {
 	tamper tamper
 	api    api
 	traits
-	journal book // nil if there is none
-	intents []*intent
+	journal         book // nil if there is none
+	journalHasClock bool
+	machines        [uploader + 1]machine
+	intents         []*intent
+	// clockJumped says that a process slept with a reply unread, and so took an old Date for the present.
+	clockJumped bool
+	fillers     int
 
 	// mu guards what the calls of a round share.
 	mu        sync.Mutex
-	replicas  [3]*process
+	replicas  [uploader + 1]*process
+	attempts  []*attempt
 	rotations int
 	tally     tally
 	// background is what may outlive a call: late requests and timed events.
@@ -50,13 +58,14 @@ type traits struct {
 	hasEnsure bool
 	// storesFailures keeps a key useless until it expires.
 	storesFailures bool
-	// hidden is the kind, if any, whose records do not show their externalId.
-	hidden kind
+	// dropsIDs says that receivables do not show their externalId.
+	dropsIDs bool
 }
 
 func isPixWorld(seed uint64) bool { return seed%3 == 0 }
 
 func newWorld(t *testing.T, seed uint64, tamper tamper) *world {
+	time.Sleep(time.Until(epoch)) // The bubble's clock starts in 2000.
 	w := &world{t: t, dice: rand.New(rand.NewPCG(seed, 0)), tamper: tamper, tally: tally{}}
 	if isPixWorld(seed) {
 		w.api, w.traits = newPix(w)
@@ -67,19 +76,29 @@ func newWorld(t *testing.T, seed uint64, tamper tamper) *world {
 	case seed%sqliteEvery == 0:
 		w.journal = journaltest.SQLite(t).MustOpen(t)
 		w.event("world with a SQLite journal")
-	case isPixWorld(seed) || oneIn(w.dice, 2):
+	case isPixWorld(seed) || !oneIn(w.dice, 3):
 		w.journal = new(memory)
 		w.event("world with a memory journal")
 	default:
 		w.event("world with no journal")
 	}
+	w.journalHasClock = oneIn(w.dice, 2)
+	for i, maxAttempts := range [...]int{0, 1, 3, 0} {
+		skew := pick(w.dice, 0, 0, 10*time.Minute, 3*time.Hour) * pick[time.Duration](w.dice, -1, 1)
+		w.machines[i] = machine{maxAttempts: maxAttempts, skew: skew, hasJournal: w.journal != nil}
+	}
+	if oneIn(w.dice, 2) { // as the command runs
+		w.machines[uploader].hasJournal = false
+	}
+	w.note(text(fmt.Sprintf("%+v, journal has a clock: %t", w.machines, w.journalHasClock)))
 	return w
 }
 
 func (w *world) run() {
 	for range roundsPerWorld {
 		w.interlude()
-		if w.play(w.plan()); len(w.violations) > 0 {
+		w.play(w.plan())
+		if len(w.violations) > 0 {
 			return
 		}
 	}
@@ -92,10 +111,10 @@ func (w *world) interlude() {
 	case 0:
 		w.expireKeys()
 	case 1:
-		w.api.Advance(w.window - upTo(w.dice, 15*time.Minute))
+		time.Sleep(w.window - upTo(w.dice, 15*time.Minute))
 		w.event("keys about to expire")
 	case 2:
-		w.api.Advance(upTo(w.dice, w.window/2))
+		time.Sleep(upTo(w.dice, w.window/2))
 	case 3:
 		w.rotate("credentials rotated")
 	case 4:
@@ -112,7 +131,7 @@ func (w *world) interlude() {
 }
 
 func (w *world) expireKeys() {
-	w.api.Advance(w.window + upTo(w.dice, w.window))
+	time.Sleep(w.window + upTo(w.dice, w.window))
 	w.event("keys expired")
 }
 
@@ -126,9 +145,13 @@ func (w *world) rotate(event string) {
 
 func (w *world) now() moment { return moment{w.api.Now(), w.rotations} }
 
-// remembers reports whether a key first sent at m is well inside its window, under the same credentials.
+// remembers reports whether a key first sent at m is well inside its window by every clock, under the same credentials.
 func (w *world) remembers(m moment) bool {
-	return m.rotations == w.rotations && w.api.Now().Sub(m.time) < w.window*3/4
+	var slowest, fastest time.Duration
+	for _, replica := range w.machines {
+		slowest, fastest = min(slowest, replica.skew), max(fastest, replica.skew)
+	}
+	return m.rotations == w.rotations && w.api.Now().Sub(m.time)+fastest-slowest < w.window*3/4
 }
 
 func (w *world) state(e entry) idem.State {
