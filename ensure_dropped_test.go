@@ -1,6 +1,8 @@
 package maxpay_test
 
 import (
+	"context"
+	"errors"
 	"testing"
 	"time"
 
@@ -8,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
+	"github.com/maxpaygo/maxpay-go/idem"
 	"github.com/maxpaygo/maxpay-go/maxpaytest"
 )
 
@@ -64,5 +67,36 @@ func TestARevisionMeetsTheCancelledHolderOfItsNumber(t *testing.T) {
 
 		mismatch := as[*maxpay.MismatchError](t, third(w.Receivables.Ensure(t.Context(), w.invoice(), maxpay.WithRevision(2))))
 		assert.Equal(t, holder.ID, mismatch.Stored.(*maxpay.Receivable).ID)
+	})
+}
+
+// forgetsResults is a journal that cannot record how a write ended.
+type forgetsResults struct{ maxpay.Journal }
+
+func (j forgetsResults) Swap(ctx context.Context, e idem.Entry) (bool, error) {
+	if e.State == idem.Done && e.Status != 0 {
+		return false, errors.New("disk full")
+	}
+	return j.Journal.Swap(ctx, e)
+}
+
+func TestARecordWithNoNameIsNotHiddenFromItsOwnEntry(t *testing.T) {
+	inBubble(t, func(t *testing.T, w world) {
+		c := w.journaled(t, forgetsResults{w.fake.Config().Journal})
+		require.NoError(t, third(c.Receivables.Ensure(t.Context(), w.unnumbered())))
+		w.fake.Advance(25 * time.Hour)
+		require.ErrorIs(t, third(w.Receivables.Ensure(t.Context(), w.unnumbered())), maxpay.ErrUnsettled)
+		assert.Len(t, w.fake.Receivables(), 1)
+	}, maxpaytest.WithBehavior(maxpaytest.Behavior{DropExternalID: true}))
+}
+
+func TestACancelledRecordDoesNotComeBackWithANumber(t *testing.T) {
+	inBubble(t, func(t *testing.T, w world) {
+		c := w.journaled(t, nil)
+		stored, _, err := c.Receivables.Ensure(t.Context(), w.unnumbered(), maxpay.WithRevision(1))
+		require.NoError(t, err)
+		require.NoError(t, c.Receivables.Disable(t.Context(), stored.ID))
+		require.ErrorContains(t, third(c.Receivables.Ensure(t.Context(), w.invoice(), maxpay.WithRevision(1))), `status is "DISABLED"`)
+		assert.Len(t, w.fake.Receivables(), 1)
 	})
 }

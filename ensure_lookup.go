@@ -19,7 +19,7 @@ func (col *collection[T, P]) unguarded(w *write, compare func(*T) []Difference, 
 		Request:     w.Request,
 		ID:          func(v *T) int64 { return P(v).recordID() },
 		IsVoid:      func(v *T) bool { return isVoid(compare(v)) },
-		IsIdentical: func(v *T) bool { return sameContent(compare(v)) },
+		IsIdentical: func(v *T) bool { return sameContent(slices.DeleteFunc(compare(v), lacksNumber)) },
 		Duplicate:   func(ids []int64) error { return &DuplicateError{IDs: ids} },
 		Get: func(ctx context.Context, id int64) (*T, error) {
 			v, err := col.getIfThere(ctx, id)
@@ -102,3 +102,6 @@ func (c *Client) requireJournal(what string) error {
 func sameContent(diffs []Difference) bool {
 	return len(diffs) == 0 || (len(diffs) == 1 && isVoid(diffs))
 }
+
+// lacksNumber is the difference of a document that has gained its number since it was stored.
+func lacksNumber(d Difference) bool { return d.Field == "legalNumber" && d.Stored == "" }

@@ -133,7 +133,7 @@ func (s *ReceivableService) once(ctx context.Context, w *write, p *ReceivablePar
 	if err != nil || !result.Sent {
 		return result, err
 	}
-	s.search.noteStored(ctx, result.Record)
+	s.search.noteStored(ctx, w.Key, result.Record)
 	// An upload may have stored the document under another name since the look-up.
 	return result, op.CheckAlone(ctx, result.Record)
 }

@@ -172,12 +172,17 @@ func (s *receivableSearch) unnamedKey(id int64) string {
 
 // noteStored tells the journal that a record with no name has an owner, so that
 // an identical document with another external id is not taken for it.
-func (s *receivableSearch) noteStored(ctx context.Context, r *Receivable) {
+func (s *receivableSearch) noteStored(ctx context.Context, key string, r *Receivable) {
 	if r.ExternalID != "" {
 		s.keepsExternalID.Store(true)
 	}
-	if r.document().IsUnnamed() && s.col.c.sender.HasJournal() {
-		// If this fails, such a document is reported as unknown, which is safe.
+	if !r.document().IsUnnamed() {
+		return
+	}
+	// An entry that is still in doubt has yet to find the record, so it must not be hidden.
+	// If either step fails, an identical document is reported as unknown, which is safe.
+	entry, _ := s.col.c.sender.Recall(ctx, key)
+	if entry.State == idem.Done {
 		_ = s.col.c.sender.SettleApplied(ctx, s.unnamedKey(r.ID), []byte("{}"))
 	}
 }
