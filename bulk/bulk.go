@@ -2,9 +2,9 @@
 //
 // The server is the only state. Every document is sent with a legal number,
 // which the server keeps unique, so any number of runs, on any number of
-// machines, create it once. An upload lists what exists, creates the missing
-// clients and accounts, sends what is missing in batches, and confirms it by
-// listing. It never edits or deletes a record.
+// machines, create it once. An upload reads what exists and makes a plan. Then it
+// creates the missing clients and accounts, sends what is missing in batches, and
+// confirms it by listing. It never edits or deletes a record.
 package bulk
 
 import (
@@ -20,6 +20,8 @@ import (
 
 // ErrMissingScope stops an upload before its first write, if the login shows that it would be refused.
 var ErrMissingScope = errors.New("the credentials lack the scope")
+
+const defaultPatience = 15 * time.Second
 
 // Options changes an upload. The zero value is ready to use.
 type Options struct {
@@ -49,75 +51,72 @@ const (
 
 // Check gives the outcomes that need no server. Rows that are ready to be sent are [NotAttempted].
 func Check(docs []Document, opts Options) *Result {
-	u := newUpload(docs, opts)
-	for i := range u.open() {
-		if u.isOrphan(i) {
-			u.end(i, Rejected, noParent)
+	steps := screen(docs, opts.Since)
+	for _, st := range steps {
+		if !st.isDone() && lacksParent(st, opts.CreditNoteParent) {
+			st.finish(Rejected, noParent)
 		}
 	}
-	u.attachNotes()
-	return &u.Result
+	return newResult(steps, opts, newOwners{})
 }
 
 // Upload stores every document that is missing, and leaves docs as they are.
 //
 // It always returns a row for each document, and one bad row stops nothing. The
-// error says why the upload stopped early: the context ended, the credentials or
-// a scope were refused, or the server could not be reached. Running it again is always safe.
+// error says why the upload stopped early: the context ended, the credentials or a scope
+// were refused, or the server could not be reached or took no writes. Running it again is always safe.
 func Upload(ctx context.Context, c *maxpay.Client, docs []Document, opts Options) (*Result, error) {
-	u := newUpload(docs, opts)
+	if opts.Patience <= 0 {
+		opts.Patience = defaultPatience
+	}
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	u.session = &session{client: c, stop: stop, progress: &progressReporter{show: opts.Progress}}
-
+	s := &session{client: c, stop: stop, progress: &progressReporter{show: opts.Progress}}
 	if rule := opts.CreditNoteParent; rule != "" && rule != LatestInvoice && rule != OldestInvoice {
-		u.stop(fmt.Errorf("bulk: %q is not a rule for a credit note's parent", rule))
-	}
-	if ctx.Err() == nil && (u.anyOpen() || len(u.annulled) > 0) {
-		u.plan(ctx)
-	}
-	planErr := context.Cause(ctx)
-	for _, step := range []func(context.Context){u.provision, u.sendDebts, u.sendNotes} {
-		if ctx.Err() == nil && u.anyOpen() {
-			step(ctx)
-		}
-	}
-	if planErr == nil && !opts.DryRun {
-		u.findDuplicates(ctx)
+		stop(fmt.Errorf("bulk: %q is not a rule for a credit note's parent", rule))
 	}
 
-	err := planErr
-	stopped := stoppedEarly.with(context.Cause(ctx))
-	for i := range u.Rows {
-		switch row := &u.Rows[i]; {
-		case u.isOpen(i) && row.Outcome == Unknown:
-			row.Reason, err = unconfirmed, context.Cause(ctx)
-		case u.isOpen(i):
-			row.Reason, err = stopped, context.Cause(ctx)
-		case row.Outcome == Unknown || row.Outcome == NotAttempted:
+	p := plan{steps: screen(docs, opts.Since)}
+	var snap *snapshot
+	if ctx.Err() == nil && slices.ContainsFunc(p.steps, (*step).isWanted) {
+		p, snap = s.readAndPlan(ctx, p.steps, opts)
+	}
+
+	err := context.Cause(ctx)
+	var owners newOwners
+	switch {
+	case err != nil:
+	case opts.DryRun:
+		owners = p.preview()
+	default:
+		owners = s.apply(ctx, p, snap, opts)
+		if slices.ContainsFunc(p.steps, (*step).needsAnotherRun) {
 			err = context.Cause(ctx)
 		}
 	}
-	u.attachNotes()
-	return &u.Result, err
+	finishStopped(p.steps, err)
+	return newResult(p.steps, opts, owners), err
 }
 
-func newUpload(docs []Document, opts Options) *upload {
-	opts.Patience = cmp.Or(max(opts.Patience, 0), 15*time.Second)
-	u := &upload{Result: Result{Rows: make([]Row, len(docs)), DryRun: opts.DryRun}, items: make([]item, len(docs)), opts: opts}
-	for i := range docs {
-		u.screen(i, &docs[i])
-	}
-	for i, v := range judgeRepeats(u.Rows) {
-		if u.isOpen(i) {
-			u.end(i, v.outcome, v.reason)
+// finishStopped ends the rows that were left when the job stopped.
+func finishStopped(steps []*step, cause error) {
+	notSent := stoppedEarly.with(cause)
+	for _, st := range steps {
+		switch {
+		case st.isDone():
+		case st.Outcome == Unknown:
+			st.finish(Unknown, unconfirmed)
+		default:
+			st.finish(NotAttempted, notSent)
 		}
 	}
-	u.byLegalNumber = make(map[string]int, len(docs))
-	for i, row := range slices.Backward(u.Rows) {
-		if row.Outcome != Skipped && row.Document.Type.Sign() != 0 {
-			u.byLegalNumber[row.Document.LegalNumber] = i
-		}
+}
+
+func newResult(steps []*step, opts Options, owners newOwners) *Result {
+	result := &Result{Rows: make([]Row, len(steps)), DryRun: opts.DryRun, NewClients: owners.clients, NewAccounts: owners.accounts}
+	for i, st := range steps {
+		result.Rows[i] = st.Row
+		result.Rows[i].Reason = cmp.Or(st.Reason, st.Document.Note)
 	}
-	return u
+	return result
 }

@@ -1,12 +1,15 @@
 package bulk
 
 import (
+	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
 )
 
+// buyerKey names a buyer by its account's id or, if that is not set, by its tax id and branch.
 type buyerKey struct {
 	accountID     int64
 	taxID, branch string
@@ -14,22 +17,124 @@ type buyerKey struct {
 
 func keyOf(d *Document) buyerKey { return buyerKey{d.AccountID, d.TaxID, d.BranchCode} }
 
-// buyer is whom some rows are billed to, as they name it.
+// buyer is whom some rows are billed to.
 type buyer struct {
 	buyerKey
+	// branched says that its rows name a branch, or say that there is none.
+	branched bool
+	// needsAccount says that it is to get an account if it has none, and details describe its client for that.
+	needsAccount bool
+	details      maxpay.ClientParams
+
+	// client is nil if the buyer has none, and may be if it has an account.
+	client *maxpay.ClientRecord
 	// accounts are those that its documents may rightly be on, and taxIDAccounts every account of its CUIT.
 	accounts, taxIDAccounts []*maxpay.Account
 	// account takes its new documents. If it is nil and there is no obstacle, it has to be created.
-	account  *maxpay.Account
-	clientID int64
-	branched bool // its rows say which branch, or that there is none
-	obstacle *Reason
-	outcome  Outcome // of the rows that the obstacle stops
+	account *maxpay.Account
+	// obstacle is how its unsent rows end, or nil if they can be sent.
+	obstacle *verdict
 }
 
-func (b *buyer) block(outcome Outcome, obstacle *Reason) { b.outcome, b.obstacle = outcome, obstacle }
+// assignBuyers gives the steps their buyers, and returns those.
+func assignBuyers(steps []*step) []*buyer {
+	var buyers []*buyer
+	byKey := map[buyerKey]*buyer{}
+	for _, st := range filter(steps, (*step).isWanted) {
+		key := keyOf(st.Document)
+		if byKey[key] == nil {
+			byKey[key] = &buyer{buyerKey: key}
+			buyers = append(buyers, byKey[key])
+		}
+		b := byKey[key]
+		b.branched = b.branched || b.branch != "" || st.Document.HeadOffice
+		if !st.annulled && !st.isNote() {
+			b.needsAccount = true
+			b.describe(st.Document)
+		}
+	}
+	for _, st := range steps { // a rejected invoice needs its buyer too, as a note may name it
+		st.buyer = byKey[keyOf(st.Document)]
+	}
+	return buyers
+}
 
-func (b *buyer) owned(accountID int64) *maxpay.Account { return findAccount(b.accounts, accountID) }
+// describe adds what a row says of the buyer, and earlier rows did not.
+func (b *buyer) describe(d *Document) {
+	p := &b.details
+	if p.BusinessName == "" {
+		p.BusinessName, p.DocumentType = strings.TrimSpace(d.BusinessName), d.DocumentType
+	}
+	if b.branch != "" {
+		p.BranchDescription = cmp.Or(p.BranchDescription, strings.TrimSpace(d.BranchDescription))
+		p.BranchReferenceAddress = cmp.Or(p.BranchReferenceAddress, strings.TrimSpace(d.BranchAddress))
+	}
+}
+
+// clientParams is the client to create. Max Pay requires a branch's description and address.
+func (b *buyer) clientParams() maxpay.ClientParams {
+	p := b.details
+	p.TaxID, p.BranchExternalCode = b.taxID, b.branch
+	p.BranchDescription = cmp.Or(p.BranchDescription, b.branch)
+	p.BranchReferenceAddress = cmp.Or(p.BranchReferenceAddress, b.branch)
+	return p
+}
+
+func (b *buyer) block(outcome Outcome, reason *Reason) { b.obstacle = &verdict{outcome, reason} }
+
+func (b *buyer) lacksClient() bool { return b.client == nil }
+
+func (b *buyer) awaitsCVU() bool {
+	return b.obstacle == nil && b.account != nil && b.account.Status != maxpay.AccountActive
+}
+
+func (b *buyer) addAccount(a *maxpay.Account) {
+	b.account = a
+	b.accounts = append(b.accounts, a)
+	b.taxIDAccounts = append(b.taxIDAccounts, a)
+}
+
+// resolve gives the buyer the accounts and the client that it has in the directory, or an obstacle.
+func (b *buyer) resolve(dir directory) {
+	named := dir.accounts[b.accountID]
+	switch {
+	case b.accountID == 0:
+		b.resolveByTaxID(dir.taxpayers[b.taxID])
+	case named == nil:
+		b.block(Rejected, noSuchAccount.with(b.accountID))
+	case b.taxID != "" && named.ClientTaxID() != "" && named.ClientTaxID() != b.taxID:
+		b.block(Rejected, foreignAccount.with(b.accountID, named.ClientTaxID(), b.taxID))
+	default:
+		b.accounts, b.taxIDAccounts = []*maxpay.Account{named}, []*maxpay.Account{named}
+	}
+
+	live := filter(b.accounts, func(a *maxpay.Account) bool { return a.Status != maxpay.AccountDisabled })
+	switch {
+	case len(live) == 1:
+		b.account = live[0]
+	case len(live) > 1:
+		b.block(Rejected, severalAccounts.with(b.taxID, joinIDs(live)))
+	case len(b.accounts) > 0:
+		b.block(Rejected, disabledAccount.with(b.accounts[0].ID))
+	case b.obstacle == nil && b.needsAccount && b.lacksClient() && b.details.BusinessName == "":
+		b.block(Rejected, namelessClient.with(b.taxID))
+	}
+}
+
+func (b *buyer) resolveByTaxID(t *taxpayer) {
+	if t.incomplete {
+		b.block(NotAttempted, unprovenAccounts.with(b.taxID))
+	}
+	for _, c := range t.clients {
+		if c.BranchExternalCode == b.branch {
+			b.client = c
+		}
+	}
+	b.taxIDAccounts = slices.Clone(t.accounts)
+	b.accounts = filter(t.accounts, func(a *maxpay.Account) bool {
+		return !t.branched || (b.client != nil && a.ClientID() == b.client.ID)
+	})
+}
 
 func findAccount(accounts []*maxpay.Account, id int64) *maxpay.Account {
 	for _, a := range accounts {
@@ -40,68 +145,10 @@ func findAccount(accounts []*maxpay.Account, id int64) *maxpay.Account {
 	return nil
 }
 
-// choose settles on the one account that is not disabled.
-func (b *buyer) choose() {
-	var live []string
-	for _, a := range b.accounts {
-		if a.Status != maxpay.AccountDisabled {
-			live, b.account = append(live, strconv.FormatInt(a.ID, 10)), a
-		}
+func joinIDs(accounts []*maxpay.Account) string {
+	ids := make([]string, len(accounts))
+	for i, a := range accounts {
+		ids[i] = strconv.FormatInt(a.ID, 10)
 	}
-	switch {
-	case len(live) > 1:
-		b.account = nil
-		b.block(Rejected, severalAccounts.with(b.taxID, strings.Join(live, ", ")))
-	case len(live) == 0 && len(b.accounts) > 0:
-		b.block(Rejected, disabledAccount.with(b.accounts[0].ID))
-	}
-}
-
-func (u *upload) groupBuyers() {
-	index := map[buyerKey]*buyer{}
-	for d := range u.sought() {
-		b := index[keyOf(d)]
-		if b == nil {
-			b = &buyer{buyerKey: keyOf(d)}
-			index[b.buyerKey], u.buyers = b, append(u.buyers, b)
-		}
-		b.branched = b.branched || b.branch != "" || d.HeadOffice
-	}
-	for i := range u.Rows { // a rejected invoice needs its buyer too, as a note may name it
-		u.items[i].buyer = index[keyOf(u.Rows[i].Document)]
-	}
-}
-
-// resolve gives the buyer the accounts and the client that it has on the server.
-func (b *buyer) resolve(dir directory) {
-	named := dir.accounts[b.accountID]
-	switch {
-	case b.accountID == 0:
-		b.adopt(dir.taxpayers[b.taxID])
-	case named == nil:
-		b.block(Rejected, noSuchAccount.with(b.accountID))
-	case b.taxID != "" && named.ClientTaxID() != "" && named.ClientTaxID() != b.taxID:
-		b.block(Rejected, foreignAccount.with(b.accountID, named.ClientTaxID(), b.taxID))
-	default:
-		b.accounts = []*maxpay.Account{named}
-		b.taxIDAccounts = b.accounts
-	}
-	b.choose()
-}
-
-func (b *buyer) adopt(t *taxpayer) {
-	for _, c := range t.clients {
-		if c.BranchExternalCode == b.branch {
-			b.clientID = c.ID
-		}
-	}
-	if t.incomplete {
-		b.block(NotAttempted, unprovenAccounts.with(b.taxID))
-	}
-	b.taxIDAccounts = t.accounts
-	for _, a := range t.accounts {
-		if !t.branched || a.ClientID() == b.clientID {
-			b.accounts = append(b.accounts, a)
-		}
-	}
+	return strings.Join(ids, ", ")
 }

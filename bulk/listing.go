@@ -33,8 +33,8 @@ func (s *session) countReceivables(ctx context.Context, f maxpay.ReceivableFilte
 	return s.sizeOf(s.client.Receivables.Count(ctx, f))
 }
 
-// newestCreation reads the server's clock off its newest receivable. It is zero if there is none.
-func (s *session) newestCreation(ctx context.Context) time.Time {
+// readNewestCreation reads the server's clock off its newest receivable. It is zero if there is none.
+func (s *session) readNewestCreation(ctx context.Context) time.Time {
 	for r, err := range s.client.Receivables.List(ctx, maxpay.ReceivableFilter{}) {
 		if err == nil {
 			return r.CreationDate

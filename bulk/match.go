@@ -7,14 +7,6 @@ import (
 	"github.com/maxpaygo/maxpay-go/internal/samedoc"
 )
 
-// wanted is a document to look for among the stored records.
-type wanted struct {
-	doc   *Document
-	buyer *buyer
-	// annulled says that the source has cancelled it.
-	annulled bool
-}
-
 // match is what the server has for one document.
 type match struct {
 	// record is nil if the document is not stored.
@@ -39,19 +31,6 @@ func (m match) conflict() *Reason {
 	return nil
 }
 
-// annulledConflict is conflict for a document that the source has cancelled.
-func (m match) annulledConflict() *Reason {
-	switch {
-	case m.record == nil || m.record.disabled():
-		return nil
-	case m.conflict() != nil:
-		return m.conflict()
-	case !m.likeness.Same():
-		return contestedRecord.with(m.record.legalNumber)
-	}
-	return stillStanding.with(m.record.id)
-}
-
 // candidate is a record that may be the document at a position.
 type candidate struct {
 	position   int
@@ -63,7 +42,7 @@ type candidate struct {
 
 // matchRecords pairs documents with records, one to one, and returns a match for each document.
 // Package samedoc says how alike a pair is; the strongest pairs are made first.
-func matchRecords(docs []wanted, records []*record) []match {
+func matchRecords(docs []*step, records []*record) []match {
 	a := assignment{matches: make([]match, len(docs)), taken: make(map[*record]bool, len(records))}
 	a.pairExactNumbers(docs, records)
 
@@ -97,13 +76,13 @@ type assignment struct {
 }
 
 // pairExactNumbers settles most documents, so that few records are left to index.
-func (a *assignment) pairExactNumbers(docs []wanted, records []*record) {
+func (a *assignment) pairExactNumbers(docs []*step, records []*record) {
 	byNumber := make(map[string]*record, len(records))
 	for _, r := range records {
 		byNumber[r.legalNumber] = r
 	}
-	for i, w := range docs {
-		if r := byNumber[w.doc.LegalNumber]; r != nil && !w.annulled {
+	for i, st := range docs {
+		if r := byNumber[st.Document.LegalNumber]; r != nil && !st.annulled {
 			a.matches[i] = match{record: r, likeness: samedoc.Exact}
 			a.taken[r] = true
 		}
@@ -111,7 +90,7 @@ func (a *assignment) pairExactNumbers(docs []wanted, records []*record) {
 }
 
 // findCandidates compares the documents with the records that are not taken. The best candidates come first.
-func (a *assignment) findCandidates(docs []wanted, records []*record) []candidate {
+func (a *assignment) findCandidates(docs []*step, records []*record) []candidate {
 	var index samedoc.Index
 	for i, r := range records {
 		if !a.taken[r] {
@@ -119,16 +98,16 @@ func (a *assignment) findCandidates(docs []wanted, records []*record) []candidat
 		}
 	}
 	var candidates []candidate
-	for position, w := range docs {
-		identity := w.doc.identity(w.buyer.account)
+	for position, st := range docs {
+		identity := st.Document.identity(st.buyer.account)
 		for _, i := range index.Search(identity) {
 			r := records[i]
-			sameBuyer := findAccount(w.buyer.taxIDAccounts, r.accountID) != nil
+			sameBuyer := findAccount(st.buyer.taxIDAccounts, r.accountID) != nil
 			likeness := samedoc.Compare(identity, r.identity(), sameBuyer)
 			if likeness <= samedoc.SharedID {
 				continue
 			}
-			candidates = append(candidates, candidate{position, r, likeness, r.amount == w.doc.Amount.Abs(), w.annulled})
+			candidates = append(candidates, candidate{position, r, likeness, r.amount == st.Document.Amount.Abs(), st.annulled})
 		}
 	}
 	slices.SortFunc(candidates, func(a, b candidate) int {

@@ -1,130 +1,172 @@
 package bulk
 
 import (
-	"context"
+	"cmp"
+	"slices"
+	"sort"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
+	"github.com/maxpaygo/maxpay-go/internal/docnum"
+	"github.com/maxpaygo/maxpay-go/internal/samedoc"
 )
 
-// familyKey is the account or, while there is none, the buyer.
-type familyKey struct {
-	accountID int64
-	buyer     *buyer
+// parent is an invoice or debit note that a note may reduce. It is a row, a stored record, or both.
+type parent struct {
+	step        *step
+	record      *record
+	legalNumber string
+	typ         maxpay.ReceivableType
+	issueDate   maxpay.Date
+	// balance is its amount in centavos, less the notes that the plan puts under it.
+	balance int64
 }
 
-func (u *upload) familyOf(i int) familyKey {
-	account, b := u.Rows[i].Account, u.items[i].buyer
-	if account == nil && b != nil {
-		account = b.account
-	}
-	if account != nil {
-		return familyKey{accountID: account.ID}
-	}
-	return familyKey{buyer: b}
+func (p *parent) hasStatus(statuses ...maxpay.ReceivableStatus) bool {
+	return p.record != nil && slices.Contains(statuses, p.record.status)
 }
 
-// sendNotes finds each note's parent, now that the invoices are stored, and sends it.
-func (u *upload) sendNotes(ctx context.Context) {
-	families := u.families()
-
-	// A parent may be older than what the plan listed.
-	var deeper []int64
-	for i, d := range u.open() {
-		key := u.familyOf(i)
-		if _, certain := families[key].named(d); !u.snap.wholeHistory && key.accountID != 0 && (d.ParentLegalNumber == "" || !certain) {
-			deeper = append(deeper, key.accountID)
-		}
-	}
-	u.snap.noteIncomplete(u.listAccounts(ctx, maxpay.ReceivableFilter{}, deeper, func(r *maxpay.Receivable) bool {
-		u.snap.add(r)
-		return true
-	}))
-	if ctx.Err() != nil {
-		return
-	}
-	if len(deeper) > 0 {
-		u.match() // another run may have stored a note since the plan
-		families = u.families()
-	}
-
-	var ready []int
-	for _, byRule := range []bool{false, true} { // a rule chooses among what the named notes leave
-		for i, d := range u.open() {
-			if key := u.familyOf(i); byRule != (d.ParentLegalNumber == "") {
-				continue
-			} else if u.snap.incomplete[key.accountID] {
-				u.end(i, NotAttempted, unprovenAbsence)
-			} else if u.place(i, families[key]) {
-				ready = append(ready, i)
-				continue
-			}
-			u.progress.advance(1)
-		}
-	}
-	u.send(ctx, ready)
+// isClosed reports whether the server takes no note under it.
+func (p *parent) isClosed() bool {
+	return p.hasStatus(maxpay.ReceivableDisabled, maxpay.ReceivableSettled)
 }
 
-// place gives a note its parent and reports true, or ends its row.
-func (u *upload) place(i int, f *family) bool {
-	d, it := u.Rows[i].Document, &u.items[i]
-	p, obstacle := u.chooseParent(f, d)
-	if p != nil {
-		it.parentID = p.id
-	}
+func (p *parent) needsPerson() bool { return p.step != nil && p.step.needsPerson() }
+
+// canBeStored reports whether it is stored, or nothing is known to be wrong with its row.
+func (p *parent) canBeStored() bool { return p.record != nil || !p.needsPerson() }
+
+// serial is the part of a fiscal number that all of its spellings share.
+type serial struct {
+	pointOfSale uint32
+	number      uint64
+}
+
+func serialOf(n docnum.Number) serial { return serial{n.PointOfSale, n.Serial} }
+
+// parentSet is the possible parents on one account.
+type parentSet struct {
+	byID     map[int64]*parent
+	byNumber map[string]*parent
+	bySerial map[serial][]*parent
+	// invoices are those that a rule may choose.
+	invoices []*parent
+	// credited is the centavos of the stored notes, by their parent's id.
+	credited map[int64]int64
+}
+
+func newParentSet() *parentSet {
+	return &parentSet{byID: map[int64]*parent{}, byNumber: map[string]*parent{}, bySerial: map[serial][]*parent{}, credited: map[int64]int64{}}
+}
+
+func (set *parentSet) addRow(st *step) {
+	d := st.Document
+	set.add(&parent{step: st, record: st.record, legalNumber: d.LegalNumber, typ: d.Type, issueDate: d.IssueDate, balance: d.Amount.Cents()})
+}
+
+// addRecord is called after every addRow, so that a row and its record are one parent.
+func (set *parentSet) addRecord(r *record) {
 	switch {
-	case it.match != nil:
-		u.compare(i, it.match, Unchanged)
-	case p == nil:
-		u.end(i, Rejected, obstacle)
-	case p.faulty:
-		u.end(i, Rejected, rejectedParent.with(p.legalNumber, lineOf(u.Rows, p.row)))
-	case p.closed():
-		u.end(i, Rejected, closedParent.with(p.legalNumber))
-	case p.id == 0 && u.Rows[p.row].Outcome != Created: // in a dry run a created one has no id
-		u.end(i, NotAttempted, pendingParent.with(p.legalNumber))
-	default:
-		p.left -= d.Amount.Abs().Cents()
-		return true
+	case set.byID[r.id] != nil:
+		set.byNumber[r.legalNumber] = set.byID[r.id]
+	case r.typ.Sign() > 0:
+		set.add(&parent{record: r, legalNumber: r.legalNumber, typ: r.typ, issueDate: r.issueDate, balance: r.amount.Cents()})
+	case !r.disabled():
+		set.credited[r.parentID] += r.amount.Cents()
 	}
-	return false
 }
 
-// families gathers the possible parents of the notes that are still open.
-func (u *upload) families() map[familyKey]*family {
-	families := map[familyKey]*family{}
-	for i := range u.open() {
-		if key := u.familyOf(i); families[key] == nil {
-			families[key] = newFamily()
-		}
+func (set *parentSet) add(p *parent) {
+	if p.record != nil {
+		set.byID[p.record.id] = p
 	}
-	for i, row := range u.Rows {
-		if d, f := row.Document, families[u.familyOf(i)]; f != nil && d.Type.Sign() > 0 && row.Outcome != Skipped {
-			f.add(&parent{
-				id: row.ReceivableID, row: i, legalNumber: d.LegalNumber, typ: d.Type, issueDate: d.IssueDate,
-				left: d.Amount.Cents(), faulty: row.Outcome == Conflict || row.Outcome == Rejected,
-			})
-		}
+	set.byNumber[p.legalNumber] = p
+	if number, isFiscal := samedoc.ReadNumber(p.legalNumber, string(p.typ)); isFiscal {
+		set.bySerial[serialOf(number)] = append(set.bySerial[serialOf(number)], p)
 	}
-	for _, s := range u.snap.records {
-		if f := families[familyKey{accountID: s.accountID}]; f != nil {
-			f.addStored(s)
-		}
+	if p.typ == maxpay.Invoice && p.canBeStored() {
+		set.invoices = append(set.invoices, p)
 	}
-	return families
 }
 
-func (u *upload) chooseParent(f *family, note *Document) (*parent, *Reason) {
-	if note.ParentLegalNumber == "" {
-		return f.byRule(u.opts.CreditNoteParent, note), noInvoiceForRule
+func (set *parentSet) sortInvoices() {
+	slices.SortFunc(set.invoices, func(a, b *parent) int {
+		return cmp.Or(a.issueDate.Cmp(b.issueDate), cmp.Compare(a.legalNumber, b.legalNumber))
+	})
+}
+
+// parentChoice is a note's parent, or the obstacle to choosing one.
+type parentChoice struct {
+	parent   *parent
+	obstacle *Reason
+	// notFound says that nothing has the name that the note gives.
+	notFound bool
+	// certain says that no record outside the set could be a better choice.
+	certain bool
+}
+
+func (set *parentSet) choose(note *Document, rule ParentRule) parentChoice {
+	name := note.ParentLegalNumber
+	if name == "" {
+		return parentChoice{parent: set.chooseByRule(note, rule), obstacle: noInvoiceForRule}
 	}
-	switch named, _ := f.named(note); {
-	case len(named) == 1 || (len(named) > 1 && named[0].unstored()):
-		return named[0], nil
-	case len(named) > 1:
-		return nil, ambiguousParent.with(note.ParentLegalNumber, named[0].legalNumber, named[1].legalNumber)
+	best, certain := set.findByName(note)
+	switch {
+	case len(best) == 0:
+		return parentChoice{obstacle: missingParent.with(name), notFound: true}
+	case len(best) > 1 && best[0].canBeStored():
+		return parentChoice{obstacle: ambiguousParent.with(name, best[0].legalNumber, best[1].legalNumber), certain: certain}
 	}
-	if i, ok := u.byLegalNumber[note.ParentLegalNumber]; ok && u.Rows[i].Outcome == Rejected {
-		return nil, rejectedParent.with(note.ParentLegalNumber, lineOf(u.Rows, i))
+	return parentChoice{parent: best[0], certain: certain && best[0].canBeStored()}
+}
+
+// chooseByRule returns nil if no invoice is unpaid, early enough and large enough.
+func (set *parentSet) chooseByRule(note *Document, rule ParentRule) *parent {
+	invoices := set.invoices
+	if !note.IssueDate.IsZero() {
+		firstLater := sort.Search(len(invoices), func(i int) bool { return invoices[i].issueDate.Cmp(note.IssueDate) > 0 })
+		invoices = invoices[:firstLater]
 	}
-	return nil, missingParent.with(note.ParentLegalNumber)
+	inOrder := slices.All(invoices)
+	if rule == LatestInvoice {
+		inOrder = slices.Backward(invoices)
+	}
+	for _, p := range inOrder {
+		owed := p.balance
+		if p.record != nil {
+			owed -= set.credited[p.record.id]
+		}
+		if owed >= note.Amount.Abs().Cents() && !p.isClosed() && !p.hasStatus(maxpay.ReceivablePaid) {
+			return p
+		}
+	}
+	return nil
+}
+
+// findByName returns the parents that fit a note's ParentLegalNumber best, and whether none could fit better.
+func (set *parentSet) findByName(note *Document) (best []*parent, certain bool) {
+	name := readParentName(note)
+	bestFit := noFit
+	for _, p := range set.bySerial[serialOf(name.number)] {
+		switch fit := name.fit(p); {
+		case fit > bestFit:
+			best, bestFit = []*parent{p}, fit
+		case fit == bestFit && fit != noFit:
+			best = append(best, p)
+		}
+	}
+	if p := set.byNumber[name.text]; best == nil && p != nil {
+		return []*parent{p}, !name.isFiscal
+	}
+	// A rejected row holds its place against worse fits, and yields it to its own stored record.
+	best = prefer(best, (*parent).canBeStored)
+	best = prefer(best, func(p *parent) bool { return !p.hasStatus(maxpay.ReceivableDisabled) })
+	return best, bestFit == fitsWell
+}
+
+// prefer returns the parents that pass a test, or all of them if none does.
+func prefer(parents []*parent, test func(*parent) bool) []*parent {
+	if passing := filter(parents, test); len(passing) > 0 {
+		return passing
+	}
+	return parents
 }

@@ -6,97 +6,130 @@ import (
 	"sync"
 )
 
-// plan finds what the server has, and ends the rows that are not to be sent.
-func (u *upload) plan(ctx context.Context) {
-	u.progress.begin(Planning, 0)
-	u.groupBuyers()
-	for i, row := range u.Rows {
-		if _, annulled := slices.BinarySearch(u.annulled, i); annulled || u.isOpen(i) {
-			u.wanted = append(u.wanted, wanted{row.Document, u.items[i].buyer, annulled})
-			u.wantedRows = append(u.wantedRows, i)
-		}
-	}
+// plan is what an upload is going to do. It is made from a snapshot, with no request.
+type plan struct {
+	// steps has one step for each document, in their order.
+	steps []*step
+	// newAccounts are the buyers that need an account. Those with no client need that too.
+	newAccounts []*buyer
+	// needsHistory are the accounts whose older receivables may hold the parent of a note.
+	needsHistory []int64
+}
 
+// readAndPlan reads the server and plans the screened rows. If the job is stopped, the rows stay undecided.
+func (s *session) readAndPlan(ctx context.Context, screened []*step, opts Options) (plan, *snapshot) {
+	s.progress.begin(Planning, 0)
+	buyers := assignBuyers(screened)
 	var resolving sync.WaitGroup
 	resolving.Go(func() {
-		dir := u.readDirectory(ctx, u.buyers)
-		for _, b := range u.buyers {
+		dir := s.readDirectory(ctx, buyers)
+		for _, b := range buyers {
 			b.resolve(dir)
 		}
 	})
-	u.snap = u.readSnapshot(ctx, u.wanted, len(u.buyers), resolving.Wait, u.opts.DryRun)
-	u.mark = u.snap.takenAt
+	snap := s.readSnapshot(ctx, filter(screened, (*step).isWanted), len(buyers), resolving.Wait, opts.DryRun)
 	resolving.Wait()
 	if ctx.Err() != nil {
-		return
+		return plan{steps: screened}, snap
 	}
 
-	for i := range u.open() {
-		u.Rows[i].Account = u.items[i].buyer.account
+	p := makePlan(screened, snap, opts.CreditNoteParent)
+	if snap.wholeHistory || len(p.needsHistory) == 0 {
+		return p, snap
 	}
-	u.match()
-	for i := range u.open() {
-		switch it := &u.items[i]; {
-		case it.match != nil:
-		case u.isOrphan(i):
-			u.end(i, Rejected, noParent)
-		case it.buyer.obstacle != nil:
-			u.end(i, it.buyer.outcome, it.buyer.obstacle)
-		case slices.ContainsFunc(it.buyer.taxIDAccounts, u.snap.isIncomplete):
-			u.end(i, NotAttempted, unprovenAbsence)
-		}
+	s.readHistory(ctx, snap, p.needsHistory)
+	if ctx.Err() != nil {
+		return plan{steps: screened}, snap
 	}
+	return makePlan(screened, snap, opts.CreditNoteParent), snap
 }
 
-// match ends the rows that are stored, except the notes whose parent is still to be compared.
-func (u *upload) match() {
-	for n, m := range matchRecords(u.wanted, u.snap.records) {
-		i, d := u.wantedRows[n], u.wanted[n].doc
-		switch {
-		case u.wanted[n].annulled && m.annulledConflict() != nil:
-			u.dispute(i, m.record, m.annulledConflict())
-		case m.record == nil || !u.isOpen(i):
-		case m.conflict() != nil:
-			u.dispute(i, m.record, m.conflict())
-		case d.Type.Sign() > 0 || d.ParentLegalNumber == "":
-			u.compare(i, m.record, Unchanged)
+// makePlan decides every row. It changes neither the screened rows nor the snapshot.
+func makePlan(screened []*step, snap *snapshot, rule ParentRule) plan {
+	p := plan{steps: make([]*step, len(screened))}
+	for i, st := range screened {
+		p.steps[i] = new(*st)
+	}
+
+	wanted := filter(p.steps, (*step).isWanted)
+	for i, m := range matchRecords(wanted, snap.records) {
+		switch st := wanted[i]; {
+		case st.annulled:
+			planAnnulled(st, m)
+		case m.record != nil:
+			planStored(st, m)
 		default:
-			u.items[i].match = m.record
-			u.Rows[i].Account = u.items[i].buyer.owned(m.record.accountID)
+			planMissing(st, snap, rule)
 		}
+	}
+
+	// A buyer with only notes gets no account: a new one could hold no parent.
+	for _, st := range firstDebts(p.steps) {
+		if st.buyer.account == nil {
+			p.newAccounts = append(p.newAccounts, st.buyer)
+		}
+	}
+	p.needsHistory = placeNotes(p.steps, snap, rule)
+	return p
+}
+
+func planAnnulled(st *step, m match) {
+	switch {
+	case m.record == nil || m.record.disabled():
+	case m.conflict() != nil:
+		st.finishDisputed(m.record, m.conflict())
+	case !m.likeness.Same():
+		st.finishDisputed(m.record, contestedRecord.with(m.record.legalNumber))
+	default:
+		st.finishDisputed(m.record, stillStanding.with(m.record.id))
 	}
 }
 
-// dispute ends a row that needs a person because of a stored record.
-func (u *upload) dispute(i int, r *record, reason *Reason) {
-	u.Rows[i].ReceivableID, u.Rows[i].Account = r.id, u.items[i].buyer.owned(r.accountID)
-	u.end(i, Conflict, reason)
+func planStored(st *step, m match) {
+	switch {
+	case m.conflict() != nil:
+		st.finishDisputed(m.record, m.conflict())
+	case st.isNote() && st.Document.ParentLegalNumber != "":
+		st.setRecord(m.record) // placeNotes compares it, once it has found its parent
+	default:
+		st.Account = st.buyer.account
+		st.finishStored(m.record, Unchanged)
+	}
 }
 
-// findDuplicates looks again after sending, since another writer may have stored a document meanwhile under another spelling.
-func (u *upload) findDuplicates(ctx context.Context) {
-	var created []wanted
-	var createdRows []int
-	for n, i := range u.wantedRows {
-		if u.Rows[i].Outcome == Created {
-			created, createdRows = append(created, u.wanted[n]), append(createdRows, i)
+func planMissing(st *step, snap *snapshot, rule ParentRule) {
+	b := st.buyer
+	st.Account = b.account
+	switch {
+	case lacksParent(st, rule):
+		st.finish(Rejected, noParent)
+	case b.obstacle != nil:
+		st.finish(b.obstacle.outcome, b.obstacle.reason)
+	case slices.ContainsFunc(b.taxIDAccounts, snap.isIncomplete):
+		st.finish(NotAttempted, unprovenAbsence)
+	default:
+		st.action = actionCreate
+	}
+}
+
+// firstDebts returns, for each buyer that has any, the first invoice or debit note to send.
+func firstDebts(steps []*step) []*step {
+	var first []*step
+	seen := map[*buyer]bool{}
+	for _, st := range steps {
+		if st.isToSend() && !st.isNote() && !seen[st.buyer] {
+			seen[st.buyer] = true
+			first = append(first, st)
 		}
 	}
-	if len(created) == 0 || ctx.Err() != nil {
-		return
+	return first
+}
+
+// preview ends the rows as applying the plan should, and counts the clients and accounts that it would create.
+func (p plan) preview() newOwners {
+	for _, st := range filter(p.steps, (*step).isToSend) {
+		st.finish(Created, nil)
 	}
-	arrivals, incomplete := u.readArrivals(ctx, u.snap, accountsOf(created), len(created))
-	u.snap.noteIncomplete(incomplete)
-	if len(arrivals) > 0 {
-		for n, m := range matchRecords(u.wanted, slices.Concat(u.snap.records, arrivals)) {
-			if i := u.wantedRows[n]; m.duplicate != nil {
-				u.dispute(i, m.record, m.conflict())
-			}
-		}
-	}
-	for _, i := range createdRows {
-		if u.Rows[i].Outcome == Created && (ctx.Err() != nil || u.snap.isIncomplete(u.Rows[i].Account)) {
-			u.end(i, Unknown, unchecked)
-		}
-	}
+	withoutClient := filter(p.newAccounts, (*buyer).lacksClient)
+	return newOwners{clients: len(withoutClient), accounts: len(p.newAccounts)}
 }

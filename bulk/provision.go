@@ -1,12 +1,8 @@
 package bulk
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"slices"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -14,188 +10,85 @@ import (
 	"github.com/maxpaygo/maxpay-go/internal/wait"
 )
 
-// provision gives an account to every invoice and debt that is to be sent. A
-// buyer with only credit notes gets none: a new account could hold no parent.
-func (u *upload) provision(ctx context.Context) {
-	var buyers []*buyer
-	firstRow, named := map[*buyer]int{}, map[*buyer]maxpay.ClientParams{}
-	for i, d := range u.open() {
-		b := u.items[i].buyer
-		if d.Type.Sign() < 0 {
-			continue
-		}
-		if _, known := firstRow[b]; !known {
-			firstRow[b], buyers = i, append(buyers, b)
-		}
-		if b.account == nil {
-			named[b] = describeClient(named[b], d)
-		}
-	}
+const slowestCVUPoll = 2 * time.Second
 
-	var missing []*buyer
-	for _, b := range buyers {
-		switch {
-		case b.account != nil:
-		case b.clientID == 0 && named[b].BusinessName == "":
-			b.block(Rejected, namelessClient.with(b.taxID))
-		default:
-			missing = append(missing, b)
-		}
-	}
-	if !u.opts.DryRun {
-		u.stopOnError(u.checkScopes(ctx, missing))
-	}
-	if ctx.Err() != nil {
-		return
-	}
-	if len(missing) > 0 {
-		u.createAccounts(ctx, missing, named)
-	}
+// newOwners counts the clients and accounts that a job creates.
+type newOwners struct{ clients, accounts int }
 
-	var slow []*buyer
-	if !u.opts.DryRun {
-		slow = u.awaitAccounts(ctx, buyers)
+// createAccounts gives each buyer an account, and a client if it has none. A buyer left without one gets an obstacle.
+func (s *session) createAccounts(ctx context.Context, buyers []*buyer) newOwners {
+	if len(buyers) == 0 {
+		return newOwners{}
 	}
-	for i := range u.open() {
-		if b := u.items[i].buyer; u.items[i].match == nil {
-			u.Rows[i].Account = b.account
-		}
-	}
-	inParallel(ctx, slow, func(b *buyer) { u.tryProvisioning(ctx, firstRow[b]) })
-	for i := range u.open() {
-		if b := u.items[i].buyer; b.obstacle != nil && u.items[i].match == nil {
-			u.end(i, b.outcome, b.obstacle)
-		}
-	}
-}
-
-// checkScopes keeps an upload from creating clients for documents that it may not send.
-func (u *upload) checkScopes(ctx context.Context, missing []*buyer) error {
-	granted, err := u.client.Scopes(ctx)
-	sends := false
-	for i := range u.open() {
-		sends = sends || u.items[i].match == nil
-	}
-	for _, need := range []struct {
-		resource string
-		writes   bool
-	}{
-		{"receivables", sends},
-		{"receivable-accounts", len(missing) > 0},
-		{"clients", slices.ContainsFunc(missing, func(b *buyer) bool { return b.clientID == 0 })},
-	} {
-		// A login that does not name the read scope either may speak in other terms: the server will say.
-		if need.writes && slices.Contains(granted, need.resource+":read") && !slices.Contains(granted, need.resource+":write") {
-			return fmt.Errorf("%w %s:write", ErrMissingScope, need.resource)
-		}
-	}
-	return err
-}
-
-func (u *upload) createAccounts(ctx context.Context, buyers []*buyer, named map[*buyer]maxpay.ClientParams) {
-	u.progress.begin(Accounts, len(buyers))
+	s.progress.begin(Accounts, len(buyers))
 	var clients, accounts atomic.Int64
 	inParallel(ctx, buyers, func(b *buyer) {
-		defer u.progress.advance(1)
-		var err error
-		if b.clientID == 0 {
-			if err = u.createBuyersClient(ctx, b, named[b]); err == nil {
-				clients.Add(1)
+		defer s.progress.advance(1)
+		if b.lacksClient() {
+			client, err := s.createClient(ctx, b.clientParams())
+			if err != nil {
+				s.blockBuyer(ctx, b, err)
+				return
 			}
+			b.client = client
+			clients.Add(1)
 		}
-		if err == nil && !u.opts.DryRun {
-			b.account, err = u.createAccount(ctx, b.clientID)
+		account, err := s.createAccount(ctx, b.client.ID)
+		if err != nil {
+			s.blockBuyer(ctx, b, err)
+			return
 		}
-		if mismatch, ok := errors.AsType[*maxpay.MismatchError](err); ok && errors.Is(err, maxpay.ErrAccountDisabled) {
-			b.block(Rejected, disabledAccount.with(mismatch.Stored.(*maxpay.Account).ID))
-		} else if err == nil {
-			accounts.Add(1)
-			if b.account != nil {
-				b.accounts = append(b.accounts, b.account)
-				b.taxIDAccounts = append(slices.Clip(b.taxIDAccounts), b.account)
-			}
-		} else if v := u.judgeFailure(ctx, err); v.outcome == Rejected {
-			b.block(Rejected, v.reason)
-		} else { // whatever became of the account, the documents were not sent
-			b.block(NotAttempted, noAccountYet.with(err))
-		}
+		b.addAccount(account)
+		accounts.Add(1)
 	})
-	u.NewClients, u.NewAccounts = int(clients.Load()), int(accounts.Load())
+	return newOwners{int(clients.Load()), int(accounts.Load())}
 }
 
-// describeClient fills in what a row says of a client, and earlier rows did not.
-func describeClient(p maxpay.ClientParams, d *Document) maxpay.ClientParams {
-	if p.BusinessName == "" {
-		p.BusinessName, p.DocumentType = strings.TrimSpace(d.BusinessName), d.DocumentType
-	}
-	p.BranchDescription = cmp.Or(p.BranchDescription, strings.TrimSpace(d.BranchDescription))
-	p.BranchReferenceAddress = cmp.Or(p.BranchReferenceAddress, strings.TrimSpace(d.BranchAddress))
-	return p
-}
-
-func (u *upload) createBuyersClient(ctx context.Context, b *buyer, p maxpay.ClientParams) error {
-	if u.opts.DryRun {
-		return nil
-	}
-	p.TaxID, p.BranchExternalCode = b.taxID, b.branch
-	if b.branch == "" {
-		p.BranchDescription, p.BranchReferenceAddress = "", ""
-	} else {
-		p.BranchDescription = cmp.Or(p.BranchDescription, b.branch)
-		p.BranchReferenceAddress = cmp.Or(p.BranchReferenceAddress, b.branch)
-	}
-	client, err := u.createClient(ctx, p)
-	if err == nil {
-		b.clientID = client.ID
-	}
-	return err
-}
-
-// awaitAccounts waits for the CVUs, and returns the buyers whose account has none yet.
-func (u *upload) awaitAccounts(ctx context.Context, buyers []*buyer) (waiting []*buyer) {
-	asked := time.Now() // a request may wait long for its turn, so the last one starts after the deadline
-	deadline := asked.Add(2 * u.opts.Patience)
-	for pause := time.Duration(0); ; pause = min(max(2*pause, quickestPoll), 4*slowestPoll) {
-		var ids []int64
-		waiting = nil
-		for _, b := range buyers {
-			switch {
-			case b.account == nil || b.account.Status == maxpay.AccountActive:
-			case b.account.Status == maxpay.AccountDisabled:
-				b.block(Rejected, disabledAccount.with(b.account.ID))
-			default:
-				waiting, ids = append(waiting, b), append(ids, b.account.ID)
-			}
-		}
-		if len(waiting) == 0 || !asked.Before(deadline) || wait.For(ctx, min(pause, time.Until(deadline))) != nil {
-			return waiting
-		}
-		asked = time.Now()
-		fresh, _ := u.readAccounts(ctx, ids, nil)
-		for _, b := range waiting {
-			if a := fresh[b.account.ID]; a != nil {
-				*b.account = *a
-			}
-		}
-		buyers = waiting
-	}
-}
-
-// tryProvisioning sends one row to an account with no CVU yet. Some servers
-// accept it; on the others, the account's rows wait for the next run.
-func (u *upload) tryProvisioning(ctx context.Context, i int) {
-	b := u.items[i].buyer
-	r, err := u.client.Receivables.Create(ctx, u.params(i), randomKey())
-	u.noteWrite(err)
-	if _, exists := errors.AsType[*maxpay.DuplicatedLegalNumberError](err); exists {
+// blockBuyer records why a buyer's client or account could not be created.
+func (s *session) blockBuyer(ctx context.Context, b *buyer, err error) {
+	if mismatch, ok := errors.AsType[*maxpay.MismatchError](err); ok && errors.Is(err, maxpay.ErrAccountDisabled) {
+		b.block(Rejected, disabledAccount.with(mismatch.Stored.(*maxpay.Account).ID))
 		return
 	}
-	if err == nil {
-		u.compare(i, newRecord(r), Created)
-		return
+	v := s.judgeFailure(ctx, err)
+	if v.outcome == Rejected {
+		b.block(Rejected, v.reason)
+	} else { // whatever became of the account, no document was sent
+		b.block(NotAttempted, noAccountYet.with(err))
 	}
-	b.block(NotAttempted, stillProvisioning.with(b.account.ID))
-	if v := u.judgeFailure(ctx, err); v.outcome == Unknown {
-		u.end(i, Unknown, v.reason)
+}
+
+// awaitCVUs reads the buyers' accounts until each has its CVU or is disabled, or the time is up.
+func (s *session) awaitCVUs(ctx context.Context, buyers []*buyer, patience time.Duration) {
+	deadline := time.Now().Add(patience)
+	waiting := filter(buyers, (*buyer).awaitsCVU)
+	for pause := time.Duration(0); len(waiting) > 0; pause = longerPause(pause, slowestCVUPoll) {
+		err := wait.For(ctx, min(pause, time.Until(deadline)))
+		if err != nil {
+			return
+		}
+		// A request may wait long for its turn, so the last one is the first that starts after the deadline.
+		isLast := !time.Now().Before(deadline)
+		s.refreshAccounts(ctx, waiting)
+		if isLast {
+			return
+		}
+		waiting = filter(waiting, (*buyer).awaitsCVU)
+	}
+}
+
+func (s *session) refreshAccounts(ctx context.Context, buyers []*buyer) {
+	ids := make([]int64, len(buyers))
+	for i, b := range buyers {
+		ids[i] = b.account.ID
+	}
+	fresh, _ := s.readAccounts(ctx, ids, nil)
+	for _, b := range buyers {
+		if a := fresh[b.account.ID]; a != nil {
+			*b.account = *a // in place, since rows share it
+		}
+		if b.account.Status == maxpay.AccountDisabled {
+			b.block(Rejected, disabledAccount.with(b.account.ID))
+		}
 	}
 }

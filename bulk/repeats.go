@@ -2,54 +2,52 @@ package bulk
 
 import "github.com/maxpaygo/maxpay-go/internal/samedoc"
 
-// verdict is how a row ends.
-type verdict struct {
-	outcome Outcome
-	reason  *Reason
-}
-
-// judgeRepeats returns, by position, a verdict for the rows that repeat a document. Copies that
-// agree are skipped, all but the first. If any copy disagrees, all are rejected.
-func judgeRepeats(rows []Row) map[int]verdict {
-	verdicts := map[int]verdict{}
-	for first, copies := range groupCopies(rows) {
-		different, found := findDisagreement(rows, first, copies)
-		if found {
-			verdicts[first] = verdict{Rejected, contradictoryRows.with(lineOf(rows, different))}
+// finishRepeats ends the rows that repeat a document. Copies that agree are
+// skipped, all but the first. If any copy disagrees, all are rejected.
+func finishRepeats(steps []*step) {
+	finish := func(st *step, outcome Outcome, reason *Reason, other *step) {
+		if !st.isDone() {
+			st.finish(outcome, reason.with(other.line))
 		}
-		for _, i := range copies {
+	}
+	for first, copies := range groupCopies(steps) {
+		different := findDisagreement(first, copies)
+		if different != nil {
+			finish(first, Rejected, contradictoryRows, different)
+		}
+		for _, st := range copies {
 			switch {
-			case !found:
-				verdicts[i] = verdict{Skipped, repeatedRow.with(lineOf(rows, first))}
-			case i != different && isPlainCopy(rows[first].Document, rows[i].Document):
-				verdicts[i] = verdict{Rejected, contradictoryRows.with(lineOf(rows, different))}
+			case different == nil:
+				finish(st, Skipped, repeatedRow, first)
+			case st != different && isPlainCopy(first.Document, st.Document):
+				finish(st, Rejected, contradictoryRows, different)
 			default:
-				verdicts[i] = verdict{Rejected, contradictoryRows.with(lineOf(rows, first))}
+				finish(st, Rejected, contradictoryRows, first)
 			}
 		}
 	}
-	return verdicts
 }
 
 // groupCopies maps the first row of each repeated document to its later rows. A row
 // that is already rejected counts too: nothing says that its copy is the right one.
-func groupCopies(rows []Row) map[int][]int {
-	copies := map[int][]int{}
+func groupCopies(steps []*step) map[*step][]*step {
+	copies := map[*step][]*step{}
 	var index samedoc.Index
-	for i, row := range rows {
-		d := row.Document
-		if row.Outcome == Skipped || d.LegalNumber == "" || d.Type.Sign() == 0 {
+	for i, st := range steps {
+		d := st.Document
+		if st.Outcome == Skipped || d.LegalNumber == "" || d.Type.Sign() == 0 {
 			continue
 		}
 		identity := d.identity(nil)
-		first, best := i, samedoc.Different
+		var first *step
+		best := samedoc.SharedID // which is too little to be a copy
 		for _, earlier := range index.Search(identity) {
-			if likeness := compareRows(rows[earlier].Document, d); likeness > best {
-				first, best = earlier, likeness
+			if likeness := compareRows(steps[earlier].Document, d); likeness > best {
+				first, best = steps[earlier], likeness
 			}
 		}
-		if best > samedoc.SharedID {
-			copies[first] = append(copies[first], i)
+		if first != nil {
+			copies[first] = append(copies[first], st)
 		} else {
 			index.Add(identity, i)
 		}
@@ -57,20 +55,19 @@ func groupCopies(rows []Row) map[int][]int {
 	return copies
 }
 
-// findDisagreement returns a copy that disagrees with the first row or with another copy.
-func findDisagreement(rows []Row, first int, copies []int) (position int, found bool) {
+// findDisagreement returns a copy that disagrees with the first row or with another copy, or nil.
+func findDisagreement(first *step, copies []*step) *step {
 	// Each spelling is compared with every other: 4-11 agrees with FA-4-11 and with FB-4-11, which are two documents.
-	spellings := map[string]*Document{rows[first].Document.LegalNumber: rows[first].Document}
-	for _, i := range copies {
-		d := rows[i].Document
+	spellings := map[string]*Document{first.Document.LegalNumber: first.Document}
+	for _, st := range copies {
 		for _, earlier := range spellings {
-			if !isPlainCopy(earlier, d) {
-				return i, true
+			if !isPlainCopy(earlier, st.Document) {
+				return st
 			}
 		}
-		spellings[d.LegalNumber] = d
+		spellings[st.Document.LegalNumber] = st.Document
 	}
-	return 0, false
+	return nil
 }
 
 func compareRows(a, b *Document) samedoc.Likeness {
@@ -87,12 +84,4 @@ func isPlainCopy(a, b *Document) bool {
 		keyOf(a) == keyOf(b) && a.IssueDate == b.IssueDate && a.DueDate == b.DueDate &&
 		a.ParentLegalNumber == b.ParentLegalNumber && a.ExternalID == b.ExternalID && a.Description == b.Description &&
 		(a.Reject == nil) == (b.Reject == nil)
-}
-
-// lineOf numbers a row for a message, by its position if the source gave no lines.
-func lineOf(rows []Row, position int) int {
-	if line := rows[position].Document.Line; line > 0 {
-		return line
-	}
-	return position + 1
 }

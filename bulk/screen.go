@@ -8,38 +8,49 @@ import (
 	"github.com/maxpaygo/maxpay-go/internal/samedoc"
 )
 
-// screen starts a row, and ends it if the document alone rules it out.
-func (u *upload) screen(i int, d *Document) {
-	d = normalize(d)
-	u.Rows[i] = Row{Document: d, Outcome: NotAttempted}
-	_, badTaxID := maxpay.NormalizeTaxID(d.TaxID)
-	early := !d.IssueDate.IsZero() && d.IssueDate.Cmp(u.opts.Since) < 0
+// screen makes a step of each document, and ends those that the documents alone rule out.
+func screen(docs []Document, since maxpay.Date) []*step {
+	steps := make([]*step, len(docs))
+	for i := range docs {
+		steps[i] = &step{Row: Row{Document: normalize(&docs[i]), Outcome: NotAttempted}, line: docs[i].Line}
+		if docs[i].Line <= 0 {
+			steps[i].line = i + 1
+		}
+		screenRow(steps[i], since)
+	}
+	finishRepeats(steps)
+	return steps
+}
+
+func screenRow(st *step, since maxpay.Date) {
+	d := st.Document
+	_, taxIDErr := maxpay.NormalizeTaxID(d.TaxID)
+	early := !d.IssueDate.IsZero() && d.IssueDate.Cmp(since) < 0
 	switch {
 	case d.Skip != nil:
-		if d.Annulled && !early && d.LegalNumber != "" && (d.AccountID > 0 || badTaxID == nil) {
-			u.annulled = append(u.annulled, i)
-		}
-		u.end(i, Skipped, d.Skip)
+		canBeFound := d.LegalNumber != "" && (d.AccountID > 0 || taxIDErr == nil)
+		st.annulled = d.Annulled && !early && canBeFound
+		st.finish(Skipped, d.Skip)
 	case early:
-		u.end(i, Skipped, beforeSince)
+		st.finish(Skipped, beforeSince)
 	case d.Reject != nil:
-		u.end(i, Rejected, d.Reject)
+		st.finish(Rejected, d.Reject)
 	case d.Amount.IsZero():
-		u.end(i, Skipped, zeroTotal)
+		st.finish(Skipped, zeroTotal)
 	case d.AccountID == 0 && d.TaxID == "":
-		u.end(i, Skipped, noBuyer)
+		st.finish(Skipped, noBuyer)
 	case d.Type.Sign() == 0:
-		u.end(i, Rejected, unknownType.with(d.Type))
+		st.finish(Rejected, unknownType.with(d.Type))
 	case d.currency() != pesos:
-		u.end(i, Rejected, foreignCurrency.with(d.Currency))
+		st.finish(Rejected, foreignCurrency.with(d.Currency))
 	case d.Type.Sign() > 0 && d.Amount.Sign() < 0:
-		u.end(i, Rejected, negativeDebt.with(d.Amount))
+		st.finish(Rejected, negativeDebt.with(d.Amount))
 	case d.LegalNumber == "":
-		u.end(i, Rejected, noIdentity)
-	case d.TaxID != "" && badTaxID != nil:
-		u.end(i, Rejected, malformedTaxID.with(d.TaxID))
+		st.finish(Rejected, noIdentity)
+	case d.TaxID != "" && taxIDErr != nil:
+		st.finish(Rejected, malformedTaxID.with(d.TaxID))
 	case d.AccountID < 0:
-		u.end(i, Rejected, noSuchAccount.with(d.AccountID))
+		st.finish(Rejected, noSuchAccount.with(d.AccountID))
 	}
 }
 
@@ -59,8 +70,7 @@ func normalize(d *Document) *Document {
 	return &normal
 }
 
-// isOrphan reports whether a row needs a parent and has no way to get one.
-func (u *upload) isOrphan(i int) bool {
-	d := u.Rows[i].Document
-	return d.Type.Sign() < 0 && d.ParentLegalNumber == "" && u.opts.CreditNoteParent == ""
+// lacksParent reports whether a row needs a parent and has no way to get one.
+func lacksParent(st *step, rule ParentRule) bool {
+	return st.isNote() && st.Document.ParentLegalNumber == "" && rule == ""
 }

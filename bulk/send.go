@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 	"sync"
+	"time"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
 )
@@ -14,131 +15,148 @@ const (
 	largestBatch = 500
 	// smallestBatch is where a batch and its confirmation start to cost fewer requests than the rows.
 	smallestBatch = 20
+	// smallestHalf is the size below which a refused batch is not halved again.
+	smallestHalf = 5
 	// waveSize bounds the rows that are sent and not confirmed, and so those that a stop leaves unknown.
 	waveSize = 10_000
 )
 
-// sendDebts sends the invoices and debts, which the notes depend on.
-func (u *upload) sendDebts(ctx context.Context) {
-	var ready []int
-	total := 0
-	for i, d := range u.open() {
-		if total++; d.Type.Sign() > 0 {
-			ready = append(ready, i)
-		}
-	}
-	u.progress.begin(Sending, total)
-	u.send(ctx, ready)
+// batchSupport is what the sender has learnt of the server's batches.
+type batchSupport int
+
+const (
+	batchesUntried batchSupport = iota
+	batchesWork
+	batchesFail
+)
+
+// sender creates receivables, in batches where it can.
+type sender struct {
+	*session
+	patience time.Duration
+	// plannedFrom is the creation date from which the plan saw the buyers' receivables.
+	plannedFrom time.Time
+	// newestCreation is the latest creation date seen. Nothing that is sent next can have an earlier one.
+	newestCreation time.Time
+	batches        batchSupport
+	batchSize      int
+	// byNumber has the rows being sent, of every wave.
+	byNumber map[string]*step
 }
 
-func (u *upload) send(ctx context.Context, rows []int) {
-	if u.opts.DryRun {
-		for _, i := range rows {
-			u.end(i, Created, nil)
-		}
-		u.progress.advance(len(rows))
-		return
-	}
-	for _, i := range rows {
-		u.items[i].ready = true
+func newSender(s *session, snap *snapshot, patience time.Duration) *sender {
+	return &sender{session: s, patience: patience, plannedFrom: snap.recent.FromDate, newestCreation: snap.takenAt, batchSize: largestBatch}
+}
+
+// send creates the rows that are still to be sent, and counts them all as progress.
+func (s *sender) send(ctx context.Context, rows []*step) {
+	s.byNumber = make(map[string]*step, len(rows))
+	for _, st := range rows {
+		s.byNumber[st.Document.LegalNumber] = st
 	}
 	for wave := range slices.Chunk(rows, waveSize) {
-		size := len(wave)
-		wave = u.stillOpen(wave) // a listing may have shown that another run sent some
-		u.progress.advance(size - len(wave))
-		if len(wave) >= smallestBatch && !u.noBatches && ctx.Err() == nil {
-			u.sendBatches(ctx, wave)
-			wave = u.stillOpen(wave)
+		unsent := filter(wave, (*step).isToSend) // a listing may have shown that another run sent some
+		s.progress.advance(len(wave) - len(unsent))
+		if len(unsent) >= smallestBatch && s.batches != batchesFail && ctx.Err() == nil {
+			s.sendBatches(ctx, unsent)
 		}
-		inParallel(ctx, wave, func(i int) {
-			u.sendOne(ctx, i)
-			u.progress.advance(1)
+		inParallel(ctx, filter(unsent, (*step).isToSend), func(st *step) {
+			s.sendSingly(ctx, st)
+			s.progress.advance(1)
 		})
 	}
 }
 
-func (u *upload) stillOpen(rows []int) []int {
-	return slices.DeleteFunc(slices.Clone(rows), func(i int) bool { return !u.isOpen(i) })
-}
-
-// sendOne gives a row its exact answer.
-func (u *upload) sendOne(ctx context.Context, i int) {
-	row := &u.Rows[i]
-	r, created, err := u.createReceivable(ctx, row.Document, u.params(i))
+// sendSingly gives a row its exact answer.
+func (s *sender) sendSingly(ctx context.Context, st *step) {
+	r, created, err := s.createReceivable(ctx, st.Document, st.params())
 	if err != nil {
-		v := u.judgeFailure(ctx, err)
-		if v.outcome == NotAttempted && row.Outcome == Unknown {
+		v := s.judgeFailure(ctx, err)
+		if v.outcome == NotAttempted && st.Outcome == Unknown { // its batch may still store it
 			v = verdict{Unknown, unconfirmed}
 		}
-		u.end(i, v.outcome, v.reason)
+		st.finish(v.outcome, v.reason)
 		return
 	}
-	outcome := Unchanged
-	// The plan would have seen a recent record, so this one was made by a late batch or a lost attempt.
-	if created || (r.LegalNumber == row.Document.LegalNumber && !r.CreationDate.Before(u.snap.recent.FromDate)) {
-		outcome = Created
+	// The plan would have seen a recent record, so a late batch or a lost attempt made this one.
+	madeSincePlan := r.LegalNumber == st.Document.LegalNumber && !r.CreationDate.Before(s.plannedFrom)
+	if created || madeSincePlan {
+		st.finishStored(newRecord(r), Created)
+	} else {
+		st.finishStored(newRecord(r), Unchanged)
 	}
-	u.compare(i, newRecord(r), outcome)
 }
 
-// submission is what became of a wave's batches.
+// submission is what the server has accepted of a wave.
 type submission struct {
-	mu        sync.Mutex
-	lastBatch int64
-	largest   int
+	mu sync.Mutex
+	// last is the batch with the highest id, or nil.
+	last *maxpay.Batch
+	// largest is the most rows in one batch.
+	largest int
 }
 
-// sendBatches submits rows and confirms them. Those that it leaves open go one by one.
-func (u *upload) sendBatches(ctx context.Context, rows []int) {
-	before := u.countReceivables(ctx, maxpay.ReceivableFilter{FromDate: u.mark})
+func (sub *submission) add(batch *maxpay.Batch, rows int) {
+	sub.mu.Lock()
+	defer sub.mu.Unlock()
+	sub.largest = max(sub.largest, rows)
+	if sub.last == nil || batch.ID > sub.last.ID {
+		sub.last = batch
+	}
+}
+
+// sendBatches submits rows and waits for them. Those that it does not end are to be sent singly.
+func (s *sender) sendBatches(ctx context.Context, rows []*step) {
+	before := s.countReceivables(ctx, maxpay.ReceivableFilter{FromDate: s.newestCreation})
 	if !before.known {
-		u.noBatches = true // they could not be confirmed
+		s.batches = batchesFail // they could not be confirmed
 		return
 	}
 
 	var sub submission
 	rest := rows
-	if u.batchSize == 0 { // the first batch finds out what the server takes
+	if s.batches == batchesUntried { // the first batch finds out what the server takes
 		n := min(largestBatch, len(rows))
-		refused := u.submit(ctx, rows[:n], &sub)
-		u.noBatches = refused && sub.largest == 0
-		if u.batchSize, rest = largestBatch, rows[n:]; refused {
-			u.batchSize = sub.largest
+		rest = rows[n:]
+		refused := s.submit(ctx, rows[:n], &sub)
+		switch {
+		case !refused:
+			s.batches = batchesWork
+		case sub.last != nil:
+			s.batches, s.batchSize = batchesWork, sub.largest
+		default:
+			s.batches = batchesFail
 		}
 	}
-	if !u.noBatches {
-		batches := slices.Collect(slices.Chunk(rest, u.batchSize))
-		inParallel(ctx, batches, func(batch []int) { u.submit(ctx, batch, &sub) })
+	if s.batches == batchesWork {
+		inParallel(ctx, slices.Collect(slices.Chunk(rest, s.batchSize)), func(batch []*step) { s.submit(ctx, batch, &sub) })
 	}
-	submitted := slices.DeleteFunc(slices.Clone(rows), func(i int) bool { return u.Rows[i].Outcome != Unknown })
-	u.confirm(ctx, submitted, before.rows, sub.lastBatch)
+	submitted := filter(rows, func(st *step) bool { return st.Outcome == Unknown })
+	s.awaitBatches(ctx, submitted, before.rows, sub.last)
 }
 
 // submit sends one batch, in halves if it must, and reports whether the server
-// refused it whole. Rows that may have got through become Unknown, and stay open.
-func (u *upload) submit(ctx context.Context, rows []int, sub *submission) (refused bool) {
+// refused it as a whole. Rows that may have got through become Unknown.
+func (s *sender) submit(ctx context.Context, rows []*step, sub *submission) (refused bool) {
 	items := make([]maxpay.ReceivableParams, len(rows))
-	for n, i := range rows {
-		items[n] = u.params(i)
+	for i, st := range rows {
+		items[i] = st.params()
 	}
-	batch, err := u.client.Receivables.SubmitBatch(ctx, items)
-	u.noteWrite(err)
+	batch, err := s.client.Receivables.SubmitBatch(ctx, items)
+	s.noteWrite(err)
 	if err == nil || errors.Is(err, maxpay.ErrOutcomeUnknown) {
-		for _, i := range rows {
-			u.Rows[i].Outcome = Unknown
+		for _, st := range rows {
+			st.Outcome = Unknown
 		}
 	}
-	_, invalid := errors.AsType[*maxpay.ValidationError](err)
 	switch {
 	case err == nil:
-		sub.mu.Lock()
-		defer sub.mu.Unlock()
-		sub.lastBatch, sub.largest = max(sub.lastBatch, batch.ID), max(sub.largest, len(rows))
+		sub.add(batch, len(rows))
 		return false
-	case invalid || hasStatus(err, http.StatusBadRequest) || hasStatus(err, http.StatusRequestEntityTooLarge):
-		if half := (len(rows) + 1) / 2; half >= smallestBatch/4 {
-			u.submit(ctx, rows[:half], sub)
-			u.submit(ctx, rows[half:], sub)
+	case isA[*maxpay.ValidationError](err) || hasStatus(err, http.StatusBadRequest) || hasStatus(err, http.StatusRequestEntityTooLarge):
+		if half := (len(rows) + 1) / 2; half >= smallestHalf {
+			s.submit(ctx, rows[:half], sub)
+			s.submit(ctx, rows[half:], sub)
 		}
 		return true
 	}

@@ -35,12 +35,13 @@ type snapshot struct {
 	takenAt time.Time
 }
 
-// add keeps a receivable, unless it is already there.
-func (snap *snapshot) add(r *maxpay.Receivable) {
+// add keeps a receivable, unless it is already there. As a [visitor], it asks for more.
+func (snap *snapshot) add(r *maxpay.Receivable) bool {
 	if !snap.ids[r.ID] {
 		snap.ids[r.ID] = true
 		snap.records = append(snap.records, newRecord(r))
 	}
+	return true
 }
 
 func (snap *snapshot) isIncomplete(a *maxpay.Account) bool { return snap.incomplete[a.ID] }
@@ -65,7 +66,7 @@ func (snap *snapshot) noteIncomplete(accountIDs []int64) {
 type snapshotReader struct {
 	*session
 	snap *snapshot
-	docs []wanted
+	docs []*step
 	// awaitBuyers returns once the buyers have their accounts. The company's list need not wait for that.
 	awaitBuyers func()
 }
@@ -76,7 +77,7 @@ type snapshotReader struct {
 //   - the buyers' older ones, if the company has some with no issue date, since no filter finds those.
 //
 // A short list is read whole. So is any for a dry run, where the server gets no chance to refuse a number that is taken.
-func (s *session) readSnapshot(ctx context.Context, docs []wanted, buyers int, awaitBuyers func(), dryRun bool) *snapshot {
+func (s *session) readSnapshot(ctx context.Context, docs []*step, buyers int, awaitBuyers func(), dryRun bool) *snapshot {
 	since := lookBackFrom(docs)
 	snap := &snapshot{ids: map[int64]bool{}, incomplete: map[int64]bool{}, recent: maxpay.ReceivableFilter{FromDate: since}}
 	r := snapshotReader{s, snap, docs, awaitBuyers}
@@ -84,7 +85,7 @@ func (s *session) readSnapshot(ctx context.Context, docs []wanted, buyers int, a
 
 	olderSize := listSize{known: true}
 	var counting sync.WaitGroup
-	counting.Go(func() { snap.takenAt = s.newestCreation(ctx) })
+	counting.Go(func() { snap.takenAt = s.readNewestCreation(ctx) })
 	counting.Go(func() { snap.recentSize = s.countReceivables(ctx, snap.recent) })
 	if !since.IsZero() {
 		counting.Go(func() { olderSize = s.countReceivables(ctx, older) })
@@ -121,11 +122,11 @@ func (s *session) readSnapshot(ctx context.Context, docs []wanted, buyers int, a
 }
 
 // lookBackFrom returns when the recent receivables start. It is zero if a document has no issue date.
-func lookBackFrom(docs []wanted) time.Time {
+func lookBackFrom(docs []*step) time.Time {
 	earliest := maxpay.DateOf(time.Now()) // what is dated ahead may be stored already
-	for _, w := range docs {
-		if w.doc.IssueDate.Cmp(earliest) < 0 {
-			earliest = w.doc.IssueDate
+	for _, st := range docs {
+		if st.Document.IssueDate.Cmp(earliest) < 0 {
+			earliest = st.Document.IssueDate
 		}
 	}
 	return earliest.AddDays(-lookBackDays).Time(time.UTC)
@@ -155,8 +156,8 @@ func (r snapshotReader) readBuyers(ctx context.Context, f maxpay.ReceivableFilte
 // readIssueDates reads what passes a filter and was issued on the day of a document, whoever has it.
 func (r snapshotReader) readIssueDates(ctx context.Context, f maxpay.ReceivableFilter) {
 	issued := map[maxpay.Date]bool{}
-	for _, w := range r.docs {
-		issued[w.doc.IssueDate] = true
+	for _, st := range r.docs {
+		issued[st.Document.IssueDate] = true
 	}
 	delete(issued, maxpay.Date{})
 	days := slices.SortedFunc(maps.Keys(issued), maxpay.Date.Cmp)
@@ -216,28 +217,33 @@ func (r snapshotReader) hasUndated(ctx context.Context, f maxpay.ReceivableFilte
 }
 
 // notFound returns the documents whose exact number has not been read.
-func (r snapshotReader) notFound() []wanted {
+func (r snapshotReader) notFound() []*step {
 	stored := make(map[string]bool, len(r.snap.records))
 	for _, rec := range r.snap.records {
 		stored[rec.legalNumber] = true
 	}
-	return slices.DeleteFunc(slices.Clone(r.docs), func(w wanted) bool { return stored[w.doc.LegalNumber] })
+	return filter(r.docs, func(st *step) bool { return !stored[st.Document.LegalNumber] })
 }
 
 // accountsOf returns every account of the documents' buyers.
-func accountsOf(docs []wanted) []int64 {
+func accountsOf(docs []*step) []int64 {
 	var ids []int64
 	seen := map[*buyer]bool{}
-	for _, w := range docs {
-		if seen[w.buyer] {
+	for _, st := range docs {
+		if seen[st.buyer] {
 			continue
 		}
-		seen[w.buyer] = true
-		for _, a := range w.buyer.taxIDAccounts {
+		seen[st.buyer] = true
+		for _, a := range st.buyer.taxIDAccounts {
 			ids = append(ids, a.ID)
 		}
 	}
 	return ids
+}
+
+// readHistory adds all the receivables of some accounts to a snapshot.
+func (s *session) readHistory(ctx context.Context, snap *snapshot, accountIDs []int64) {
+	snap.noteIncomplete(s.listAccounts(ctx, maxpay.ReceivableFilter{}, accountIDs, snap.add))
 }
 
 // readArrivals returns the receivables that were created after the snapshot was taken, on the given accounts
@@ -248,9 +254,6 @@ func (s *session) readArrivals(ctx context.Context, snap *snapshot, accountIDs [
 		return nil, nil
 	}
 	fresh := snapshot{ids: maps.Clone(snap.ids)}
-	incomplete = s.listCheapest(ctx, maxpay.ReceivableFilter{FromDate: snap.takenAt}, accountIDs, func(r *maxpay.Receivable) bool {
-		fresh.add(r)
-		return true
-	})
+	incomplete = s.listCheapest(ctx, maxpay.ReceivableFilter{FromDate: snap.takenAt}, accountIDs, fresh.add)
 	return fresh.records, incomplete
 }

@@ -1,0 +1,120 @@
+package bulk
+
+import (
+	"context"
+	"fmt"
+	"slices"
+)
+
+// apply carries out a plan, and gives each step its outcome. If the job is stopped, some steps are left to do.
+func (s *session) apply(ctx context.Context, p plan, snap *snapshot, opts Options) newOwners {
+	toSend := filter(p.steps, (*step).isToSend)
+	if len(toSend) == 0 {
+		return newOwners{}
+	}
+	s.stopOnError(s.checkScopes(ctx, p))
+	if ctx.Err() != nil {
+		return newOwners{}
+	}
+	created := s.createAccounts(ctx, p.newAccounts)
+	s.prepareAccounts(ctx, toSend, opts)
+
+	toSend = filter(toSend, (*step).isToSend)
+	if len(toSend) > 0 && ctx.Err() == nil {
+		s.progress.begin(Sending, len(toSend))
+		out := newSender(s, snap, opts.Patience)
+		out.send(ctx, filter(toSend, func(st *step) bool { return !st.isNote() }))
+		if ctx.Err() == nil {
+			// The parents have their ids by now, and the server may have refused some.
+			placeNotes(p.steps, snap, opts.CreditNoteParent)
+			out.send(ctx, filter(toSend, (*step).isNote))
+		}
+	}
+	s.reportDuplicates(ctx, p.steps, snap)
+	return created
+}
+
+// checkScopes keeps an upload from creating clients for documents that it may not send.
+func (s *session) checkScopes(ctx context.Context, p plan) error {
+	granted, err := s.client.Scopes(ctx)
+	if err != nil {
+		return err
+	}
+	written := []string{"receivables"}
+	if len(p.newAccounts) > 0 {
+		written = append(written, "receivable-accounts")
+	}
+	if slices.ContainsFunc(p.newAccounts, (*buyer).lacksClient) {
+		written = append(written, "clients")
+	}
+	for _, resource := range written {
+		// A login that does not name the read scope either may speak in other terms: the server will say.
+		if slices.Contains(granted, resource+":read") && !slices.Contains(granted, resource+":write") {
+			return fmt.Errorf("%w %s:write", ErrMissingScope, resource)
+		}
+	}
+	return nil
+}
+
+// prepareAccounts waits for the CVUs of the accounts that get debts, and ends the rows whose account is not ready.
+func (s *session) prepareAccounts(ctx context.Context, toSend []*step, opts Options) {
+	first := firstDebts(toSend)
+	buyers := make([]*buyer, len(first))
+	for i, st := range first {
+		buyers[i] = st.buyer
+	}
+	s.awaitCVUs(ctx, buyers, 2*opts.Patience)
+	for _, st := range toSend {
+		st.Account = st.buyer.account
+	}
+
+	waiting := filter(first, func(st *step) bool { return st.buyer.awaitsCVU() })
+	inParallel(ctx, waiting, func(st *step) { s.tryWithoutCVU(ctx, st) })
+	for _, st := range toSend {
+		if obstacle := st.buyer.obstacle; obstacle != nil && !st.isDone() {
+			st.finish(obstacle.outcome, obstacle.reason)
+		}
+	}
+}
+
+// tryWithoutCVU sends one row to an account with no CVU yet. Some servers
+// accept it; on the others, the account's rows wait for the next run.
+func (s *session) tryWithoutCVU(ctx context.Context, st *step) {
+	r, err := s.client.Receivables.Create(ctx, st.params(), randomKey())
+	s.noteWrite(err)
+	if err == nil {
+		st.finishStored(newRecord(r), Created)
+		return
+	}
+	if isTaken(err) {
+		return
+	}
+	st.buyer.block(NotAttempted, stillProvisioning.with(st.Account.ID))
+	v := s.judgeFailure(ctx, err)
+	if v.outcome == Unknown {
+		st.finish(v.outcome, v.reason)
+	}
+}
+
+// reportDuplicates looks again after sending, since another writer may have stored a document meanwhile under another spelling.
+func (s *session) reportDuplicates(ctx context.Context, steps []*step, snap *snapshot) {
+	created := filter(steps, func(st *step) bool { return st.Outcome == Created })
+	if len(created) == 0 || ctx.Err() != nil {
+		return
+	}
+	arrivals, incomplete := s.readArrivals(ctx, snap, accountsOf(created), len(created))
+	for _, st := range created {
+		if ctx.Err() != nil || slices.Contains(incomplete, st.Account.ID) {
+			st.finish(Unknown, unchecked)
+		}
+	}
+	if len(arrivals) == 0 {
+		return
+	}
+	stored := filter(steps, func(st *step) bool { return st.record != nil })
+	for i, m := range matchRecords(stored, slices.Concat(snap.records, arrivals)) {
+		if m.duplicate != nil {
+			stored[i].finishDisputed(m.record, m.conflict())
+		}
+	}
+}

@@ -1,0 +1,95 @@
+package bulk
+
+import "slices"
+
+// placeNotes gives a parent to each note that is not done, or ends its row.
+// It returns the accounts on which an older receivable could change the choice.
+func placeNotes(steps []*step, snap *snapshot, rule ParentRule) (needsHistory []int64) {
+	notes := filter(steps, func(st *step) bool { return st.isNote() && !st.isDone() })
+	if len(notes) == 0 {
+		return nil
+	}
+	sets := gatherParents(notes, steps, snap.records)
+	rejected := map[string]*step{}
+	for _, st := range slices.Backward(steps) {
+		if st.Outcome == Rejected && st.Document.Type.Sign() != 0 {
+			rejected[st.Document.LegalNumber] = st
+		}
+	}
+
+	// A rule chooses among what the notes that name their parent leave.
+	named := filter(notes, func(st *step) bool { return st.Document.ParentLegalNumber != "" })
+	unnamed := filter(notes, func(st *step) bool { return st.Document.ParentLegalNumber == "" })
+	for _, note := range slices.Concat(named, unnamed) {
+		choice := sets[accountKeyOf(note)].choose(note.Document, rule)
+		if row := rejected[note.Document.ParentLegalNumber]; choice.notFound && row != nil {
+			choice.obstacle = rejectedParent.with(row.Document.LegalNumber, row.line)
+		}
+		// A stored note has a stored parent, so one that was not read may be older.
+		parentMayBeOlder := note.record != nil && choice.parent != nil && choice.parent.record == nil
+		if note.Account != nil && (!choice.certain || parentMayBeOlder) {
+			needsHistory = append(needsHistory, note.Account.ID)
+		}
+		placeNote(note, choice)
+	}
+	return needsHistory
+}
+
+func placeNote(note *step, choice parentChoice) {
+	p := choice.parent
+	note.parent = p
+	switch {
+	case note.record != nil:
+		note.finishStored(note.record, Unchanged)
+	case p == nil:
+		note.finish(Rejected, choice.obstacle)
+	case p.needsPerson():
+		note.finish(Rejected, rejectedParent.with(p.legalNumber, p.step.line))
+	case p.isClosed():
+		note.finish(Rejected, closedParent.with(p.legalNumber))
+	case p.record == nil && !p.step.isToSend():
+		note.finish(NotAttempted, pendingParent.with(p.legalNumber))
+	default:
+		p.balance -= note.Document.Amount.Abs().Cents()
+	}
+}
+
+// accountKey names an account by its id or, while it is still to be created, by its buyer.
+type accountKey struct {
+	id    int64
+	buyer *buyer
+}
+
+func accountKeyOf(st *step) accountKey {
+	switch {
+	case st.Account != nil:
+		return accountKey{id: st.Account.ID}
+	case st.buyer != nil && st.buyer.account != nil:
+		return accountKey{id: st.buyer.account.ID}
+	}
+	return accountKey{buyer: st.buyer}
+}
+
+// gatherParents returns the rows and records that may be parents, for each account that has a note.
+func gatherParents(notes, steps []*step, records []*record) map[accountKey]*parentSet {
+	sets := map[accountKey]*parentSet{}
+	for _, note := range notes {
+		if key := accountKeyOf(note); sets[key] == nil {
+			sets[key] = newParentSet()
+		}
+	}
+	for _, st := range steps {
+		if set := sets[accountKeyOf(st)]; set != nil && st.Document.Type.Sign() > 0 && st.Outcome != Skipped {
+			set.addRow(st)
+		}
+	}
+	for _, r := range records {
+		if set := sets[accountKey{id: r.accountID}]; set != nil {
+			set.addRecord(r)
+		}
+	}
+	for _, set := range sets {
+		set.sortInvoices()
+	}
+	return sets
+}

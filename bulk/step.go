@@ -1,0 +1,115 @@
+package bulk
+
+import maxpay "github.com/maxpaygo/maxpay-go"
+
+// action is what is left to do for a row.
+type action int
+
+const (
+	// actionDecide is for a row that has still to be compared with the server's records.
+	actionDecide action = iota
+	// actionCreate is for a row that is not stored, and can be.
+	actionCreate
+	// actionNone is for a row that has its final outcome.
+	actionNone
+)
+
+// step is one row of a plan.
+type step struct {
+	Row
+	action action
+	// line numbers the row in messages.
+	line int
+	// annulled says that the row is skipped, and that its record should not stand.
+	annulled bool
+	// buyer is nil if no row of that buyer is looked for on the server.
+	buyer *buyer
+	// record is the stored document, or nil.
+	record *record
+	// parent is what a note reduces, or nil.
+	parent *parent
+}
+
+// verdict is how a row ends.
+type verdict struct {
+	outcome Outcome
+	reason  *Reason
+}
+
+func (st *step) isDone() bool   { return st.action == actionNone }
+func (st *step) isToSend() bool { return st.action == actionCreate }
+
+// isWanted reports whether the row is to be looked for on the server.
+func (st *step) isWanted() bool { return st.annulled || !st.isDone() }
+
+// isNote reports whether the row subtracts from the debt, and so needs a parent.
+func (st *step) isNote() bool { return st.Document.Type.Sign() < 0 }
+
+func (st *step) needsPerson() bool { return st.Outcome == Conflict || st.Outcome == Rejected }
+
+func (st *step) needsAnotherRun() bool { return st.Outcome == Unknown || st.Outcome == NotAttempted }
+
+// params is the receivable that the row asks for.
+func (st *step) params() maxpay.ReceivableParams {
+	d := st.Document
+	p := maxpay.ReceivableParams{
+		ExternalID: d.ExternalID, Type: d.Type, Amount: d.Amount.Abs(), LegalNumber: d.LegalNumber,
+		Description: d.Description, IssueDate: d.IssueDate, DueDate: d.DueDate,
+		InvoiceData: maxpay.InvoiceData{AuthCode: d.AuthCode},
+	}
+	if st.Account != nil {
+		p.AccountID = st.Account.ID
+	}
+	if st.parent != nil && st.parent.record != nil {
+		p.ParentID = st.parent.record.id
+	}
+	return p
+}
+
+func (st *step) finish(outcome Outcome, reason *Reason) {
+	st.Outcome, st.Reason, st.action = outcome, reason, actionNone
+}
+
+// setRecord says that the row's document is stored as r.
+func (st *step) setRecord(r *record) {
+	st.record, st.ReceivableID = r, r.id
+	if account := findAccount(st.buyer.accounts, r.accountID); account != nil {
+		st.Account = account
+	}
+}
+
+// finishStored ends a row that is stored as r: with outcome if they agree, and as a conflict if not.
+func (st *step) finishStored(r *record, outcome Outcome) {
+	st.setRecord(r)
+	d, p := st.Document, st.params()
+	if !st.isNote() || d.ParentLegalNumber == "" {
+		p.ParentID = r.parentID // what a rule chooses may change from night to night
+	}
+	differences := r.differences(p)
+	switch {
+	case len(differences) > 0:
+		st.finish(Conflict, conflictReason(r.id, differences))
+	case !d.DueDate.IsZero() && d.DueDate != r.dueDate:
+		st.finish(outcome, otherDueDate.with(r.dueDate, d.DueDate))
+	default:
+		st.finish(outcome, nil)
+	}
+}
+
+// finishDisputed ends a row that needs a person because of r.
+func (st *step) finishDisputed(r *record, reason *Reason) {
+	st.Account = nil
+	st.setRecord(r)
+	st.finish(Conflict, reason)
+}
+
+// filter returns the items for which keep is true.
+func filter[T any](items []T, keep func(T) bool) []T {
+	var kept []T
+	for _, item := range items {
+		if keep(item) {
+			kept = append(kept, item)
+		}
+	}
+	return kept
+}
