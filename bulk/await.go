@@ -37,7 +37,7 @@ func (w *batchWatch) pauseAtPace() time.Duration {
 
 // awaitBatches waits for submitted rows to appear in the list, and ends those that do. It
 // polls the count, which is cheap and documented, and lists when that has risen enough or stalled.
-func (s *sender) awaitBatches(ctx context.Context, rows []*step, countBefore int, lastBatch *maxpay.Batch) {
+func (s *sender) awaitBatches(ctx context.Context, rows []*step, countBefore int) {
 	submitted, shown := len(rows), 0
 	showProgress := func(done int) {
 		s.progress.advance(done - shown)
@@ -70,7 +70,7 @@ func (s *sender) awaitBatches(ctx context.Context, rows []*step, countBefore int
 		if grew && !w.othersWriting {
 			pause = w.pauseAtPace()
 		} else {
-			patience = s.patienceFor(ctx, lastBatch)
+			patience = s.patienceFor(ctx)
 			pause = longerPause(pause, slowestBatchPoll)
 		}
 		stalled := !grew && asked.Sub(w.grewAt) >= patience
@@ -93,12 +93,12 @@ func (s *sender) awaitBatches(ctx context.Context, rows []*step, countBefore int
 }
 
 // patienceFor says how long it is worth waiting with no progress, going by the last batch that was accepted, if any.
-func (s *sender) patienceFor(ctx context.Context, last *maxpay.Batch) time.Duration {
+func (s *sender) patienceFor(ctx context.Context) time.Duration {
 	inDoubt := s.patience / 5 // for a batch that cannot be read, or whose status may or may not be final
-	if last == nil {
+	if s.lastBatch == nil {
 		return inDoubt
 	}
-	batch, err := s.client.Receivables.GetBatch(ctx, last.ID)
+	batch, err := s.client.Receivables.GetBatch(ctx, s.lastBatch.ID)
 	switch {
 	case err != nil:
 		return inDoubt

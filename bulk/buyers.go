@@ -99,6 +99,7 @@ func (b *buyer) resolve(dir directory) {
 	named := dir.accounts[b.accountID]
 	switch {
 	case b.accountID == 0:
+		b.client = dir.clients[b.buyerKey]
 		b.resolveByTaxID(dir.taxpayers[b.taxID])
 	case named == nil:
 		b.block(Rejected, noSuchAccount.with(b.accountID))
@@ -124,11 +125,6 @@ func (b *buyer) resolve(dir directory) {
 func (b *buyer) resolveByTaxID(t *taxpayer) {
 	if t.incomplete {
 		b.block(NotAttempted, unprovenAccounts.with(b.taxID))
-	}
-	for _, c := range t.clients {
-		if c.BranchExternalCode == b.branch {
-			b.client = c
-		}
 	}
 	b.taxIDAccounts = slices.Clone(t.accounts)
 	b.accounts = filter(t.accounts, func(a *maxpay.Account) bool {

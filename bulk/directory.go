@@ -17,13 +17,13 @@ const fewLookups = 2
 // directory is the clients and accounts that the server has for some buyers.
 type directory struct {
 	accounts  map[int64]*maxpay.Account
+	clients   map[buyerKey]*maxpay.ClientRecord
 	taxpayers map[string]*taxpayer
 }
 
 // taxpayer is what the server has for one CUIT.
 type taxpayer struct {
 	accounts []*maxpay.Account // in pesos
-	clients  []*maxpay.ClientRecord
 	// branched says that the buyers tell its branches apart, so one that names none is the head office.
 	branched bool
 	// incomplete says that a list of its accounts or clients may lack rows.
@@ -31,7 +31,7 @@ type taxpayer struct {
 }
 
 func (s *session) readDirectory(ctx context.Context, buyers []*buyer) directory {
-	dir := directory{taxpayers: map[string]*taxpayer{}}
+	dir := directory{clients: map[buyerKey]*maxpay.ClientRecord{}, taxpayers: map[string]*taxpayer{}}
 	var accountIDs []int64
 	for _, b := range buyers {
 		if b.accountID != 0 {
@@ -62,12 +62,7 @@ func (s *session) readDirectory(ctx context.Context, buyers []*buyer) directory 
 			needClients = append(needClients, taxID)
 		}
 	}
-	clients, incompleteClients := s.readClients(ctx, needClients)
-	for _, id := range slices.Sorted(maps.Keys(clients)) {
-		if t := dir.taxpayers[clients[id].TaxID]; t != nil {
-			t.clients = append(t.clients, clients[id])
-		}
-	}
+	incompleteClients := s.readClients(ctx, dir, needClients)
 	for _, taxID := range slices.Concat(incompleteAccounts, incompleteClients) {
 		dir.taxpayers[taxID].incomplete = true
 	}
@@ -111,16 +106,16 @@ func isAbsent(err error) bool {
 	return (hasStatus(err, http.StatusNotFound) || hasStatus(err, http.StatusForbidden)) && !isDenied(err) && !isFromProxy(err)
 }
 
-func (s *session) readClients(ctx context.Context, taxIDs []string) (clients map[int64]*maxpay.ClientRecord, incomplete []string) {
-	clients = map[int64]*maxpay.ClientRecord{}
+// readClients adds the clients of some tax ids to the directory, and returns the tax ids that may have more.
+func (s *session) readClients(ctx context.Context, dir directory, taxIDs []string) (incomplete []string) {
 	list := taxIDList[maxpay.ClientRecord]{
 		count: func() (int, error) { return s.client.Clients.Count(ctx, maxpay.ClientFilter{}) },
 		rows: func(taxID string) iter.Seq2[*maxpay.ClientRecord, error] {
 			return s.client.Clients.List(ctx, maxpay.ClientFilter{TaxID: taxID})
 		},
-		keep: func(c *maxpay.ClientRecord) { clients[c.ID] = c },
+		keep: func(c *maxpay.ClientRecord) { dir.clients[buyerKey{taxID: c.TaxID, branch: c.BranchExternalCode}] = c },
 	}
-	return clients, list.read(ctx, s, taxIDs, len(taxIDs))
+	return list.read(ctx, s, taxIDs, len(taxIDs))
 }
 
 // taxIDList is a list that can be read whole, or for one tax id.

@@ -21,6 +21,10 @@ func placeNotes(steps []*step, snap *snapshot, rule ParentRule) (needsHistory []
 	named := filter(notes, func(st *step) bool { return st.Document.ParentLegalNumber != "" })
 	unnamed := filter(notes, func(st *step) bool { return st.Document.ParentLegalNumber == "" })
 	for _, note := range slices.Concat(named, unnamed) {
+		if note.Account != nil && snap.isIncomplete(note.Account) { // its parent may be the row that is missing
+			note.finish(NotAttempted, unprovenAbsence)
+			continue
+		}
 		choice := sets[accountKeyOf(note)].choose(note.Document, rule)
 		if row := rejected[note.Document.ParentLegalNumber]; choice.notFound && row != nil {
 			choice.obstacle = rejectedParent.with(row.Document.LegalNumber, row.line)

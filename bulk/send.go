@@ -42,6 +42,12 @@ type sender struct {
 	batchSize      int
 	// byNumber has the rows being sent, of every wave.
 	byNumber map[string]*step
+
+	mu sync.Mutex
+	// lastBatch is the accepted batch with the highest id, or nil.
+	lastBatch *maxpay.Batch
+	// largestAccepted is the most rows that the server has taken in one batch.
+	largestAccepted int
 }
 
 func newSender(s *session, snap *snapshot, patience time.Duration) *sender {
@@ -87,24 +93,6 @@ func (s *sender) sendSingly(ctx context.Context, st *step) {
 	}
 }
 
-// submission is what the server has accepted of a wave.
-type submission struct {
-	mu sync.Mutex
-	// last is the batch with the highest id, or nil.
-	last *maxpay.Batch
-	// largest is the most rows in one batch.
-	largest int
-}
-
-func (sub *submission) add(batch *maxpay.Batch, rows int) {
-	sub.mu.Lock()
-	defer sub.mu.Unlock()
-	sub.largest = max(sub.largest, rows)
-	if sub.last == nil || batch.ID > sub.last.ID {
-		sub.last = batch
-	}
-}
-
 // sendBatches submits rows and waits for them. Those that it does not end are to be sent singly.
 func (s *sender) sendBatches(ctx context.Context, rows []*step) {
 	before := s.countReceivables(ctx, maxpay.ReceivableFilter{FromDate: s.newestCreation})
@@ -113,31 +101,31 @@ func (s *sender) sendBatches(ctx context.Context, rows []*step) {
 		return
 	}
 
-	var sub submission
+	s.lastBatch = nil
 	rest := rows
 	if s.batches == batchesUntried { // the first batch finds out what the server takes
 		n := min(largestBatch, len(rows))
 		rest = rows[n:]
-		refused := s.submit(ctx, rows[:n], &sub)
+		refused := s.submit(ctx, rows[:n])
 		switch {
 		case !refused:
 			s.batches = batchesWork
-		case sub.last != nil:
-			s.batches, s.batchSize = batchesWork, sub.largest
+		case s.lastBatch != nil:
+			s.batches, s.batchSize = batchesWork, s.largestAccepted
 		default:
 			s.batches = batchesFail
 		}
 	}
 	if s.batches == batchesWork {
-		inParallel(ctx, slices.Collect(slices.Chunk(rest, s.batchSize)), func(batch []*step) { s.submit(ctx, batch, &sub) })
+		inParallel(ctx, slices.Collect(slices.Chunk(rest, s.batchSize)), func(batch []*step) { s.submit(ctx, batch) })
 	}
 	submitted := filter(rows, func(st *step) bool { return st.Outcome == Unknown })
-	s.awaitBatches(ctx, submitted, before.rows, sub.last)
+	s.awaitBatches(ctx, submitted, before.rows)
 }
 
 // submit sends one batch, in halves if it must, and reports whether the server
 // refused it as a whole. Rows that may have got through become Unknown.
-func (s *sender) submit(ctx context.Context, rows []*step, sub *submission) (refused bool) {
+func (s *sender) submit(ctx context.Context, rows []*step) (refused bool) {
 	items := make([]maxpay.ReceivableParams, len(rows))
 	for i, st := range rows {
 		items[i] = st.params()
@@ -151,12 +139,17 @@ func (s *sender) submit(ctx context.Context, rows []*step, sub *submission) (ref
 	}
 	switch {
 	case err == nil:
-		sub.add(batch, len(rows))
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.largestAccepted = max(s.largestAccepted, len(rows))
+		if s.lastBatch == nil || batch.ID > s.lastBatch.ID {
+			s.lastBatch = batch
+		}
 		return false
 	case isA[*maxpay.ValidationError](err) || hasStatus(err, http.StatusBadRequest) || hasStatus(err, http.StatusRequestEntityTooLarge):
 		if half := (len(rows) + 1) / 2; half >= smallestHalf {
-			s.submit(ctx, rows[:half], sub)
-			s.submit(ctx, rows[half:], sub)
+			s.submit(ctx, rows[:half])
+			s.submit(ctx, rows[half:])
 		}
 		return true
 	}
