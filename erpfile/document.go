@@ -8,182 +8,128 @@ import (
 	maxpay "github.com/maxpaygo/maxpay-go"
 	"github.com/maxpaygo/maxpay-go/bulk"
 	"github.com/maxpaygo/maxpay-go/internal/docnum"
+	"github.com/maxpaygo/maxpay-go/internal/table"
 )
 
-// builder turns rows into documents. Every text that it keeps is a copy, so
-// that the table can be freed.
-type builder struct {
-	*table
-	style amountStyle
-	order DateOrder
-	// currency is that of a row which names none.
-	currency string
+// readDocuments also returns the lines that turned out to be totals with no label.
+func readDocuments(t *table.Table) (documents []bulk.Document, totals []int, err error) {
+	documents = make([]bulk.Document, 0, t.RowCount)
+	currency := cmp.Or(table.ForeignCurrencyIn(t.Header.Name(fieldAmount)), table.Pesos)
+	var total runningTotal
+	var missing missingBuyers
+	err = t.Each(func(row table.Row) {
+		if continuesDocument(row) {
+			return
+		}
+		r := &rowReader{Row: row.WithMergedCells(), header: t.Header, doc: &bulk.Document{Line: row.Line, Currency: currency}}
+		number := r.read()
+		if t.Header.IsLine() && total.isShownBy(r.Row, r.doc.Amount.Cents()) {
+			totals = append(totals, row.Line)
+			return
+		}
+		total.add(r.doc)
+		missing.watch(r, len(documents), number)
+		documents = append(documents, *r.doc)
+	})
+	missing.rejectBlanks(documents, t.Header)
+	return documents, totals, err
+}
 
-	texts         map[string]string
-	kinds         map[string]kind
-	documentTypes map[string]string
-	notes         map[string]*bulk.Reason
-
-	// blanks has the skipped rows that say nothing of their buyer's document.
-	blanks []blank
-	above  buyerAbove
-
-	*row
+// rowReader turns one row into a document.
+type rowReader struct {
+	table.Row
+	header   *table.Header
 	doc      *bulk.Document
 	findings []finding
 }
 
-func (f *File) addDocuments(t *table, style amountStyle) {
-	b := builder{
-		table: t, style: style, order: f.DateOrder, currency: cmp.Or(foreignCurrencyIn(t.head.name(fieldAmount)), pesos),
-		texts: map[string]string{}, kinds: map[string]kind{}, documentTypes: map[string]string{}, notes: map[string]*bulk.Reason{},
-	}
-	f.Documents = make([]bulk.Document, 0, t.rows)
-	var asWritten, signed int64
-	for r := range t.drain() {
-		f.Documents = append(f.Documents, bulk.Document{Line: r.line})
-		last := len(f.Documents) - 1
-		number := b.build(r, &f.Documents[last])
-		cents := b.doc.Amount.Cents()
-		if last > 0 && cents != 0 && (cents == asWritten || cents == signed) && f.HeaderLine > 0 && r.hasOnlyAmount() {
-			f.Documents, f.NotRows = f.Documents[:last], append(f.NotRows, r.line)
-			continue
-		}
-		b.watchBuyer(last, number)
-		if asWritten += cents; b.doc.Type.Sign() < 0 {
-			cents = -max(cents, -cents)
-		}
-		signed += cents
-	}
-	b.rejectBlanks(f.Documents)
-	slices.Sort(f.NotRows)
-}
-
-func (b *builder) build(r *row, doc *bulk.Document) docnum.Number {
-	b.row, b.doc, b.findings = r, doc, b.findings[:0]
-	for f := range fieldCount {
-		if b.mustHaveValue(f) && isSpreadsheetError(r.cell[f]) {
-			b.report(f, noValue)
+// read fills the document, and returns what is known of its number.
+func (r *rowReader) read() docnum.Number {
+	doc := r.doc
+	for _, f := range sales.Fields {
+		if table.IsSpreadsheetError(r.Text(f)) && r.mustHaveValue(f) {
+			r.report(f, noValue)
 		}
 	}
-	number := b.readIdentity()
-	b.readBuyer()
-	b.readAmount()
-	b.readStatus()
-	doc.IssueDate, doc.DueDate = b.date(fieldIssueDate), b.date(fieldDueDate)
-	if !isSpreadsheetError(r.cell[fieldDescription]) {
-		doc.Description = b.intern(r.cell[fieldDescription])
+	number := r.readIdentity()
+	r.readBuyer()
+	r.readAmount()
+	r.readStatus()
+	doc.IssueDate, doc.DueDate = r.date(fieldIssueDate), r.date(fieldDueDate)
+	if !table.IsSpreadsheetError(r.Text(fieldDescription)) {
+		doc.Description = r.Text(fieldDescription)
 	}
-	b.readAuthCode()
+	r.readAuthCode()
 
 	switch {
-	case r.flaw != sound:
+	case r.Flaw != nil:
 		// Its cells may be in the wrong columns, so nothing else said of them would hold.
-		doc.Skip, doc.Note, doc.Reject = nil, nil, flaws[r.flaw].atLine(r.line)
-	case doc.Skip == noBuyer && b.reported(fieldAmount) && !hasDigit(r.cell[fieldAmount]):
+		doc.Skip, doc.Note, doc.Reject = nil, nil, problems[r.Flaw].atLine(r.Line)
+	case doc.Skip == noBuyer && r.reported(fieldAmount) && !table.HasDigit(r.Text(fieldAmount)):
 		// With no amount either, this is no sale to a consumer but a line to look at.
-		doc.Skip, doc.Reject = nil, b.rejection()
-	case doc.Skip == nil && len(b.findings) > 0:
-		doc.Reject = b.rejection()
+		doc.Skip, doc.Reject = nil, rejection(r.Line, r.findings)
+	case doc.Skip == nil && len(r.findings) > 0:
+		doc.Reject = rejection(r.Line, r.findings)
 	}
 	doc.Annulled = doc.Skip == annulled
 	return number
 }
 
 // mustHaveValue reports whether a spreadsheet's error in the field rejects the row.
-func (b *builder) mustHaveValue(f field) bool {
+func (r *rowReader) mustHaveValue(f *table.Field) bool {
 	switch f {
 	case fieldDescription, fieldAuthCode, fieldStatus:
 		return false
 	case fieldBranchDescription, fieldBranchAddress:
-		return b.cell[fieldBranch] != ""
+		return r.Text(fieldBranch) != ""
 	}
 	return true
 }
 
 // report records the first problem of a cell.
-func (b *builder) report(f field, p *problem) {
-	if p != nil && !b.reported(f) {
-		b.findings = append(b.findings, finding{p, f})
+func (r *rowReader) report(f *table.Field, p *problem) {
+	if p != nil && !r.reported(f) {
+		r.findings = append(r.findings, finding{p, f, r.header.Name(f), r.Text(f)})
 	}
 }
 
-func (b *builder) reported(f field) bool {
-	return slices.ContainsFunc(b.findings, func(other finding) bool { return other.field == f })
+// reportError records what package table found wrong with a cell, if anything.
+func (r *rowReader) reportError(f *table.Field, err error) {
+	if err != nil {
+		r.report(f, cmp.Or(problems[err], noValue))
+	}
 }
 
-// maxInterned keeps the map small in a file where no text repeats.
-const maxInterned = 100_000
-
-func (b *builder) intern(s string) string {
-	if s == "" {
-		return ""
-	}
-	kept, ok := b.texts[s]
-	if !ok {
-		if kept = strings.Clone(s); len(b.texts) < maxInterned {
-			b.texts[kept] = kept
-		}
-	}
-	return kept
+func (r *rowReader) reported(f *table.Field) bool {
+	return slices.ContainsFunc(r.findings, func(other finding) bool { return other.field == f })
 }
 
-func (b *builder) readAmount() {
-	amount, beside, p := b.style.read(b.cell[fieldAmount], b.isNumeric(fieldAmount))
-	b.report(fieldAmount, p)
-	b.doc.Amount = amount
-	named := isoCurrency(b.cell[fieldCurrency])
-	if named == "" {
-		named = b.intern(b.cell[fieldCurrency])
-	}
+func (r *rowReader) readAmount() {
+	amount, err := r.Amount(fieldAmount)
+	r.reportError(fieldAmount, err)
+	r.doc.Amount = amount
+	named := cmp.Or(table.ISOCurrency(r.Text(fieldCurrency)), r.Text(fieldCurrency))
 	// "$" is written for dollars too, so any sign of another currency wins.
-	b.doc.Currency = b.currency
-	for _, code := range [...]string{beside, named} {
-		if code != "" && code != pesos {
-			b.doc.Currency = code
+	for _, code := range []string{r.Cell(fieldAmount).Currency(), named} {
+		if code != "" && code != table.Pesos {
+			r.doc.Currency = code
 		}
 	}
 }
 
-func (b *builder) date(f field) maxpay.Date {
-	if strings.Trim(b.cell[f], "/- ") == "" { // An empty mask.
-		return maxpay.Date{}
-	}
-	w, ok := b.serialDate(b.row, f)
-	if !ok {
-		w, ok = cutDate(b.cell[f])
-	}
-	day, exists := w.in(b.order)
-	if !ok && leadingDigits(b.cell[f]) == 5 {
-		b.report(f, dayCount)
-	}
-	if !ok || !exists {
-		b.report(f, badDate)
-		return maxpay.Date{}
-	}
+func (r *rowReader) date(f *table.Field) maxpay.Date {
+	day, err := r.Date(f)
+	r.reportError(f, err)
 	return day
 }
 
-func (b *builder) readAuthCode() {
-	code := withoutZeroDecimals(b.cell[fieldAuthCode])
-	if strings.Trim(code, "0-") == "" {
-		return
+func (r *rowReader) readAuthCode() {
+	code := table.Ungroup(table.WithoutZeroDecimals(r.Text(fieldAuthCode)), "., ")
+	switch {
+	case strings.Trim(code, "0-") == "":
+	case table.IsScientific(code), table.IsSpreadsheetError(code), table.WasRounded(code):
+		r.doc.Note = mangledAuthCode.inColumn(r.header.Name(fieldAuthCode), code)
+	default:
+		r.doc.AuthCode = code
 	}
-	if isGrouped(code, '.') || isGrouped(code, ',') || isGrouped(code, ' ') {
-		code = onlyDigits(code)
-	}
-	if !isScientific(code) && !isSpreadsheetError(code) && !wasRounded(code) {
-		b.doc.AuthCode = strings.Clone(code)
-		return
-	}
-	if b.doc.Note = b.notes[code]; b.doc.Note == nil {
-		b.doc.Note = mangledAuthCode.inColumn(b.head.name(fieldAuthCode), code)
-		b.notes[b.intern(code)] = b.doc.Note
-	}
-}
-
-// wasRounded reports whether a long number has only the six digits that Excel's
-// 7,43666E+13 keeps, as it does after being saved in that form and opened again.
-func wasRounded(digits string) bool {
-	return len(digits) >= cuitDigits && len(strings.TrimRight(digits, "0")) <= 6
 }

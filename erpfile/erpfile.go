@@ -8,27 +8,25 @@ package erpfile
 
 import (
 	"cmp"
-	"fmt"
 	"io"
 	"os"
-	"runtime/debug"
 	"slices"
 
 	"github.com/maxpaygo/maxpay-go/bulk"
+	"github.com/maxpaygo/maxpay-go/internal/table"
 )
 
 // Options settles what a file leaves open. The zero value suits most files.
-// Errors name each option by its flag in the maxpay command.
+// Errors and reasons name the option that would settle them.
 type Options struct {
-	// Columns maps a field to the header that feeds it (--column field=Header),
-	// in place of the header that would be recognised. An empty header leaves
-	// the field unread.
+	// Columns maps a field to the header that feeds it, in place of the header
+	// that would be recognised. An empty header leaves the field unread.
 	Columns map[Field]string
-	// Decimal is the amounts' decimal mark (--decimal).
+	// Decimal is the amounts' decimal mark.
 	Decimal DecimalMark
-	// DateOrder is that of dates such as 04/05/2026 (--date-order).
+	// DateOrder is that of dates such as 04/05/2026.
 	DateOrder DateOrder
-	// Sheet names the sheet of a workbook, or the file in a ZIP (--sheet).
+	// Sheet names the sheet of a workbook, or the file in a ZIP.
 	Sheet string
 }
 
@@ -93,79 +91,63 @@ func Open(path string, opts Options) (*File, error) {
 	return Read(f, opts)
 }
 
-// Read reads a whole file, finding its format from its content. A stream, such
-// as a pipe, is held in memory while it is read.
+// Read reads a whole file, finding its format from its content. A long stream,
+// or a large sheet, is kept in a temporary file while it is read.
 func Read(r io.Reader, opts Options) (*File, error) {
-	if err := opts.validate(); err != nil {
-		return nil, err
-	}
-	f := new(File)
-	t, err := f.load(r, opts)
+	t, err := table.Open(r, sales, opts.forTable())
 	if err != nil {
 		return nil, err
 	}
-	amounts, err := t.amounts.settle(opts.Decimal)
+	defer t.Close()
+	if err := survey(t); err != nil {
+		return nil, err
+	}
+	documents, totals, err := readDocuments(t)
 	if err != nil {
 		return nil, err
 	}
-	order, err := t.dates.settle(opts.DateOrder)
-	if err != nil {
-		return nil, err
+	f := &File{
+		Documents: documents, Format: t.Format, Sheet: t.Sheet, Encoding: t.Encoding, Separator: t.Separator,
+		HeaderLine: t.Header.Line, NotRows: append(t.NotRows, totals...),
+		Decimal: DecimalMark(t.Decimal), DateOrder: DateOrder(t.DateOrder),
 	}
-	f.Decimal, f.DateOrder = amounts.mark, order
-	if t.heldInput > largeInput {
-		debug.FreeOSMemory() // Otherwise the stream's pages and the documents' add up.
+	slices.Sort(f.NotRows)
+	for column, name := range t.Header.Names {
+		for _, field := range t.Header.Fields(column) {
+			f.Columns = append(f.Columns, Column{Field(field.Name), name})
+		}
+		if name != "" && !t.Header.Feeds(column) {
+			f.Ignored = append(f.Ignored, name)
+		}
 	}
-	f.addDocuments(t, amounts)
 	return f, nil
 }
 
-// load keeps the cells that feed a field, so that the input can be let go
-// before the documents are allocated.
-func (f *File) load(r io.Reader, opts Options) (*table, error) {
-	content, err := randomAccess(r)
-	if err != nil {
-		return nil, err
+func (o Options) forTable() table.Options {
+	columns := map[string]string{}
+	for field, header := range o.Columns {
+		columns[string(field)] = header
 	}
-	grids, err := f.open(content, opts)
-	if err != nil {
-		return nil, err
-	}
-	g, head, err := chooseGrid(grids, opts)
-	if err != nil {
-		return nil, err
-	}
-	f.Format, f.Separator, f.Sheet, f.HeaderLine = g.format, g.separator, cmp.Or(g.sheet, f.Sheet), head.line
-	f.Columns, f.Ignored = head.describe()
-	t, err := readTable(g, head, opts)
-	if err != nil {
-		return nil, err
-	}
-	f.NotRows = t.notRows
-	source, _, size := content.Outer()
-	if _, inMemory := source.(blocks); inMemory {
-		t.heldInput = size
-	}
-	return t, nil
+	return table.Options{Columns: columns, Decimal: table.DecimalMark(o.Decimal), DateOrder: table.DateOrder(o.DateOrder), Sheet: o.Sheet}
 }
 
-// chose reports whether the user named the field's column, or said that it has none.
-func (o Options) chose(f field) bool {
-	_, ok := o.Columns[fields[f].name]
-	return ok
-}
-
-func (o Options) validate() error {
-	if o.Decimal != "" && o.Decimal != Comma && o.Decimal != Point {
-		return fmt.Errorf("--decimal is %q: use comma or point", o.Decimal)
+// survey finds which lines are documents, and refuses a file that could be misread.
+func survey(t *table.Table) error {
+	if err := cmp.Or(checkAmountHeader(t.Header), checkCurrencyHeader(t.Header)); err != nil {
+		return err
 	}
-	if o.DateOrder != "" && o.DateOrder != DayFirst && o.DateOrder != MonthFirst {
-		return fmt.Errorf("--date-order is %q: use dmy or mdy", o.DateOrder)
-	}
-	for name := range o.Columns {
-		if !slices.Contains(Fields(), name) {
-			return fmt.Errorf("--column names the field %q, which does not exist: use one of %v", name, Fields())
+	unread := unreadColumns(t.Header)
+	err := t.Survey(func(row table.Row) bool {
+		if t.Header.IsLine() && (isTotals(row) || isCaption(row)) {
+			return false
 		}
+		if row.Flaw == nil {
+			surveyUnread(unread, row)
+		}
+		return true
+	})
+	if err != nil {
+		return err
 	}
-	return nil
+	return cmp.Or(checkUnread(unread, t.Header), t.Settle())
 }

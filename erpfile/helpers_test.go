@@ -89,11 +89,13 @@ func setRows(t testing.TB, x *excelize.File, sheet string, rows ...[]any) {
 
 // rawWorkbook has the given XML as its one sheet.
 func rawWorkbook(t testing.TB, sheet, sharedStrings string) string {
+	const openXML = "http://schemas.openxmlformats.org"
+	const links = openXML + "/officeDocument/2006/relationships"
 	return zipped(t,
-		"xl/workbook.xml", `<workbook xmlns:r="r"><sheets><sheet name="S" r:id="a"/></sheets></workbook>`,
-		"xl/_rels/workbook.xml.rels", `<Relationships><Relationship Id="a" Type="/worksheet" Target="/xl/s.xml"/>`+
-			`<Relationship Id="b" Type="/sharedStrings" Target="t.xml"/></Relationships>`,
-		"xl/s.xml", sheet, "xl/t.xml", "<sst>"+sharedStrings+"</sst>")
+		"_rels/.rels", `<Relationships xmlns="`+openXML+`/package/2006/relationships"><Relationship Id="a" Type="`+links+`/officeDocument" Target="xl/workbook.xml"/></Relationships>`,
+		"xl/workbook.xml", `<workbook xmlns="`+openXML+`/spreadsheetml/2006/main" xmlns:r="`+links+`"><sheets><sheet name="S" r:id="a"/></sheets></workbook>`,
+		"xl/_rels/workbook.xml.rels", `<Relationships xmlns="`+openXML+`/package/2006/relationships"><Relationship Id="a" Type="`+links+`/worksheet" Target="/xl/s.xml"/></Relationships>`,
+		"xl/s.xml", sheet, "xl/sharedStrings.xml", `<sst xmlns="`+openXML+`/spreadsheetml/2006/main">`+sharedStrings+"</sst>")
 }
 
 func textCells(texts ...string) string {

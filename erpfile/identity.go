@@ -7,6 +7,7 @@ import (
 
 	maxpay "github.com/maxpaygo/maxpay-go"
 	"github.com/maxpaygo/maxpay-go/internal/docnum"
+	"github.com/maxpaygo/maxpay-go/internal/table"
 )
 
 // kind is what a cell says of a document's type.
@@ -21,25 +22,23 @@ var receivableTypes = map[docnum.Class]maxpay.ReceivableType{
 }
 
 // kind reads a type or a letter. It is the zero value for an empty cell.
-func (b *builder) kind(f field) kind {
-	text := b.cell[f]
-	k, ok := b.kinds[text]
-	if ok || text == "" {
-		return k
+func (r *rowReader) kind(f *table.Field) kind {
+	if r.Text(f) == "" {
+		return kind{}
 	}
-	if k, ok = parseKind(text); !ok {
-		b.report(f, unknownType)
-		return k
+	k, ok := parseKind(r.Text(f))
+	if !ok {
+		r.report(f, unknownType)
 	}
-	b.kinds[b.intern(text)] = k
 	return k
 }
 
 func parseKind(text string) (kind, bool) {
-	if n, ok := docnum.ParseKind(withoutZeroDecimals(text)); ok {
+	if n, ok := docnum.ParseKind(table.WithoutZeroDecimals(text)); ok {
 		return kind{Number: n}, true
 	}
-	switch name := maxpay.ReceivableType(strings.ToUpper(strings.Join(words(text), "_"))); {
+	name := maxpay.ReceivableType(strings.ToUpper(strings.Join(table.Words(text), "_")))
+	switch {
 	case name.Sign() < 0:
 		return kind{docnum.Number{Class: docnum.CreditNote}, name}, true
 	case strings.HasPrefix(string(name), "RECIBO"):
@@ -49,66 +48,68 @@ func parseKind(text string) (kind, bool) {
 }
 
 // readIdentity sets the document's type, its numbers and its parent, and returns what is known of its number.
-func (b *builder) readIdentity() docnum.Number {
-	b.doc.LegalNumber, b.doc.ExternalID = b.asTyped(fieldLegalNumber), b.asTyped(fieldExternalID)
-	k := b.kind(fieldType)
+func (r *rowReader) readIdentity() docnum.Number {
+	r.doc.LegalNumber, r.doc.ExternalID = r.asTyped(fieldLegalNumber), r.asTyped(fieldExternalID)
+	k := r.kind(fieldType)
 	var n docnum.Number
 	var numbered bool
 	switch {
-	case b.doc.LegalNumber != "":
+	case r.doc.LegalNumber != "":
 		// It is sent as typed, so only a type that would turn its sign is in conflict with it.
-		shown, _ := docnum.ParseWritten(b.doc.LegalNumber)
-		n = b.stated(k.Number, shown)
+		shown, _ := docnum.ParseWritten(r.doc.LegalNumber)
+		n = r.classAndSeries(k.Number, shown)
 		if shown.Class != docnum.Unspecified && (n.Class == docnum.CreditNote) != (shown.Class == docnum.CreditNote) {
-			b.report(fieldLegalNumber, typeConflict)
+			r.report(fieldLegalNumber, typeConflict)
 		}
-	case b.cell[fieldNumber] != "":
-		n, numbered = b.number()
-		n = b.withKind(n, k.Number)
+	case r.Text(fieldNumber) != "":
+		n, numbered = r.number()
+		n = r.withKind(n, k.Number)
 	default:
-		if n = b.stated(k.Number, n); b.doc.ExternalID == "" {
-			b.report(b.identityColumn(), noIdentity)
+		n = r.classAndSeries(k.Number, n)
+		if r.doc.ExternalID == "" {
+			r.report(r.identityColumn(), noIdentity)
 		}
 	}
 
-	if n.Class == docnum.Unspecified && !b.reported(fieldType) {
+	if n.Class == docnum.Unspecified && !r.reported(fieldType) {
 		// A type that is empty or a mere letter, or a parent, may belong to a credit note.
-		if b.head.has(fieldType) || b.cell[fieldParent] != "" {
-			b.report(fieldType, noType)
+		if r.header.Has(fieldType) || r.Text(fieldParent) != "" {
+			r.report(fieldType, noType)
 		} else {
 			n.Class = docnum.Invoice
 		}
 	}
-	b.doc.Type = cmp.Or(k.receivable, receivableTypes[n.Class])
+	r.doc.Type = cmp.Or(k.receivable, receivableTypes[n.Class])
 	if n.Class == docnum.Receipt {
-		b.doc.Skip = receipt
+		r.doc.Skip = receipt
 	}
 	// The type is part of the identity, so a number that lacks it must not pass for another's.
 	if numbered && n.Class != docnum.Unspecified && n.Complete() {
-		b.doc.LegalNumber = n.String()
-	} else if b.doc.LegalNumber == "" {
-		b.doc.LegalNumber = strings.Clone(b.cell[fieldNumber])
+		r.doc.LegalNumber = n.String()
+	} else if r.doc.LegalNumber == "" {
+		r.doc.LegalNumber = r.Text(fieldNumber)
 	}
-	b.doc.ParentLegalNumber = b.parent(n)
+	r.doc.ParentLegalNumber = r.parent(n)
 	return n
 }
 
-// stated returns the class and series of a row whose identity is sent as typed,
+// classAndSeries returns the class and series of a row whose identity is sent as typed,
 // and sets Series to the letter and point of sale that it has not shown.
-func (b *builder) stated(kind, shown docnum.Number) docnum.Number {
-	number, _ := docnum.ParseWritten(b.cell[fieldNumber])
-	letter, _ := docnum.ParseKind(b.cell[fieldLetter])
+func (r *rowReader) classAndSeries(kind, shown docnum.Number) docnum.Number {
+	number, _ := docnum.ParseWritten(r.Text(fieldNumber))
+	letter, _ := docnum.ParseKind(r.Text(fieldLetter))
 	letter = docnum.Number{Series: cmp.Or(letter.Series, number.Series)}
-	n, _ := withoutFA(kind, b.cell[fieldType], letter).Merge(letter)
+	n, _ := withoutFA(kind, r.Text(fieldType), letter).Merge(letter)
 	var parts []string
 	if n.Series != "" && n.Series != shown.Series {
 		parts = append(parts, n.Series)
 	}
-	point, _ := wholeNumber(b.cell[fieldPointOfSale], docnum.PointOfSaleDigits)
-	if point = cmp.Or(point, uint64(number.PointOfSale)); point != 0 && point != uint64(shown.PointOfSale) {
+	point, _ := table.WholeNumber(r.Text(fieldPointOfSale), docnum.PointOfSaleDigits)
+	point = cmp.Or(point, uint64(number.PointOfSale))
+	if point != 0 && point != uint64(shown.PointOfSale) {
 		parts = append(parts, fmt.Sprintf("%04d", point))
 	}
-	b.doc.Series = b.intern(strings.Join(parts, "-"))
+	r.doc.Series = strings.Join(parts, "-")
 	return docnum.Number{Class: cmp.Or(n.Class, shown.Class, number.Class), Series: cmp.Or(n.Series, shown.Series)}
 }
 
@@ -120,90 +121,98 @@ func withoutFA(kind docnum.Number, written string, beside docnum.Number) docnum.
 	return kind
 }
 
-func (b *builder) identityColumn() field {
-	for _, f := range [...]field{fieldLegalNumber, fieldNumber} {
-		if b.head.has(f) {
+func (r *rowReader) identityColumn() *table.Field {
+	for _, f := range []*table.Field{fieldLegalNumber, fieldNumber} {
+		if r.header.Has(f) {
 			return f
 		}
 	}
 	return fieldExternalID
 }
 
-func (b *builder) asTyped(f field) string {
-	if isScientific(b.cell[f]) {
-		b.report(f, lostDigits)
+func (r *rowReader) asTyped(f *table.Field) string {
+	if table.IsScientific(r.Text(f)) {
+		r.report(f, lostDigits)
 	}
-	return strings.Clone(b.cell[f])
+	return r.Text(f)
 }
 
 // number reads a whole number from its cell, or a serial beside its point of sale.
-func (b *builder) number() (n docnum.Number, ok bool) {
-	text := b.cell[fieldNumber]
-	point, hasPoint := wholeNumber(cmp.Or(b.cell[fieldPointOfSale], "0"), docnum.PointOfSaleDigits)
+func (r *rowReader) number() (n docnum.Number, ok bool) {
+	text := r.Text(fieldNumber)
+	point, hasPoint := table.WholeNumber(cmp.Or(r.Text(fieldPointOfSale), "0"), docnum.PointOfSaleDigits)
 	if !hasPoint {
-		b.report(fieldPointOfSale, badPointOfSale)
+		r.report(fieldPointOfSale, badPointOfSale)
 	}
-	hasPoint = hasPoint && b.cell[fieldPointOfSale] != ""
+	hasPoint = hasPoint && r.Text(fieldPointOfSale) != ""
 
-	if serial, isSerial := wholeNumber(text, docnum.SerialDigits); isSerial {
+	serial, isSerial := table.WholeNumber(text, docnum.SerialDigits)
+	if isSerial {
 		n, ok = docnum.Number{PointOfSale: uint32(point), Serial: serial}, hasPoint
-		if !hasPoint && !b.reported(fieldPointOfSale) {
-			b.report(fieldNumber, noPointOfSale)
+	} else {
+		n, ok = docnum.ParseWritten(text)
+	}
+	switch {
+	case isSerial:
+		if !hasPoint && !r.reported(fieldPointOfSale) {
+			r.report(fieldNumber, noPointOfSale)
 		}
-	} else if n, ok = docnum.ParseWritten(text); !ok && isScientific(text) {
-		b.report(fieldNumber, lostDigits)
-	} else if !ok {
-		b.report(fieldNumber, badNumber)
-	} else if hasPoint && uint64(n.PointOfSale) != point {
-		b.report(fieldPointOfSale, pointOfSaleConflict)
+	case !ok && table.IsScientific(text):
+		r.report(fieldNumber, lostDigits)
+	case !ok:
+		r.report(fieldNumber, badNumber)
+	case hasPoint && uint64(n.PointOfSale) != point:
+		r.report(fieldPointOfSale, pointOfSaleConflict)
 	}
 
-	if to := b.cell[fieldNumberTo]; ok && to != "" && to != text {
-		if serial, isSerial := wholeNumber(to, docnum.SerialDigits); !isSerial || serial != n.Serial && serial != 0 {
-			b.report(fieldNumberTo, numberRange)
+	if to := r.Text(fieldNumberTo); ok && to != "" && to != text {
+		if serial, isSerial := table.WholeNumber(to, docnum.SerialDigits); !isSerial || serial != n.Serial && serial != 0 {
+			r.report(fieldNumberTo, numberRange)
 		}
 	}
 	return n, ok
 }
 
 // withKind adds to n the row's type and letter.
-func (b *builder) withKind(n, kind docnum.Number) docnum.Number {
-	n, ok := n.Merge(b.kind(fieldLetter).Number)
+func (r *rowReader) withKind(n, kind docnum.Number) docnum.Number {
+	n, ok := n.Merge(r.kind(fieldLetter).Number)
 	if !ok {
-		b.report(fieldLetter, typeConflict)
+		r.report(fieldLetter, typeConflict)
 	}
-	if n, ok = n.Merge(withoutFA(kind, b.cell[fieldType], n)); !ok {
-		b.report(fieldType, typeConflict)
+	n, ok = n.Merge(withoutFA(kind, r.Text(fieldType), n))
+	if !ok {
+		r.report(fieldType, typeConflict)
 	} else if !n.Complete() {
-		b.report(fieldType, noLetter)
+		r.report(fieldType, noLetter)
 	}
 	return n
 }
 
 // parent returns the parent as typed, unless other columns hold part of it.
-func (b *builder) parent(own docnum.Number) string {
-	text := b.cell[fieldParent]
+func (r *rowReader) parent(own docnum.Number) string {
+	text := r.Text(fieldParent)
 	if strings.Trim(text, "0- ") == "" {
 		return ""
 	}
 	n, ok := docnum.ParseWritten(text)
 	completed := false
-	if serial, isSerial := wholeNumber(text, docnum.SerialDigits); isSerial {
-		point, hasPoint := wholeNumber(cmp.Or(b.cell[fieldParentPointOfSale], b.cell[fieldPointOfSale]), docnum.PointOfSaleDigits)
+	if serial, isSerial := table.WholeNumber(text, docnum.SerialDigits); isSerial {
+		point, hasPoint := table.WholeNumber(cmp.Or(r.Text(fieldParentPointOfSale), r.Text(fieldPointOfSale)), docnum.PointOfSaleDigits)
 		n, ok, completed = docnum.Number{PointOfSale: uint32(point), Serial: serial}, hasPoint, hasPoint
-	} else if ok && b.cell[fieldLetter] != "" && !b.head.has(fieldLegalNumber) && !strings.HasSuffix(own.Series, "A") {
+	} else if ok && r.Text(fieldLetter) != "" && !r.header.Has(fieldLegalNumber) && !strings.HasSuffix(own.Series, "A") {
 		// A file that keeps the letter apart may write "FA 0001-00000011" for a Factura B.
 		bare := withoutFA(n, strings.Trim(text, "0123456789-/ "), own)
 		n, completed = bare, bare != n
 	}
-	if ok && b.cell[fieldParentType] != "" {
-		kind := withoutFA(b.kind(fieldParentType).Number, b.cell[fieldParentType], docnum.Number{Series: cmp.Or(own.Series, n.Series)})
-		if n, completed = n.Merge(kind); !completed || !n.Complete() {
-			b.report(fieldParentType, typeConflict)
+	if ok && r.Text(fieldParentType) != "" {
+		kind := withoutFA(r.kind(fieldParentType).Number, r.Text(fieldParentType), docnum.Number{Series: cmp.Or(own.Series, n.Series)})
+		n, completed = n.Merge(kind)
+		if !completed || !n.Complete() {
+			r.report(fieldParentType, typeConflict)
 		}
 	}
 	if completed {
 		return n.String()
 	}
-	return b.asTyped(fieldParent)
+	return r.asTyped(fieldParent)
 }

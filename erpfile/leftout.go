@@ -5,7 +5,14 @@ import (
 
 	"github.com/maxpaygo/maxpay-go/bulk"
 	"github.com/maxpaygo/maxpay-go/internal/docnum"
+	"github.com/maxpaygo/maxpay-go/internal/table"
 )
+
+// missingBuyers finds the rows whose CUIT seems left out, which must not be skipped as sales to consumers.
+type missingBuyers struct {
+	blanks []blank
+	above  buyerAbove
+}
 
 // blank is a document with an empty tax id, which only the other rows can explain.
 type blank struct {
@@ -16,38 +23,38 @@ type blank struct {
 
 var companyName = regexp.MustCompile(`(?i)\S[ ,]+(s\.? ?r\.? ?l|s\.? ?a|s\.?a\.?[su]|s\.?a\.?i\.?c)\.?$`)
 
-// watchBuyer rejects a row that was to be skipped for its buyer, if it shows that the buyer has a CUIT.
-func (b *builder) watchBuyer(index int, n docnum.Number) {
-	doc := b.doc
-	isBlank := b.cell[fieldTaxID] == "" && b.cell[fieldDocumentType] == "" && b.cell[fieldAccount] == ""
+// watch rejects a row that was to be skipped for its buyer, if it shows that the buyer has a CUIT.
+func (m *missingBuyers) watch(r *rowReader, index int, n docnum.Number) {
+	doc := r.doc
+	isBlank := r.Text(fieldTaxID) == "" && r.Text(fieldDocumentType) == "" && r.Text(fieldAccount) == ""
 	if !isBlank || doc.BusinessName != "" {
-		b.above = buyerAbove{len(doc.TaxID) == cuitDigits || doc.AccountID != 0, n.NeedsCUIT()}
+		m.above = buyerAbove{len(doc.TaxID) == table.CUITDigits || doc.AccountID != 0, n.NeedsCUIT()}
 	}
 	switch {
 	case doc.Skip != noBuyer && doc.Skip != buyerWithoutCUIT, doc.Amount.Cents() == 0:
 	case n.NeedsCUIT():
-		b.rejectBuyer(cuitRequired)
+		r.rejectBuyer(cuitRequired)
 	case isBlank && companyName.MatchString(doc.BusinessName):
-		b.rejectBuyer(buyerLeftOut)
+		r.rejectBuyer(buyerLeftOut)
 	case isBlank:
 		// A buyer who gets class A gets no B, and a file with document types names a buyer on every row.
-		sameBuyer := b.above.identified && (n.Series == "" || !b.above.needsCUIT) && !b.head.has(fieldDocumentType)
-		b.blanks = append(b.blanks, blank{index, sameBuyer})
+		sameBuyer := m.above.identified && (n.Series == "" || !m.above.needsCUIT) && !r.header.Has(fieldDocumentType)
+		m.blanks = append(m.blanks, blank{index, sameBuyer})
 	}
 }
 
 // buyerAbove describes the last row that said anything of its buyer.
 type buyerAbove struct{ identified, needsCUIT bool }
 
-func (b *builder) rejectBuyer(p *problem) {
-	b.report(fieldTaxID, p)
-	b.doc.Skip, b.doc.Reject = nil, b.rejection()
+func (r *rowReader) rejectBuyer(p *problem) {
+	r.report(fieldTaxID, p)
+	r.doc.Skip, r.doc.Reject = nil, rejection(r.Line, r.findings)
 }
 
 // rejectBlanks finds the buyers whose CUIT is on another row: by their name,
 // or because the file writes each buyer once, at the head of its group.
-func (b *builder) rejectBlanks(documents []bulk.Document) {
-	if len(b.blanks) == 0 {
+func (m *missingBuyers) rejectBlanks(documents []bulk.Document, h *table.Header) {
+	if len(m.blanks) == 0 {
 		return
 	}
 	type buyer struct {
@@ -56,17 +63,16 @@ func (b *builder) rejectBlanks(documents []bulk.Document) {
 	}
 	named, seen, repeats := map[string]bool{}, map[buyer]bool{}, false
 	for i := range documents {
-		if d := &documents[i]; len(d.TaxID) == cuitDigits || d.AccountID != 0 {
+		if d := &documents[i]; len(d.TaxID) == table.CUITDigits || d.AccountID != 0 {
 			key := buyer{d.TaxID, d.BranchCode, d.AccountID}
 			repeats = repeats || seen[key]
 			named[d.BusinessName], seen[key] = true, true
 		}
 	}
-	for _, blank := range b.blanks {
+	for _, blank := range m.blanks {
 		d := &documents[blank.index]
-		if d.BusinessName != "" && named[d.BusinessName] && !meansNobody(fold(d.BusinessName)) || blank.mayContinue && !repeats {
-			b.row, b.doc, b.findings = &row{line: d.Line}, d, b.findings[:0]
-			b.rejectBuyer(buyerLeftOut)
+		if d.BusinessName != "" && named[d.BusinessName] && !meansNobody(table.Fold(d.BusinessName)) || blank.mayContinue && !repeats {
+			d.Skip, d.Reject = nil, rejection(d.Line, []finding{{problem: buyerLeftOut, column: h.Name(fieldTaxID)}})
 		}
 	}
 }

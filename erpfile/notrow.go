@@ -4,47 +4,36 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/maxpaygo/maxpay-go/bulk"
 	"github.com/maxpaygo/maxpay-go/internal/docnum"
+	"github.com/maxpaygo/maxpay-go/internal/table"
 )
 
-func filledCells(cells []string) (n int) {
-	for _, cell := range cells {
-		if cell != "" && clean(cell) != "" {
-			n++
-		}
-	}
-	return n
-}
-
-// mayBeHeader spares a full match to the many rows that cannot be one.
-func mayBeHeader(cells []string) bool {
-	return filledCells(cells) >= 3 && !slices.ContainsFunc(cells, func(cell string) bool { return cell != "" && allDigits(cell) })
-}
+func startsWithDigit(s string) bool { return table.LeadingDigits(s) != "" }
 
 // isTotals reports whether a row is labelled as a total and has no date or
 // identity of its own.
-func isTotals(cells []string, r *row) bool {
-	date := r.cell[fieldIssueDate]
-	if date != "" && isDigit(date[0]) {
+func isTotals(row table.Row) bool {
+	date := row.Text(fieldIssueDate)
+	if startsWithDigit(date) {
 		return false
 	}
 	// A label in place of the date settles it, even if every other column was summed.
 	if date != "" && isTotalsLabel(date, true) {
 		return true
 	}
-	hasBuyer := hasDigit(r.cell[fieldTaxID]) || hasDigit(r.cell[fieldAccount])
-	for _, id := range [...]string{r.cell[fieldLegalNumber], r.cell[fieldExternalID], r.cell[fieldNumber]} {
+	hasBuyer := table.HasDigit(row.Text(fieldTaxID)) || table.HasDigit(row.Text(fieldAccount))
+	for _, id := range []string{row.Text(fieldLegalNumber), row.Text(fieldExternalID), row.Text(fieldNumber)} {
 		if id != "" && hasBuyer {
 			return false
 		}
 		// With no buyer, a few digits under the numbers are their count.
-		if id != "" && !isTotalsLabel(id, false) && (!allDigits(id) || r.cell[fieldPointOfSale] != "") {
+		if id != "" && !isTotalsLabel(id, false) && (!table.AllDigits(id) || row.Text(fieldPointOfSale) != "") {
 			return false
 		}
 	}
-	return slices.ContainsFunc(cells, func(cell string) bool {
-		cell = clean(cell)
-		isFreeText := cell == r.cell[fieldName] || cell == r.cell[fieldDescription]
+	return slices.ContainsFunc(row.Texts(), func(cell string) bool {
+		isFreeText := cell == row.Text(fieldName) || cell == row.Text(fieldDescription)
 		return cell != "" && (!isFreeText || !hasBuyer) && isTotalsLabel(cell, isFreeText)
 	})
 }
@@ -52,39 +41,71 @@ func isTotals(cells []string, r *row) bool {
 // isTotalsLabel is strict where a client such as TOTAL SA could be named.
 func isTotalsLabel(cell string, strict bool) bool {
 	const labels = "total totales totals subtotal subtotales suma sum"
-	label := words(cell[:min(len(cell), 100)])
-	if len(label) > 1 && hasAny(label[:1], "gran grand sub") {
+	label := table.Words(cell[:min(len(cell), 100)])
+	if len(label) > 1 && table.HasAny(label[:1], "gran grand sub") {
 		label = label[1:]
 	}
-	if len(label) == 0 || !hasAny(label[:1], labels) {
+	if len(label) == 0 || !table.HasAny(label[:1], labels) {
 		return false
 	}
-	return !strict || len(label) == 1 || len(label) == 2 && hasAny(label[1:], labels+" general generales final")
+	return !strict || len(label) == 1 || len(label) == 2 && table.HasAny(label[1:], labels+" general generales final")
 }
 
 // isCaption reports whether a row is a rule or one remark, such as "Página 1 de 3",
 // and not the remains of a document.
-func isCaption(cells []string, r *row) bool {
-	text := clean(strings.Join(cells, ""))
+func isCaption(row table.Row) bool {
+	if table.HasDigit(row.Text(fieldAmount)) {
+		return false
+	}
+	text := strings.Join(row.Texts(), "")
 	if strings.Trim(text, "-=_*`~ ") == "" {
 		return true
 	}
-	if filledCells(cells) != 1 {
+	if row.FilledCells() != 1 {
 		return false
 	}
 	_, isNumber := docnum.Parse(text)
 	_, isType := docnum.ParseKind(text)
 	separators := strings.Count(text, ",") + strings.Count(text, ";") + strings.Count(text, "\t") + strings.Count(text, "|")
 	isPhrase := strings.Contains(text, " ") && strings.ToUpper(text) != strings.ToLower(text)
-	return !isNumber && !isType && separators < 2 && (isPhrase || filledCells(r.cell[:]) == 0)
+	return !isNumber && !isType && separators < 2 && (isPhrase || hasOnly(row))
 }
 
-// hasOnlyAmount reports whether a row could be a total with no label.
-func (r *row) hasOnlyAmount() bool {
-	for f, cell := range r.cell {
-		if cell != "" && field(f) != fieldAmount && field(f) != fieldCurrency {
+// hasOnly reports whether every field is empty, apart from those given.
+func hasOnly(row table.Row, fields ...*table.Field) bool {
+	return !slices.ContainsFunc(sales.Fields, func(f *table.Field) bool { return row.Text(f) != "" && !slices.Contains(fields, f) })
+}
+
+// runningTotal adds up the documents so far, as they are written and with credit notes subtracted.
+type runningTotal struct{ asWritten, signed int64 }
+
+func (t *runningTotal) add(doc *bulk.Document) {
+	t.asWritten += doc.Amount.Cents()
+	if doc.Type.Sign() < 0 {
+		t.signed -= doc.Amount.Abs().Cents()
+	} else {
+		t.signed += doc.Amount.Cents()
+	}
+}
+
+// isShownBy reports whether a row is this total, with no label.
+func (t *runningTotal) isShownBy(row table.Row, cents int64) bool {
+	return cents != 0 && (cents == t.asWritten || cents == t.signed) && row.Flaw == nil && hasOnly(row, fieldAmount, fieldCurrency)
+}
+
+// continuesDocument reports whether a row is one more item of the document
+// above: its amount and its identity are both merged with that row's.
+func continuesDocument(row table.Row) bool {
+	if _, sharesAmount := row.MergedAbove(fieldAmount); !sharesAmount {
+		return false
+	}
+	for _, f := range []*table.Field{fieldLegalNumber, fieldNumber, fieldExternalID} {
+		if above, _ := row.MergedAbove(f); above.Text != "" {
+			return true
+		}
+		if row.Text(f) != "" {
 			return false
 		}
 	}
-	return r.flaw == sound
+	return false
 }

@@ -2,10 +2,11 @@ package erpfile
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/maxpaygo/maxpay-go/bulk"
+	"github.com/maxpaygo/maxpay-go/internal/option"
+	"github.com/maxpaygo/maxpay-go/internal/table"
 )
 
 // problem is something wrong with a cell or a line. Its texts follow the place and value.
@@ -15,20 +16,20 @@ func newProblem(code, text, fix, spanishText, spanishFix string) *problem {
 	return &problem{Code: code, Text: text, Fix: fix, SpanishText: spanishText, SpanishFix: spanishFix}
 }
 
-// finding is a problem in one cell of the current row.
+// finding is a problem in one cell.
 type finding struct {
 	*problem
-	field field
+	field         *table.Field
+	column, value string
 }
 
 // rejection names every finding. Its code is that of the first.
-func (b *builder) rejection() *bulk.Reason {
-	reason := &bulk.Reason{Code: b.findings[0].Code}
-	line := strconv.Itoa(b.line)
-	english, spanish := "line "+line+", ", "línea "+line+", "
-	for _, f := range b.findings {
-		column, value := quote(b.head.name(f.field)), quote(b.cell[f.field])+" "
-		if b.cell[f.field] == "" {
+func rejection(line int, findings []finding) *bulk.Reason {
+	reason := &bulk.Reason{Code: findings[0].Code}
+	english, spanish := fmt.Sprintf("line %d, ", line), fmt.Sprintf("línea %d, ", line)
+	for _, f := range findings {
+		column, value := table.Quote(f.column), table.Quote(f.value)+" "
+		if f.value == "" {
 			value = ""
 		}
 		reason.Text += english + "column " + column + ": " + value + f.Text
@@ -48,10 +49,9 @@ func (p problem) atLine(line int) *bulk.Reason {
 	return (*bulk.Reason)(&p)
 }
 
-// inColumn names no line, so that the rows with one value can share it.
 func (p problem) inColumn(column, value string) *bulk.Reason {
-	p.Text = fmt.Sprintf("column %s: %s %s", quote(column), quote(value), p.Text)
-	p.SpanishText = fmt.Sprintf("columna %s: %s %s", quote(column), quote(value), p.SpanishText)
+	p.Text = fmt.Sprintf("column %s: %s %s", table.Quote(column), table.Quote(value), p.Text)
+	p.SpanishText = fmt.Sprintf("columna %s: %s %s", table.Quote(column), table.Quote(value), p.SpanishText)
 	return (*bulk.Reason)(&p)
 }
 
@@ -74,9 +74,14 @@ var (
 		SpanishText: "el comprobante es un borrador"}
 )
 
-const (
-	writeCUIT          = "write the buyer's CUIT on every row or, if another column has it, pass --column taxId=HEADER"
-	spanishWriteCUIT   = "escriba el CUIT del comprador en cada fila o, si está en otra columna, use --column taxId=ENCABEZADO"
+func setColumn(f *table.Field, header string) string {
+	return option.Columns.SetKey(f.Name, header).String()
+}
+
+var (
+	noStatusColumns    = setColumn(fieldStatus, "") + " " + setColumn(fieldAnnulled, "") + " " + setColumn(fieldDraft, "")
+	writeCUIT          = "write the buyer's CUIT on every row or, if another column has it, pass " + setColumn(fieldTaxID, "HEADER")
+	spanishWriteCUIT   = "escriba el CUIT del comprador en cada fila o, si está en otra columna, use " + setColumn(fieldTaxID, "ENCABEZADO")
 	exportAgain        = "export the file again and do not save it from Excel, or format the column as text first"
 	spanishExportAgain = "exporte el archivo de nuevo y no lo guarde desde Excel, o dé antes formato de texto a la columna"
 )
@@ -99,11 +104,11 @@ var (
 		"is not an amount", "write the total in figures, with at most 16 digits before the centavos",
 		"no es un importe", "escriba el total en cifras, con hasta 16 dígitos antes de los centavos")
 	otherDecimalMark = newProblem("bad-amount",
-		"does not have the file's decimal mark", "write every amount with the same mark, or check --decimal",
-		"no tiene el separador decimal del archivo", "escriba todos los importes con el mismo separador, o revise --decimal")
-	openAmount = newProblem("bad-amount",
-		"could have thousands or decimals, since the file uses both marks", "write it with two decimals, or pass --decimal",
-		"puede tener miles o decimales, porque el archivo usa ambos separadores", "escríbalo con dos decimales, o use --decimal")
+		"does not have the file's decimal mark", "write every amount with the same mark, or check "+string(option.Decimal),
+		"no tiene el separador decimal del archivo", "escriba todos los importes con el mismo separador, o revise "+string(option.Decimal))
+	ambiguousAmount = newProblem("bad-amount",
+		"could have thousands or decimals, since the file uses both marks", "write it with two decimals, or pass "+string(option.Decimal),
+		"puede tener miles o decimales, porque el archivo usa ambos separadores", "escríbalo con dos decimales, o use "+string(option.Decimal))
 	fractionOfCent = newProblem("fraction-of-centavo",
 		"has fractions of a centavo", "write the total as it was invoiced, with two decimals",
 		"tiene fracciones de centavo", "escriba el total tal como se facturó, con dos decimales")
@@ -135,9 +140,9 @@ var (
 
 	unclearStatus = newProblem("unclear-status",
 		"may mean that the document is paid or that it is annulled",
-		"write Anulado to skip the row, or empty the cell to upload it; to upload every row whatever its status, pass --column status= --column annulled= --column draft=",
+		"write Anulado to skip the row, or empty the cell to upload it; to upload every row whatever its status, pass "+noStatusColumns,
 		"puede significar que el comprobante está pagado o que está anulado",
-		"escriba Anulado para omitir la fila, o vacíe la celda para cargarla; para cargar todas sin mirar el estado, use --column status= --column annulled= --column draft=")
+		"escriba Anulado para omitir la fila, o vacíe la celda para cargarla; para cargar todas sin mirar el estado, use "+noStatusColumns)
 	unclearAnnulment = newProblem("unclear-status",
 		"does not say plainly whether the document is annulled", "write Anulado to skip the row, or empty the cell to upload it",
 		"no dice con claridad si el comprobante está anulado", "escriba Anulado para omitir la fila, o vacíe la celda para cargarla")
@@ -146,8 +151,8 @@ var (
 		"is not a known type of document", "use ARCA's code, or a name such as Factura A, NC or ND",
 		"no es un tipo de comprobante conocido", "use el código de ARCA, o un nombre como Factura A, NC o ND")
 	noType = newProblem("no-type",
-		"does not say whether this is an invoice or a note", "write a type such as Factura A, NC or ND or, for a column of letters, pass --column letter=HEADER",
-		"no dice si es una factura o una nota", "escriba un tipo como Factura A, NC o ND o, si la columna es de letras, use --column letter=ENCABEZADO")
+		"does not say whether this is an invoice or a note", "write a type such as Factura A, NC or ND or, for a column of letters, pass "+setColumn(fieldLetter, "HEADER"),
+		"no dice si es una factura o una nota", "escriba un tipo como Factura A, NC o ND o, si la columna es de letras, use "+setColumn(fieldLetter, "ENCABEZADO"))
 	noLetter = newProblem("no-letter",
 		"needs its letter", "add A, B or C to the type",
 		"necesita su letra", "agregue A, B o C al tipo")
@@ -158,11 +163,11 @@ var (
 		"the document has no number", "give it a number, a legalNumber or an externalId, so that it is never uploaded twice",
 		"el comprobante no tiene número", "indique un número, un legalNumber o un externalId, para que nunca se cargue dos veces")
 	badNumber = newProblem("bad-number",
-		"is not a document's number", "write it as 0004-00000011, or send the column as it is with --column legalNumber=HEADER",
-		"no es un número de comprobante", "escríbalo como 0004-00000011, o envíe la columna tal cual con --column legalNumber=ENCABEZADO")
+		"is not a document's number", "write it as 0004-00000011, or send the column as it is with "+setColumn(fieldLegalNumber, "HEADER"),
+		"no es un número de comprobante", "escríbalo como 0004-00000011, o envíe la columna tal cual con "+setColumn(fieldLegalNumber, "ENCABEZADO"))
 	noPointOfSale = newProblem("no-point-of-sale",
-		"has no point of sale", "write it as 0004-00000011, or name the column that has it with --column pointOfSale=HEADER",
-		"no tiene punto de venta", "escríbalo como 0004-00000011, o indique la columna que lo tiene con --column pointOfSale=ENCABEZADO")
+		"has no point of sale", "write it as 0004-00000011, or name the column that has it with "+setColumn(fieldPointOfSale, "HEADER"),
+		"no tiene punto de venta", "escríbalo como 0004-00000011, o indique la columna que lo tiene con "+setColumn(fieldPointOfSale, "ENCABEZADO"))
 	badPointOfSale = newProblem("bad-point-of-sale",
 		"is not a point of sale", "write a number of up to 5 digits",
 		"no es un punto de venta", "escriba un número de hasta 5 dígitos")
@@ -179,20 +184,25 @@ const (
 	spanishQuoteCells = "encierre entre comillas la celda que tenga el separador o comillas, y duplique las comillas internas"
 )
 
-var flaws = [...]*problem{
-	strayQuotes: newProblem("malformed-line",
+// problems has the words for what package table finds wrong with a cell or a line.
+var problems = map[error]*problem{
+	table.ErrNoAmount: noAmount, table.ErrBadAmount: badAmount, table.ErrOtherMark: otherDecimalMark,
+	table.ErrAmbiguousAmount: ambiguousAmount, table.ErrFractionOfCent: fractionOfCent, table.ErrLostDigits: lostDigits,
+	table.ErrBadDate: badDate, table.ErrDayCount: dayCount, table.ErrBadCUIT: badTaxID, table.ErrCheckDigit: badCheckDigit,
+
+	table.ErrStrayQuotes: newProblem("malformed-line",
 		"has quotes that leave unclear where its cells end", quoteCells,
 		"tiene comillas que no dejan claro dónde termina cada celda", spanishQuoteCells),
-	extraCells: newProblem("malformed-line",
+	table.ErrExtraCells: newProblem("malformed-line",
 		"has more cells than the header", quoteCells,
 		"tiene más celdas que el encabezado", spanishQuoteCells),
-	cutShort: newProblem("malformed-line",
+	table.ErrCutShort: newProblem("malformed-line",
 		"ends the file before its last cell", "export or copy the file again, since it seems cut short",
 		"termina el archivo antes de su última celda", "exporte o copie el archivo de nuevo, porque parece cortado"),
-	notAnObject: newProblem("malformed-line",
+	table.ErrNotAnObject: newProblem("malformed-line",
 		"is not one valid JSON object", "write each document as an object",
 		"no es un único objeto JSON válido", "escriba cada comprobante como un objeto"),
-	repeatedKey: newProblem("malformed-line",
+	table.ErrRepeatedKey: newProblem("malformed-line",
 		"has the same key twice", "keep one of the two",
 		"tiene la misma clave dos veces", "deje una de las dos"),
 }

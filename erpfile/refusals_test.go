@@ -18,7 +18,7 @@ import (
 	"github.com/maxpaygo/maxpay-go/erpfile"
 )
 
-func TestRefusalsNameTheCauseAndTheFlag(t *testing.T) {
+func TestRefusalsNameTheCauseAndTheOption(t *testing.T) {
 	type columns = map[erpfile.Field]string
 	good := column("amount", "1")
 	for _, tt := range []struct {
@@ -37,40 +37,40 @@ func TestRefusalsNameTheCauseAndTheFlag(t *testing.T) {
 		{`[{"amount":1}`, "incomplete", nil},
 		{good + "taxId;legalNumber;amount\n", "line 3 starts another table", nil},
 		{column("Total;Total", "1;2"), "rename", nil},
-		{column("amount", "1.234"), `"1.234" on line 2 has thousands or decimals: pass --decimal`, &erpfile.Options{Decimal: erpfile.Comma}},
-		{column("amount", "1.5", "1,5"), "--decimal", &erpfile.Options{Decimal: erpfile.Comma}},
-		{dates("13/5/2026", "5/13/2026"), "--date-order", &erpfile.Options{DateOrder: erpfile.DayFirst}},
-		{dates("4/5/2026", "5/13/2026"), "--date-order", &erpfile.Options{DateOrder: erpfile.MonthFirst}},
-		{column("Neto", "1"), "--column amount=", &erpfile.Options{Columns: columns{"amount": "neto"}}},
+		{column("amount", "1.234"), `"1.234" on line 2 has thousands or decimals: pass erpfile.Options.Decimal`, &erpfile.Options{Decimal: erpfile.Comma}},
+		{column("amount", "1.5", "1,5"), "erpfile.Options.Decimal", &erpfile.Options{Decimal: erpfile.Comma}},
+		{dates("13/5/2026", "5/13/2026"), "erpfile.Options.DateOrder", &erpfile.Options{DateOrder: erpfile.DayFirst}},
+		{dates("4/5/2026", "5/13/2026"), "erpfile.Options.DateOrder", &erpfile.Options{DateOrder: erpfile.MonthFirst}},
+		{column("Neto", "1"), `Options.Columns["amount"]=`, &erpfile.Options{Columns: columns{"amount": "neto"}}},
 		{column("Importe;Total", "1;2"), `both "Importe" and "Total"`, &erpfile.Options{Columns: columns{"amount": "Total"}}},
-		{column("Importe;Total a pagar", "1;2"), "--column amount=", &erpfile.Options{Columns: columns{"amount": "Total a pagar"}}},
-		{column("Total;Total con impuestos", "1;2"), "--column amount=", &erpfile.Options{Columns: columns{"amount": "Total"}}},
+		{column("Importe;Total a pagar", "1;2"), `Options.Columns["amount"]=`, &erpfile.Options{Columns: columns{"amount": "Total a pagar"}}},
+		{column("Total;Total con impuestos", "1;2"), `Options.Columns["amount"]=`, &erpfile.Options{Columns: columns{"amount": "Total"}}},
 		{column("Importe;IVA 21%", "1;2"), "may not include tax", &erpfile.Options{Columns: columns{"amount": "Importe"}}},
-		{column("Total;Moneda de pago", "1;USD"), "--column currencyCode=", &erpfile.Options{Columns: columns{"currencyCode": "Moneda de pago"}}},
-		{column("Total;Tipo de mov.", "1;NC"), "--column receivableType=", &erpfile.Options{Columns: columns{"receivableType": ""}}},
+		{column("Total;Moneda de pago", "1;USD"), `Options.Columns["currencyCode"]=`, &erpfile.Options{Columns: columns{"currencyCode": "Moneda de pago"}}},
+		{column("Total;Tipo de mov.", "1;NC"), `Options.Columns["receivableType"]=`, &erpfile.Options{Columns: columns{"receivableType": ""}}},
 		{column("Importe;I.V.A.", "1;2"), "may not include tax", &erpfile.Options{Columns: columns{"amount": "Importe"}}},
 		{column("Importe;No gravado;ImpIva21", "1;0;2"), "may not include tax", nil},
-		{column("Importe;Neto;Tot. Gral.", "1;1;2"), "--column amount=", nil},
+		{column("Importe;Neto;Tot. Gral.", "1;1;2"), `Options.Columns["amount"]=`, nil},
 		{column("Total;TC", "1;FAC", "1;N/C"), `"TC", with "N/C" on line 3, may be the receivableType`, &erpfile.Options{Columns: columns{"receivableType": "TC"}}},
-		{column("Total;TC", "1;1", "1;3"), "--column receivableType=", nil},
-		{column("Total;Mov.", "1;Factura", "1;Crédito"), "--column receivableType=", nil},
-		{column("Total;Mov.", "1;ND"), "--column receivableType=", nil},
-		{column("Total;Concepto", "1;Recibo X"), "--column receivableType=", &erpfile.Options{Columns: columns{"receivableType": ""}}},
-		{column("Total;Mda.", "1;$", "1;U$S"), "--column currencyCode=", &erpfile.Options{Columns: columns{"currencyCode": ""}}},
-		{`{"externalId":"a","taxId":"1","amount":1,"docType":"CREDIT_NOTE"}`, "--column receivableType=", nil},
-		{column("Total;Situación", "1;ANULADA"), "--column status=", &erpfile.Options{Columns: columns{"status": ""}}},
+		{column("Total;TC", "1;1", "1;3"), `Options.Columns["receivableType"]=`, nil},
+		{column("Total;Mov.", "1;Factura", "1;Crédito"), `Options.Columns["receivableType"]=`, nil},
+		{column("Total;Mov.", "1;ND"), `Options.Columns["receivableType"]=`, nil},
+		{column("Total;Concepto", "1;Recibo X"), `Options.Columns["receivableType"]=`, &erpfile.Options{Columns: columns{"receivableType": ""}}},
+		{column("Total;Mda.", "1;$", "1;U$S"), `Options.Columns["currencyCode"]=`, &erpfile.Options{Columns: columns{"currencyCode": ""}}},
+		{`{"externalId":"a","taxId":"1","amount":1,"docType":"CREDIT_NOTE"}`, `Options.Columns["receivableType"]=`, nil},
+		{column("Total;Situación", "1;ANULADA"), `Options.Columns["status"]=`, &erpfile.Options{Columns: columns{"status": ""}}},
 		{column("Total;Estado;Estado del comprobante", "1;Factura anulada;Autorizado"), `"Estado", with`, &erpfile.Options{Columns: columns{"status": "Estado del comprobante"}}},
-		{column("Total;Estado;Estado del comprobante", "1;Cancelado;Autorizado"), "--column status=", nil},
-		{column("Total;Cancelado;Situación", "1;0,00;Anulada"), "--column status=", nil},
-		{column("Total;Anulado;Void", "1;No;Yes"), "--column annulled=", &erpfile.Options{Columns: columns{"annulled": "Anulado"}}},
-		{column("Total;IVA;Total bruto", "100;21;121"), "--column amount=", nil},
-		{column("Total;Tipo de mov.", "1;Devolución"), "--column receivableType=", nil},
-		{"Número;CUIT;Total;Concepto\nFA 4-1;" + cuit + ";1;Nota de crédito", "--column receivableType=", nil},
-		{"Número;CUIT;Total;Tipo de mov.\nFA 4-1;" + cuit + ";1;NC", "--column receivableType=", nil},
-		{"Número;CUIT;Total;TC\nFA 4-1;" + cuit + ";1;1\n4-2;" + cuit + ";1;3", "--column receivableType=", nil},
-		{"Factura;Nº documento;Fiscal;Total\n4-1;90001234;" + cuit + ";1", "--column taxId=", &erpfile.Options{Columns: columns{"taxId": "Fiscal"}}},
-		{column("Total;Identificación del cliente", "1;30700001128"), "--column taxId=", nil},
-		{zipped(t, "a.csv", good, "b.csv", good), "--sheet", &erpfile.Options{Sheet: "b.csv"}},
+		{column("Total;Estado;Estado del comprobante", "1;Cancelado;Autorizado"), `Options.Columns["status"]=`, nil},
+		{column("Total;Cancelado;Situación", "1;0,00;Anulada"), `Options.Columns["status"]=`, nil},
+		{column("Total;Anulado;Void", "1;No;Yes"), `Options.Columns["annulled"]=`, &erpfile.Options{Columns: columns{"annulled": "Anulado"}}},
+		{column("Total;IVA;Total bruto", "100;21;121"), `Options.Columns["amount"]=`, nil},
+		{column("Total;Tipo de mov.", "1;Devolución"), `Options.Columns["receivableType"]=`, nil},
+		{"Número;CUIT;Total;Concepto\nFA 4-1;" + cuit + ";1;Nota de crédito", `Options.Columns["receivableType"]=`, nil},
+		{"Número;CUIT;Total;Tipo de mov.\nFA 4-1;" + cuit + ";1;NC", `Options.Columns["receivableType"]=`, nil},
+		{"Número;CUIT;Total;TC\nFA 4-1;" + cuit + ";1;1\n4-2;" + cuit + ";1;3", `Options.Columns["receivableType"]=`, nil},
+		{"Factura;Nº documento;Fiscal;Total\n4-1;90001234;" + cuit + ";1", `Options.Columns["taxId"]=`, &erpfile.Options{Columns: columns{"taxId": "Fiscal"}}},
+		{column("Total;Identificación del cliente", "1;30700001128"), `Options.Columns["taxId"]=`, nil},
+		{zipped(t, "a.csv", good, "b.csv", good), "erpfile.Options.Sheet", &erpfile.Options{Sheet: "b.csv"}},
 	} {
 		_, err := erpfile.Read(strings.NewReader(tt.file), erpfile.Options{})
 		assert.ErrorContains(t, err, tt.want, tt.file)
@@ -161,5 +161,5 @@ func TestLimits(t *testing.T) {
 
 func TestASheetThatTheZipLacksIsRefused(t *testing.T) {
 	_, err := erpfile.Open("testdata/arca-28.zip", erpfile.Options{Sheet: "junio.csv"})
-	assert.ErrorContains(t, err, `--sheet names "junio.csv"`)
+	assert.ErrorContains(t, err, `erpfile.Options.Sheet names "junio.csv"`)
 }

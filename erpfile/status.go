@@ -6,12 +6,13 @@ import (
 	"strings"
 
 	"github.com/maxpaygo/maxpay-go/bulk"
+	"github.com/maxpaygo/maxpay-go/internal/table"
 )
 
 // status reads a cell that may say that a document is no debt.
 func status(text string) (skip *bulk.Reason, doubt *problem) {
-	said := slices.DeleteFunc(words(text), func(word string) bool {
-		return allDigits(word) || slices.Contains([]string{"en", "factura", "comprobante", "documento", "invoice"}, word)
+	said := slices.DeleteFunc(table.Words(text), func(word string) bool {
+		return table.AllDigits(word) || slices.Contains([]string{"en", "factura", "comprobante", "documento", "invoice"}, word)
 	})
 	switch strings.Join(said, " ") {
 	case "anulado", "anulada", "anul", "anu", "void", "voided", "annulled", "cancel", "cancelled", "canceled":
@@ -21,7 +22,7 @@ func status(text string) (skip *bulk.Reason, doubt *problem) {
 	case "cancelado", "cancelada", "can": // Paid, to an Argentine accountant, and annulled in Odoo.
 		return nil, unclearStatus
 	}
-	if hasAny(said, "anulado anulada") && !hasAny(said, "no") {
+	if table.HasAny(said, "anulado anulada") && !table.HasAny(said, "no") {
 		return nil, unclearAnnulment // In part, or by a credit note that needs it as its parent.
 	}
 	return nil, nil
@@ -30,7 +31,7 @@ func status(text string) (skip *bulk.Reason, doubt *problem) {
 // answer reads a yes or no under a header such as Anulado.
 func answer(header, text string) (skip *bulk.Reason, doubt *problem) {
 	skip, doubt = status(header)
-	switch strings.Join(words(text), "") {
+	switch strings.Join(table.Words(text), "") {
 	case "", "0", "no", "n", "false", "falso", "f":
 		return nil, nil
 	case "1", "si", "s", "yes", "y", "true", "verdadero", "t", "v", "x":
@@ -45,10 +46,10 @@ func answer(header, text string) (skip *bulk.Reason, doubt *problem) {
 	return nil, unclearAnnulment
 }
 
-var statusFields = [...]field{fieldStatus, fieldAnnulled, fieldDraft}
+var statusFields = []*table.Field{fieldStatus, fieldAnnulled, fieldDraft}
 
 // statusAs reads a cell of one of statusFields.
-func statusAs(f field, header, text string) (skip *bulk.Reason, doubt *problem) {
+func statusAs(f *table.Field, header, text string) (skip *bulk.Reason, doubt *problem) {
 	switch {
 	case text == "":
 		return nil, nil
@@ -60,23 +61,23 @@ func statusAs(f field, header, text string) (skip *bulk.Reason, doubt *problem) 
 	return answer(header, text)
 }
 
-func (b *builder) readStatus() {
+func (r *rowReader) readStatus() {
 	for _, f := range statusFields {
-		skip, doubt := statusAs(f, b.head.name(f), b.cell[f])
-		if b.doc.Skip != annulled {
-			b.doc.Skip = cmp.Or(skip, b.doc.Skip)
+		skip, doubt := statusAs(f, r.header.Name(f), r.Text(f))
+		if r.doc.Skip != annulled {
+			r.doc.Skip = cmp.Or(skip, r.doc.Skip)
 		}
 		// A total of zero is skipped whatever the word means.
-		if b.doc.Amount.Cents() != 0 {
-			b.report(f, doubt)
+		if r.doc.Amount.Cents() != 0 {
+			r.report(f, doubt)
 		}
 	}
 }
 
 // passesForDebt reports whether neither its amount nor its status holds a row back.
-func (h *header) passesForDebt(r *row) bool {
-	return isNonzero(r.cell[fieldAmount]) && !slices.ContainsFunc(statusFields[:], func(f field) bool {
-		skip, doubt := statusAs(f, h.name(f), r.cell[f])
+func passesForDebt(h *table.Header, row table.Row) bool {
+	return isNonzero(row.Text(fieldAmount)) && !slices.ContainsFunc(statusFields, func(f *table.Field) bool {
+		skip, doubt := statusAs(f, h.Name(f), row.Text(f))
 		return skip != nil || doubt != nil
 	})
 }

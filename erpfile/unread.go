@@ -7,15 +7,16 @@ import (
 	"strings"
 
 	"github.com/maxpaygo/maxpay-go/internal/docnum"
+	"github.com/maxpaygo/maxpay-go/internal/table"
 )
 
 // unreadColumn watches a column for values which show that it should feed a field.
 type unreadColumn struct {
 	index int
-	field field
+	field *table.Field
 	// says weighs a cell against what the row is read as without it.
-	says func(cell string, r *row) clue
-	seen [clueCount]evidence
+	says func(cell string, row table.Row) clue
+	seen [clueCount]table.Evidence
 }
 
 type clue uint8
@@ -39,33 +40,33 @@ const (
 const taxes, nets = "iva tax taxes vat impuesto impuestos", "neto net subtotal gravado untaxed"
 
 // unreadColumns lists what to watch: only what neither a header nor the user has settled.
-func unreadColumns(h *header, opts Options) (columns []unreadColumn) {
+func unreadColumns(h *table.Header) (columns []unreadColumn) {
 	const buyer = "cliente comprador receptor customer client"
-	hasNet := h.hasNet()
-	for i, name := range h.names {
-		watch := func(f field, open bool, says func(string, *row) clue) {
-			if open && !opts.chose(f) && (!h.feeds(i) || i == h.column[fieldDescription]) {
+	netIsShown := hasNet(h)
+	for i, name := range h.Names {
+		watch := func(f *table.Field, open bool, says func(string, table.Row) clue) {
+			if open && !h.Chosen(f) && (!h.Feeds(i) || slices.Contains(h.Fields(i), fieldDescription)) {
 				columns = append(columns, unreadColumn{index: i, field: f, says: says})
 			}
 		}
-		has, taxID := taxWords(name), words(h.name(fieldTaxID))
-		watch(fieldType, !h.has(fieldType), saysType(name))
-		watch(fieldCurrency, !h.has(fieldCurrency) && foreignCurrencyIn(h.name(fieldAmount)) == "", saysCurrency)
-		statusField, saysAnnulled := h.saysAnnulled(i)
-		watch(statusField, !hasAny(has, nets+" "+taxes), saysAnnulled)
-		watch(fieldAmount, h.hasPlainAmount() && !hasNet && hasAny(has, taxes) &&
-			!hasAny(has, "condicion cond condition categoria cat category situacion sit tipo type status id number code codigo cod"), saysTax)
+		has, taxID := taxWords(name), table.Words(h.Name(fieldTaxID))
+		watch(fieldType, !h.Has(fieldType), saysType(name))
+		watch(fieldCurrency, !h.Has(fieldCurrency) && table.ForeignCurrencyIn(h.Name(fieldAmount)) == "", saysCurrency)
+		statusField, saysStatus := saysAnnulled(h, name)
+		watch(statusField, !table.HasAny(has, nets+" "+taxes), saysStatus)
+		watch(fieldAmount, hasPlainAmount(h) && !netIsShown && table.HasAny(has, taxes) &&
+			!table.HasAny(has, "condicion cond condition categoria cat category situacion sit tipo type status id number code codigo cod"), saysTax)
 		// A plain "Nº documento" may be the document's own.
-		watch(fieldTaxID, h.has(fieldTaxID) && !h.has(fieldDocumentType) && hasAny(taxID, "documento doc") && !hasAny(taxID, buyer), saysCUIT)
+		watch(fieldTaxID, h.Has(fieldTaxID) && !h.Has(fieldDocumentType) && table.HasAny(taxID, "documento doc") && !table.HasAny(taxID, buyer), saysCUIT)
 		// And a plain "CUIT" may be the seller's.
-		watch(fieldTaxID, h.has(fieldTaxID) && hasAny(has, buyer) && hasAny(has, "cuit identificacion documento doc fiscal") && !hasAny(taxID, buyer), saysOtherCUIT)
+		watch(fieldTaxID, h.Has(fieldTaxID) && table.HasAny(has, buyer) && table.HasAny(has, "cuit identificacion documento doc fiscal") && !table.HasAny(taxID, buyer), saysOtherCUIT)
 	}
 	return columns
 }
 
-func (h *header) hasNet() bool {
-	return slices.ContainsFunc(h.names, func(name string) bool {
-		return hasAny(taxWords(name), nets) && !hasAny(taxWords(name), "no")
+func hasNet(h *table.Header) bool {
+	return slices.ContainsFunc(h.Names, func(name string) bool {
+		return table.HasAny(taxWords(name), nets) && !table.HasAny(taxWords(name), "no")
 	})
 }
 
@@ -73,7 +74,7 @@ var initial, camelCase = regexp.MustCompile(`\b(\pL)\.`), regexp.MustCompile(`(\
 
 // taxWords finds the word in headers such as I.V.A., IVA21 and ImporteIva.
 func taxWords(header string) []string {
-	return words(strings.Map(dropDigit, camelCase.ReplaceAllString(initial.ReplaceAllString(header, "$1"), "$1 $2")))
+	return table.Words(table.WithoutDigits(camelCase.ReplaceAllString(initial.ReplaceAllString(header, "$1"), "$1 $2")))
 }
 
 // receiptName leaves out remarks such as "Recibos de sueldo".
@@ -81,30 +82,30 @@ var receiptName = regexp.MustCompile(`(?i)^[a-z.]+([ -]+("?[a-z]"?|(de )?(cobro|
 
 // saysType takes a bare number for ARCA's code only under a header that could hold one.
 // Where the row's number states its class, only a plain name of another counts against it.
-func saysType(header string) func(string, *row) clue {
-	mayBeCodes := hasAny(taxWords(header), "tc td afip arca cbte cpte comp comprobante doc")
-	mayBeTypes := hasAny(words(header), "tipo type clase documento") &&
-		!hasAny(words(header), "cambio cliente customer iva responsable pago payment estado numero nro n")
+func saysType(header string) func(string, table.Row) clue {
+	mayBeCodes := table.HasAny(taxWords(header), "tc td afip arca cbte cpte comp comprobante doc")
+	mayBeTypes := table.HasAny(table.Words(header), "tipo type clase documento") &&
+		!table.HasAny(table.Words(header), "cambio cliente customer iva responsable pago payment estado numero nro n")
 	kindOf := remembered(func(cell string) kind { k, _ := parseKind(cell); return k })
-	return func(cell string, r *row) clue {
-		isCode := allDigits(cell)
+	return func(cell string, row table.Row) clue {
+		isCode := table.AllDigits(cell)
 		var k kind
-		if isCode && mayBeCodes || !isCode && (!hasDigit(cell) || namesItsCode(cell)) {
+		if isCode && mayBeCodes || !isCode && (!table.HasDigit(cell) || namesItsCode(cell)) {
 			k = kindOf(cell)
 		}
-		isType := k.Class != docnum.Unspecified && (k.Class != docnum.Receipt || isDigit(cell[0]) || receiptName.MatchString(cell))
+		isType := k.Class != docnum.Unspecified && (k.Class != docnum.Receipt || startsWithDigit(cell) || receiptName.MatchString(cell))
 		if !isType && !mayBeTypes {
 			return unrelated
 		}
-		number, _ := docnum.ParseWritten(r.cell[fieldNumber])
-		legal, _ := docnum.ParseWritten(r.cell[fieldLegalNumber])
+		number, _ := docnum.ParseWritten(row.Text(fieldNumber))
+		legal, _ := docnum.ParseWritten(row.Text(fieldLegalNumber))
 		stated := number.Class != docnum.Unspecified || legal.Class != docnum.Unspecified
-		name := fold(cell)
+		name := table.Fold(cell)
 		isTerms := name == "credito" || name == "debito"                           // Of the sale, or a card.
 		isInitials := slices.Contains([]string{"nd", "numerod", "re", "rc"}, name) // No disponible, or a person's.
 		isNC := !mayBeTypes && (name == "nc" || name == "numeroc")                 // No categorizado, or no corresponde.
 		switch {
-		case r.cell[fieldAmount] == "", stated && (!isType || isCode || isTerms || isInitials && !mayBeTypes || isNC):
+		case row.Text(fieldAmount) == "", stated && (!isType || isCode || isTerms || isInitials && !mayBeTypes || isNC):
 			return silent
 		case mayBeTypes && !stated:
 			return contradicts
@@ -126,8 +127,9 @@ func remembered[T any](read func(string) T) func(string) T {
 	return func(text string) T {
 		value, ok := known[text]
 		if !ok {
-			if value = read(text); len(known) < most {
-				known[strings.Clone(text)] = value
+			value = read(text)
+			if len(known) < most {
+				known[text] = value
 			}
 		}
 		return value
@@ -136,57 +138,57 @@ func remembered[T any](read func(string) T) func(string) T {
 
 // namesItsCode tells "3 - Nota de Crédito A" from "3 cuotas" and "Recibo 123".
 func namesItsCode(cell string) bool {
-	named, _ := docnum.ParseKind(cell[leadingDigits(cell):])
+	named, _ := docnum.ParseKind(strings.TrimPrefix(cell, table.LeadingDigits(cell)))
 	return named.Class != docnum.Unspecified
 }
 
-func saysCurrency(cell string, r *row) clue {
-	if isDigit(cell[0]) {
-		return unrelated
-	}
-	if code := isoCurrency(cell); code != "" && code != pesos {
-		if amount, _ := cutAmount(r.cell[fieldAmount]); amount.currency != code {
-			return contradicts
-		}
-	}
-	return unrelated
-}
-
-// saysAnnulled watches a column for the status field that its header names, or else for a plain word such as Anulada.
-func (h *header) saysAnnulled(column int) (field, func(string, *row) clue) {
-	named := slices.IndexFunc(statusFields[:], func(f field) bool { return headerRanks()[f][h.folded[column]] > 0 })
-	f := statusFields[max(named, 0)]
-	rulesOut := remembered(func(cell string) bool {
-		skip, doubt := statusAs(f, h.names[column], cell)
-		// Beside a column Anulado, a column Cancelado tells what is paid.
-		return skip != nil || named >= 0 && doubt != nil && (f == fieldStatus || doubt != unclearStatus)
-	})
-	return f, func(cell string, r *row) clue {
-		// Its first letter spares most cells of a large file the reading of their words.
-		mayBe := named >= 0 || strings.IndexByte("abcdpv", cell[0]|0x20) >= 0 && len(cell) <= len("cancelled")
-		if mayBe && rulesOut(cell) && h.passesForDebt(r) {
-			return contradicts
-		}
-		return unrelated
-	}
-}
-
-func saysTax(cell string, _ *row) clue {
-	if isNonzero(cell) || isSpreadsheetError(cell) {
+func saysCurrency(cell string, row table.Row) clue {
+	if code := table.ISOCurrency(cell); code != "" && code != table.Pesos && code != row.Cell(fieldAmount).Currency() {
 		return contradicts
 	}
 	return unrelated
 }
 
-func saysCUIT(cell string, r *row) clue {
-	if len(onlyDigits(r.cell[fieldTaxID])) == cuitDigits {
-		return clears
+// saysAnnulled watches a column for the status field that its header names, or else for a plain word such as Anulada.
+func saysAnnulled(h *table.Header, header string) (*table.Field, func(string, table.Row) clue) {
+	f, named := fieldStatus, false
+	for _, field := range statusFields {
+		if field.Recognises(header) {
+			f, named = field, true
+		}
 	}
-	return saysOtherCUIT(cell, r)
+	rulesOut := remembered(func(cell string) bool {
+		skip, doubt := statusAs(f, header, cell)
+		// Beside a column Anulado, a column Cancelado tells what is paid.
+		return skip != nil || named && doubt != nil && (f == fieldStatus || doubt != unclearStatus)
+	})
+	return f, func(cell string, row table.Row) clue {
+		// Its first letter spares most cells of a large file the reading of their words.
+		mayBe := named || strings.ContainsAny(cell[:1], "abcdpvABCDPV") && len(cell) <= len("cancelled")
+		if mayBe && rulesOut(cell) && passesForDebt(h, row) {
+			return contradicts
+		}
+		return unrelated
+	}
 }
 
-func saysOtherCUIT(cell string, r *row) clue {
-	if digits := onlyDigits(cell); len(digits) == cuitDigits && hasCheckDigit(digits) && digits != onlyDigits(withoutZeroDecimals(r.cell[fieldTaxID])) {
+func saysTax(cell string, _ table.Row) clue {
+	if isNonzero(cell) || table.IsSpreadsheetError(cell) {
+		return contradicts
+	}
+	return unrelated
+}
+
+func saysCUIT(cell string, row table.Row) clue {
+	if len(table.OnlyDigits(row.Text(fieldTaxID))) == table.CUITDigits {
+		return clears
+	}
+	return saysOtherCUIT(cell, row)
+}
+
+func saysOtherCUIT(cell string, row table.Row) clue {
+	own, _ := row.Cell(fieldTaxID).DigitsAndLabel()
+	if other, err := (table.Cell{Text: table.OnlyDigits(cell)}).CUIT(); err == nil && other != own {
 		return contradicts
 	}
 	return unrelated
@@ -194,26 +196,23 @@ func saysOtherCUIT(cell string, r *row) clue {
 
 func isNonzero(amount string) bool { return strings.ContainsAny(amount, "123456789") }
 
-func (t *table) surveyUnread(cells []string, r *row) {
+func surveyUnread(columns []unreadColumn, row table.Row) {
 	const longestName = 80
-	for i := range t.unread {
-		c, cell := &t.unread[i], ""
-		if c.index < len(cells) {
-			cell = clean(cells[c.index])
+	for i := range columns {
+		c := &columns[i]
+		cell, said := row.At(c.index).Text, unrelated
+		if cell != "" && len(cell) <= longestName {
+			said = c.says(cell, row)
 		}
-		if cell == "" || len(cell) > longestName {
-			c.seen[unrelated].count++
-		} else {
-			c.seen[c.says(cell, r)].add(cell, r.line)
-		}
+		c.seen[said].Add(cell, row.Line)
 	}
 }
 
 // checkUnread refuses a file whose rows would be read as something that a column denies.
-func (t *table) checkUnread() error {
-	for _, c := range t.unread {
-		seen := func(k clue) bool { return c.seen[k].count > 0 }
-		var found evidence
+func checkUnread(columns []unreadColumn, h *table.Header) error {
+	for _, c := range columns {
+		seen := func(k clue) bool { return c.seen[k].Count > 0 }
+		var found table.Evidence
 		switch {
 		case seen(clears):
 			continue
@@ -226,13 +225,13 @@ func (t *table) checkUnread() error {
 		default:
 			continue
 		}
-		name := quote(t.head.names[c.index])
+		name := table.Quote(h.Names[c.index])
 		switch c.field {
 		case fieldAmount:
-			return fmt.Errorf("%s stands beside %s, so it may not include tax: name the total with --column amount=HEADER",
-				quote(t.head.name(fieldAmount)), name)
+			return fmt.Errorf("%s stands beside %s, so it may not include tax: name the total with %s",
+				table.Quote(h.Name(fieldAmount)), name, setColumn(fieldAmount, "HEADER"))
 		case fieldTaxID:
-			return t.head.twoCandidates(fieldTaxID, c.index)
+			return h.TwoCandidates(fieldTaxID, c.index)
 		}
 		return mayFeed(fmt.Sprintf("%s, with %v,", name, found), c.field)
 	}

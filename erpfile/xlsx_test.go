@@ -104,7 +104,7 @@ func TestSheets(t *testing.T) {
 
 	two := with("Mayo", "Junio")
 	_, err := erpfile.Read(strings.NewReader(two), erpfile.Options{})
-	assert.ErrorContains(t, err, `("Mayo", "Junio"): choose one with --sheet`)
+	assert.ErrorContains(t, err, `("Mayo", "Junio"): choose one with erpfile.Options.Sheet`)
 	_, err = erpfile.Read(strings.NewReader(two), erpfile.Options{Sheet: "Julio"})
 	assert.ErrorContains(t, err, `no sheet "Julio"`)
 	f, err := erpfile.Read(strings.NewReader(two), erpfile.Options{Sheet: "junio"})

@@ -18,9 +18,6 @@ import (
 )
 
 func main() {
-	if os.Getenv("GOMEMLIMIT") == "" && os.Getenv("GOGC") == "" {
-		limitMemory()
-	}
 	os.Exit(run(untilSignal(), os.Args[1:], os.Getenv, os.Stdin, os.Stdout, os.Stderr))
 }
 

@@ -119,10 +119,15 @@ func (s *source) read(ctx context.Context) (*erpfile.File, error) {
 		return nil, fmt.Errorf("%w while reading %s; nothing was sent", stopped(ctx), s.name)
 	case err := <-done:
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", s.name, withoutPath(err))
+			return nil, fmt.Errorf("%s: %s", s.name, withFlags(withoutPath(err).Error()))
 		}
 	}
 	s.fillDueDates(file.Documents)
+	fixes := flagFixes{}
+	for i := range file.Documents {
+		doc := &file.Documents[i]
+		doc.Reject = fixes.translate(doc.Reject)
+	}
 	return file, nil
 }
 

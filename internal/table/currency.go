@@ -1,14 +1,15 @@
-package erpfile
+package table
 
 import "strings"
 
-const pesos = "ARS"
+// Pesos is the ISO 4217 code of the Argentine peso.
+const Pesos = "ARS"
 
-// isoCurrency returns the ISO 4217 code for a currency's usual names, and "" for other text.
-func isoCurrency(name string) string {
+// ISOCurrency returns the ISO 4217 code for a currency's usual names, and "" for other text.
+func ISOCurrency(name string) string {
 	switch strings.ToUpper(name) {
 	case "$", "ARS", "PES", "AR$", "ARS$", "$ARS", "$ ARS", "ARS $", "PESO", "PESOS", "PESO ARGENTINO", "PESOS ARGENTINOS", "ARGENTINE PESO":
-		return pesos
+		return Pesos
 	case "USD", "DOL", "U$S", "US$", "U$D", "U$", "DOLAR", "DÓLAR", "DOLARES", "DÓLARES", "DÓLAR ESTADOUNIDENSE", "DOLAR ESTADOUNIDENSE", "US DOLLAR",
 		"DÓLARES ESTADOUNIDENSES", "DOLARES ESTADOUNIDENSES", "DÓLAR USA", "DOLAR USA", "US DOLLARS", "DOLLAR", "DOLLARS", "DLS", "U$SD", "USD$":
 		return "USD"
@@ -19,16 +20,16 @@ func isoCurrency(name string) string {
 	case "GBP", "£":
 		return "GBP"
 	case "UYU", "CLP", "PYG", "MXN", "CNY", "JPY", "CHF":
-		return strings.ToUpper(strings.Clone(name))
+		return strings.ToUpper(name)
 	}
 	return ""
 }
 
-// foreignCurrencyIn finds a currency other than pesos in a header or a cell's format.
-func foreignCurrencyIn(s string) string {
+// ForeignCurrencyIn finds a currency other than pesos in a header or a cell's format.
+func ForeignCurrencyIn(s string) string {
 	for word := range strings.FieldsFuncSeq(s, func(r rune) bool { return strings.ContainsRune(` "[]()-_.,;:#0*`, r) }) {
 		// In a format, "[$" opens a currency.
-		if code := isoCurrency(strings.TrimPrefix(word, "$")); code != "" && code != pesos {
+		if code := ISOCurrency(strings.TrimPrefix(word, "$")); code != "" && code != Pesos {
 			return code
 		}
 	}

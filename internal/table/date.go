@@ -1,0 +1,195 @@
+package table
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/xuri/excelize/v2"
+
+	maxpay "github.com/maxpaygo/maxpay-go"
+	"github.com/maxpaygo/maxpay-go/internal/option"
+)
+
+// DateOrder says whether the day or the month comes first.
+type DateOrder string
+
+// The date orders.
+const (
+	DayFirst   DateOrder = "dmy"
+	MonthFirst DateOrder = "mdy"
+)
+
+// What can be wrong with a date.
+var (
+	ErrBadDate  = errors.New("not a date")
+	ErrDayCount = errors.New("a count of days, outside a workbook")
+)
+
+// Date reads a field by the file's order of dates. An empty cell gives the zero date.
+func (r Row) Date(f *Field) (maxpay.Date, error) {
+	cell := r.Cell(f)
+	if strings.Trim(cell.Text, "/- ") == "" { // An input mask may be left empty.
+		return maxpay.Date{}, nil
+	}
+	day, ok := cell.serialDate()
+	if !ok {
+		day, ok = parseDate(cell.Text, r.table.DateOrder)
+	}
+	switch {
+	case !ok && len(LeadingDigits(cell.Text)) == 5:
+		return maxpay.Date{}, ErrDayCount
+	case !ok || !isPlausible(day):
+		return maxpay.Date{}, ErrBadDate
+	}
+	return maxpay.DateOf(day), nil
+}
+
+// isPlausible rules out typing slips, and the years by which programs say "no date".
+func isPlausible(day time.Time) bool { return day.Year() >= 1971 && day.Year() <= 2199 }
+
+// serialDate reads a workbook's count of days. Its fraction is the time of day.
+func (c Cell) serialDate() (time.Time, bool) {
+	whole, _, _ := strings.Cut(c.Text, ".")
+	if !c.isWorkbookNumber() || len(whole) > 6 { // A longer number may be a date such as 20260504.
+		return time.Time{}, false
+	}
+	days, err := strconv.Atoi(whole)
+	if err != nil {
+		return time.Time{}, false
+	}
+	day, err := excelize.ExcelDateToTime(float64(days), c.number.date1904)
+	return day, err == nil
+}
+
+var (
+	timeOfDay = regexp.MustCompile(`(?i)(T|,? +)\d\d?:\d\d(:\d\d([.,]\d+)?)? *([ap]\.? ?m\.?|hs?\.?)? *(Z|UTC|[-+]\d\d(:?\d\d)?)?$`)
+	// needsOrder matches dates such as 04/05/2026 and 4-5-26.
+	needsOrder = regexp.MustCompile(`^\d\d?(/\d\d?/|-\d\d?-|\.\d\d?\.)(\d\d|\d{4})$`)
+	toSlashes  = strings.NewReplacer("-", "/", ".", "/")
+)
+
+// withoutTime drops a time and zone, which are never applied.
+func withoutTime(text string) string {
+	if !strings.Contains(text, ":") {
+		return text
+	}
+	return timeOfDay.ReplaceAllString(text, "")
+}
+
+func parseDate(text string, order DateOrder) (time.Time, bool) {
+	text = withoutTime(text)
+	switch {
+	case needsOrder.MatchString(text) && order == MonthFirst:
+		return parseFirst(toSlashes.Replace(text), "1/2/2006", "1/2/06")
+	case needsOrder.MatchString(text):
+		return parseFirst(toSlashes.Replace(text), "2/1/2006", "2/1/06")
+	}
+	if day, ok := parseFirst(text, "2006-1-2", "2006/1/2", "2006.1.2", "20060102"); ok {
+		return day, true
+	}
+	return parseFirst(withEnglishMonth(text), "2 Jan 2006", "2 Jan 06", "Jan 2 2006", "Jan 2 06", "2006 Jan 2")
+}
+
+func parseFirst(text string, layouts ...string) (time.Time, bool) {
+	for _, layout := range layouts {
+		if day, err := time.Parse(layout, text); err == nil {
+			return day, true
+		}
+	}
+	return time.Time{}, false
+}
+
+var spanishMonths = strings.Fields("enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre")
+
+// withEnglishMonth turns "4 de mayo de 2026" into "4 May 2026".
+func withEnglishMonth(text string) string {
+	words := slices.DeleteFunc(Words(text), func(word string) bool { return word == "de" || word == "del" })
+	for i, word := range words {
+		word = strings.Replace(word, "set", "sept", 1)
+		for m, spanish := range spanishMonths {
+			english := time.Month(m + 1).String()
+			if len(word) >= 3 && (strings.HasPrefix(spanish, word) || strings.HasPrefix(strings.ToLower(english), word)) {
+				words[i] = english[:3]
+			}
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+// dateSurvey gathers what a file's dates show of their order.
+type dateSurvey struct {
+	dayFirst, monthFirst, ambiguous Evidence
+	needsOrder, severalMonthFirst   bool
+	columns                         map[*Field]dateColumn
+}
+
+// dateColumn looks for the mark that Excel leaves on opening a CSV with the wrong
+// order: days up to 12 become date cells, swapped, and the rest stay text.
+type dateColumn struct {
+	textAfter12                            Evidence
+	textUpTo12, swappableCell, cellAfter12 bool
+}
+
+func (c dateColumn) looksSwapped() bool {
+	return c.swappableCell && c.textAfter12.Count > 0 && !c.textUpTo12 && !c.cellAfter12
+}
+
+func (s *dateSurvey) add(f *Field, cell Cell, line int) {
+	column := s.columns[f]
+	if day, ok := cell.serialDate(); ok {
+		column.swappableCell = column.swappableCell || day.Day() != int(day.Month())
+		column.cellAfter12 = column.cellAfter12 || day.Day() > 12
+	} else if needsOrder.MatchString(withoutTime(cell.Text)) {
+		s.addText(&column, cell.Text, line)
+	}
+	s.columns[f] = column
+}
+
+func (s *dateSurvey) addText(column *dateColumn, text string, line int) {
+	s.needsOrder = true
+	// A text that cannot be parsed gives the zero time, which is not plausible.
+	dayFirst, _ := parseDate(text, DayFirst)
+	monthFirst, _ := parseDate(text, MonthFirst)
+	switch {
+	case isPlausible(dayFirst) && isPlausible(monthFirst):
+		column.textUpTo12 = true
+		if !dayFirst.Equal(monthFirst) {
+			s.ambiguous.Add(text, line)
+		}
+	case isPlausible(dayFirst):
+		s.dayFirst.Add(text, line)
+		column.textAfter12.Add(text, line)
+	case isPlausible(monthFirst):
+		s.monthFirst.Add(text, line)
+		column.textAfter12.Add(text, line)
+		s.severalMonthFirst = s.severalMonthFirst || text != s.monthFirst.text
+	}
+}
+
+func (s *dateSurvey) settle(chosen DateOrder, fields []*Field) (DateOrder, error) {
+	if chosen != "" || !s.needsOrder {
+		return chosen, nil
+	}
+	fix := fmt.Sprintf("pass %s or %s", option.DateOrder.Set(string(DayFirst)), option.DateOrder.Set(string(MonthFirst)))
+	for _, field := range fields {
+		if column := s.columns[field]; column.looksSwapped() {
+			return "", fmt.Errorf("only days up to 12 are date cells and the rest are text (%v), so Excel may have swapped days and months: "+
+				"use the original file or, if the dates are right, %s", column.textAfter12, fix)
+		}
+	}
+	switch {
+	case s.monthFirst.Count == 0:
+		return DayFirst, nil
+	case s.dayFirst.Count > 0:
+		return "", fmt.Errorf("some dates have the day first (%v) and some the month (%v): correct them, or %s", s.dayFirst, s.monthFirst, fix)
+	case !s.severalMonthFirst && s.ambiguous.Count > 0:
+		// One slip must not turn every other date round.
+		return "", fmt.Errorf("only one date has the month first (%v), which leaves %v open: %s", s.monthFirst, s.ambiguous, fix)
+	}
+	return MonthFirst, nil
+}
