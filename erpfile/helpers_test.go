@@ -101,3 +101,14 @@ func rawWorkbook(t testing.TB, sheet, sharedStrings string) string {
 func textCells(texts ...string) string {
 	return `<c t="inlineStr"><is><t>` + strings.Join(texts, `</t></is></c><c t="inlineStr"><is><t>`) + `</t></is></c>`
 }
+
+// deflated compresses the entries of a ZIP.
+func deflated(t testing.TB, archive string) string {
+	r, err := zip.NewReader(strings.NewReader(archive), int64(len(archive)))
+	require.NoError(t, err)
+	var b bytes.Buffer
+	w := zip.NewWriter(&b)
+	require.NoError(t, w.AddFS(r))
+	require.NoError(t, w.Close())
+	return b.String()
+}

@@ -136,3 +136,17 @@ func TestItemLinesUnderOneMergedInvoice(t *testing.T) {
 	}))
 	assert.Equal(t, []string{"FA-0004-00000001 INVOICE 1500.50 ARS " + cuit, "FA-0004-00000002 INVOICE 7.00 ARS " + cuit}, each(f, whole))
 }
+
+func TestCellsAreReadAsASpreadsheetShowsThem(t *testing.T) {
+	for name, want := range map[string]string{
+		"value-and-inline.xlsx": "ARS 100.00", "boolean-amount.xlsx": "ARS reject:bad-amount", "format-padding.xlsx": "ARS 100.00",
+	} {
+		d := read(t, sample(t, name)).Documents[0]
+		assert.Equal(t, want, d.Currency+" "+amountOf(d), name)
+	}
+}
+
+func TestATextCellIsReadByTheFilesDecimalMark(t *testing.T) {
+	f := read(t, rawWorkbook(t, rawSheet(textCells("a", cuit, "1.500"), textCells("b", cuit, "2,5"), textCells("c", cuit)+"<c><v>1.500</v></c>"), ""))
+	assert.Equal(t, []string{"1500.00", "2.50", "1.50"}, each(f, amountOf))
+}
