@@ -86,12 +86,11 @@ func saysType(header string) func(string, table.Row) clue {
 	mayBeCodes := table.HasAny(taxWords(header), "tc td afip arca cbte cpte comp comprobante doc")
 	mayBeTypes := table.HasAny(table.Words(header), "tipo type clase documento") &&
 		!table.HasAny(table.Words(header), "cambio cliente customer iva responsable pago payment estado numero nro n")
-	kindOf := remembered(func(cell string) kind { k, _ := parseKind(cell); return k })
 	return func(cell string, row table.Row) clue {
 		isCode := table.AllDigits(cell)
 		var k kind
 		if isCode && mayBeCodes || !isCode && (!table.HasDigit(cell) || namesItsCode(cell)) {
-			k = kindOf(cell)
+			k, _ = parseKind(cell)
 		}
 		isType := k.Class != docnum.Unspecified && (k.Class != docnum.Receipt || startsWithDigit(cell) || receiptName.MatchString(cell))
 		if !isType && !mayBeTypes {
@@ -120,22 +119,6 @@ func saysType(header string) func(string, table.Row) clue {
 	}
 }
 
-// remembered spares reading again the few texts that fill a column.
-func remembered[T any](read func(string) T) func(string) T {
-	const most = 200
-	known := map[string]T{}
-	return func(text string) T {
-		value, ok := known[text]
-		if !ok {
-			value = read(text)
-			if len(known) < most {
-				known[text] = value
-			}
-		}
-		return value
-	}
-}
-
 // namesItsCode tells "3 - Nota de Crédito A" from "3 cuotas" and "Recibo 123".
 func namesItsCode(cell string) bool {
 	named, _ := docnum.ParseKind(strings.TrimPrefix(cell, table.LeadingDigits(cell)))
@@ -157,15 +140,16 @@ func saysAnnulled(h *table.Header, header string) (*table.Field, func(string, ta
 			f, named = field, true
 		}
 	}
-	rulesOut := remembered(func(cell string) bool {
-		skip, doubt := statusAs(f, header, cell)
-		// Beside a column Anulado, a column Cancelado tells what is paid.
-		return skip != nil || named && doubt != nil && (f == fieldStatus || doubt != unclearStatus)
-	})
 	return f, func(cell string, row table.Row) clue {
 		// Its first letter spares most cells of a large file the reading of their words.
 		mayBe := named || strings.ContainsAny(cell[:1], "abcdpvABCDPV") && len(cell) <= len("cancelled")
-		if mayBe && rulesOut(cell) && passesForDebt(h, row) {
+		if !mayBe {
+			return unrelated
+		}
+		skip, doubt := statusAs(f, header, cell)
+		// Beside a column Anulado, a column Cancelado tells what is paid.
+		rulesOut := skip != nil || named && doubt != nil && (f == fieldStatus || doubt != unclearStatus)
+		if rulesOut && passesForDebt(h, row) {
 			return contradicts
 		}
 		return unrelated

@@ -91,6 +91,24 @@ func TestCurrencyInACellFormat(t *testing.T) {
 	}
 }
 
+func TestCurrencyInARedefinedBuiltInFormat(t *testing.T) {
+	const accounting = 44
+	d := read(t, workbook(t, func(x *excelize.File) {
+		setRows(t, x, "Sheet1", sheetHeader, []any{"a", cuit, 641.37})
+		style, err := x.NewStyle(&excelize.Style{CustomNumFmt: new(`_-* #,##0.00\ "€"_-`)})
+		require.NoError(t, err)
+		require.NoError(t, x.SetCellStyle("Sheet1", "C2", "C2", style))
+		x.Styles.NumFmts.NumFmt[0].NumFmtID, x.Styles.CellXfs.Xf[style].NumFmtID = accounting, new(accounting)
+	})).Documents[0]
+	assert.Equal(t, "EUR", d.Currency)
+}
+
+func TestStylesInAnUnusualPlaceAreRefused(t *testing.T) {
+	file := zipped(t, "xl/workbook.xml", "", "xl/_rels/workbook.xml.rels", `<Relationship Type="/styles" Target="styles2.xml"/>`)
+	_, err := erpfile.Read(strings.NewReader(file), erpfile.Options{})
+	assert.ErrorContains(t, err, "may show a currency")
+}
+
 func TestSheets(t *testing.T) {
 	with := func(sheets ...string) string {
 		return workbook(t, func(x *excelize.File) {

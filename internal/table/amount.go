@@ -26,7 +26,7 @@ var (
 	ErrBadAmount       = errors.New("not an amount")
 	ErrOtherMark       = errors.New("not the file's decimal mark")
 	ErrAmbiguousAmount = errors.New("thousands or decimals")
-	ErrFractionOfCent  = errors.New("fractions of a centavo")
+	ErrFractionOfCent  = maxpay.ErrFractionOfCent
 )
 
 // Amount reads a field by the file's decimal mark.
@@ -141,7 +141,7 @@ func (a writtenAmount) value(mark DecimalMark) (maxpay.Amount, error) {
 
 func withAmountError(a maxpay.Amount, err error) (maxpay.Amount, error) {
 	switch {
-	case errors.Is(err, maxpay.ErrFractionOfCent):
+	case errors.Is(err, ErrFractionOfCent):
 		return a, ErrFractionOfCent
 	case err != nil:
 		return a, ErrBadAmount

@@ -103,7 +103,7 @@ func (s *sheet) readCell(d *xml.Decoder, e xml.StartElement, next int) (column i
 	case value == "":
 		return column, nil, nil
 	case kind == "n":
-		return column, &Cell{number: s.book.numberStyle(style)}, nil
+		return column, &Cell{number: cmp.Or(s.book.styles[style], s.book.plain)}, nil
 	case kind == "b":
 		return column, &Cell{Text: strings.ToUpper(strconv.FormatBool(value != "0" && value != "false"))}, nil
 	case kind == "s":
@@ -180,6 +180,9 @@ func partsByID(archive *zip.Reader) (map[string]*zip.File, error) {
 		name, absolute := strings.CutPrefix(attribute(e, "Target"), "/")
 		if !absolute {
 			name = path.Join("xl", name)
+		}
+		if path.Base(attribute(e, "Type")) == "styles" && name != "xl/styles.xml" {
+			return errors.New("its styles, which may show a currency, are not in their usual place")
 		}
 		// Read many times, one part would get round the limit on size.
 		if part := findPart(archive, name); !used[part] {

@@ -73,9 +73,7 @@ func OnlyDigits(s string) string {
 }
 
 // WithoutDigits removes the digits from s.
-func WithoutDigits(s string) string {
-	return strings.Join(strings.FieldsFunc(s, unicode.IsDigit), "")
-}
+func WithoutDigits(s string) string { return strings.Join(strings.FieldsFunc(s, unicode.IsDigit), "") }
 
 // Quote makes a file's text safe and short for a message.
 func Quote(s string) string {

@@ -26,8 +26,9 @@ type workbook struct {
 	*excelize.File
 	packedSize int64
 	textCount  int
-	date1904   bool
-	styles     map[int]*numberStyle
+	// styles has the cell styles with a format of their own. Any other is plain.
+	styles map[int]*numberStyle
+	plain  *numberStyle
 }
 
 func damaged(err error) error {
@@ -51,7 +52,7 @@ func (t *Table) openWorkbook(content *io.SectionReader, archive *zip.Reader, wan
 	if len(book.GetSheetList()) == 0 {
 		return nil, damaged(errors.New("its list of sheets is missing"))
 	}
-	book.date1904 = book.WorkBook.WorkbookPr != nil && book.WorkBook.WorkbookPr.Date1904
+	book.readStyles()
 	for _, listed := range book.WorkBook.Sheets.Sheet {
 		if want != "" && !strings.EqualFold(strings.TrimSpace(listed.Name), strings.TrimSpace(want)) {
 			continue
@@ -91,16 +92,24 @@ func (b *workbook) checkParts(archive *zip.Reader) (_ map[string]*zip.File, err 
 // formatPadding matches _€ and *€, which leave a space or fill the cell, and show no currency.
 var formatPadding = regexp.MustCompile(`[_*].`)
 
-// numberStyle matters because a format may be all that says an amount is in dollars.
-func (b *workbook) numberStyle(id int) *numberStyle {
-	if b.styles[id] == nil {
-		b.styles[id] = &numberStyle{inWorkbook: true, date1904: b.date1904}
-		if style, err := b.GetStyle(id); err == nil && style.CustomNumFmt != nil {
-			shown := formatPadding.ReplaceAllString(*style.CustomNumFmt, " ")
-			b.styles[id].currency = ForeignCurrencyIn(strings.ReplaceAll(shown, `\`, ""))
+// readStyles matters because a format may be all that says an amount is in dollars.
+// GetStyle will not do: it misses the built-in formats that a file redefines with its own currency.
+func (b *workbook) readStyles() {
+	date1904 := b.WorkBook.WorkbookPr != nil && b.WorkBook.WorkbookPr.Date1904
+	b.plain = &numberStyle{inWorkbook: true, date1904: date1904}
+	if b.Styles.NumFmts == nil || b.Styles.CellXfs == nil {
+		return
+	}
+	byFormat := map[int]*numberStyle{}
+	for _, format := range b.Styles.NumFmts.NumFmt {
+		shown := strings.ReplaceAll(formatPadding.ReplaceAllString(format.FormatCode, " "), `\`, "")
+		byFormat[format.NumFmtID] = &numberStyle{inWorkbook: true, date1904: date1904, currency: ForeignCurrencyIn(shown)}
+	}
+	for id, style := range b.Styles.CellXfs.Xf {
+		if style.NumFmtID != nil {
+			b.styles[id] = byFormat[*style.NumFmtID]
 		}
 	}
-	return b.styles[id]
 }
 
 type sheet struct {
