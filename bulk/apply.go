@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"slices"
+
+	"github.com/maxpaygo/maxpay-go/internal/outcome"
 )
 
 // apply carries out a plan, and gives each step its outcome. If the job is stopped, some steps are left to do.
@@ -89,7 +91,7 @@ func (s *session) tryWithoutCVU(ctx context.Context, st *step) {
 	if isTaken(err) {
 		return
 	}
-	st.buyer.block(NotAttempted, stillProvisioning.with(st.Account.ID))
+	st.buyer.block(NotAttempted, outcome.Fill(stillProvisioning, st.Account.ID))
 	v := s.judgeFailure(ctx, err)
 	if v.outcome == Unknown {
 		st.finish(v.outcome, v.reason)

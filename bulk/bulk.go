@@ -16,6 +16,7 @@ import (
 	"time"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
+	"github.com/maxpaygo/maxpay-go/internal/outcome"
 )
 
 // ErrMissingScope stops an upload before its first write, if the login shows that it would be refused.
@@ -100,7 +101,7 @@ func Upload(ctx context.Context, c *maxpay.Client, docs []Document, opts Options
 
 // finishStopped ends the rows that were left when the job stopped.
 func finishStopped(steps []*step, cause error) {
-	notSent := stoppedEarly.with(cause)
+	notSent := outcome.Fill(stoppedEarly, cause)
 	for _, st := range steps {
 		switch {
 		case st.isDone():

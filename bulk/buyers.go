@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
+	"github.com/maxpaygo/maxpay-go/internal/outcome"
 )
 
 // buyerKey names a buyer by its account's id or, if that is not set, by its tax id and branch.
@@ -102,9 +103,9 @@ func (b *buyer) resolve(dir directory) {
 		b.client = dir.clients[b.buyerKey]
 		b.resolveByTaxID(dir.taxpayers[b.taxID])
 	case named == nil:
-		b.block(Rejected, noSuchAccount.with(b.accountID))
+		b.block(Rejected, outcome.Fill(noSuchAccount, b.accountID))
 	case b.taxID != "" && named.ClientTaxID() != "" && named.ClientTaxID() != b.taxID:
-		b.block(Rejected, foreignAccount.with(b.accountID, named.ClientTaxID(), b.taxID))
+		b.block(Rejected, outcome.Fill(foreignAccount, b.accountID, named.ClientTaxID(), b.taxID))
 	default:
 		b.accounts, b.taxIDAccounts = []*maxpay.Account{named}, []*maxpay.Account{named}
 	}
@@ -114,17 +115,17 @@ func (b *buyer) resolve(dir directory) {
 	case len(live) == 1:
 		b.account = live[0]
 	case len(live) > 1:
-		b.block(Rejected, severalAccounts.with(b.taxID, joinIDs(live)))
+		b.block(Rejected, outcome.Fill(severalAccounts, b.taxID, joinIDs(live)))
 	case len(b.accounts) > 0:
-		b.block(Rejected, disabledAccount.with(b.accounts[0].ID))
+		b.block(Rejected, outcome.Fill(disabledAccount, b.accounts[0].ID))
 	case b.obstacle == nil && b.needsAccount && b.lacksClient() && b.details.BusinessName == "":
-		b.block(Rejected, namelessClient.with(b.taxID))
+		b.block(Rejected, outcome.Fill(namelessClient, b.taxID))
 	}
 }
 
 func (b *buyer) resolveByTaxID(t *taxpayer) {
 	if t.incomplete {
-		b.block(NotAttempted, unprovenAccounts.with(b.taxID))
+		b.block(NotAttempted, outcome.Fill(unprovenAccounts, b.taxID))
 	}
 	b.taxIDAccounts = slices.Clone(t.accounts)
 	b.accounts = filter(t.accounts, func(a *maxpay.Account) bool {

@@ -68,13 +68,3 @@ func (d *Document) SignedAmount() decimal.Decimal {
 	}
 	return d.Amount.Decimal()
 }
-
-// Reason explains an outcome, in English and in Spanish for accounting. Its
-// texts may quote the source, so escape them for wherever they are shown.
-type Reason struct {
-	// Code is stable and for programs, such as "bad-date".
-	Code string
-	// Text says what is the matter, and Fix what to do about it, if anything.
-	Text, Fix               string
-	SpanishText, SpanishFix string
-}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/maxpaygo/maxpay-go/internal/outcome"
 	"github.com/maxpaygo/maxpay-go/internal/samedoc"
 )
 
@@ -22,11 +23,11 @@ type match struct {
 func (m match) conflict() *Reason {
 	switch {
 	case m.duplicate != nil:
-		return storedTwice.with(min(m.record.id, m.duplicate.id), max(m.record.id, m.duplicate.id))
+		return outcome.Fill(storedTwice, min(m.record.id, m.duplicate.id), max(m.record.id, m.duplicate.id))
 	case m.likeness == samedoc.Unnamed:
-		return namelessRecord.with(m.record.id)
+		return outcome.Fill(namelessRecord, m.record.id)
 	case m.contested || m.likeness == samedoc.UnclearSeries:
-		return contestedRecord.with(m.record.legalNumber)
+		return outcome.Fill(contestedRecord, m.record.legalNumber)
 	}
 	return nil
 }

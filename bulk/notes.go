@@ -1,6 +1,10 @@
 package bulk
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/maxpaygo/maxpay-go/internal/outcome"
+)
 
 // placeNotes gives a parent to each note that is not done, or ends its row.
 // It returns the accounts on which an older receivable could change the choice.
@@ -27,7 +31,7 @@ func placeNotes(steps []*step, snap *snapshot, rule ParentRule) (needsHistory []
 		}
 		choice := sets[accountKeyOf(note)].choose(note.Document, rule)
 		if row := rejected[note.Document.ParentLegalNumber]; choice.notFound && row != nil {
-			choice.obstacle = rejectedParent.with(row.Document.LegalNumber, row.line)
+			choice.obstacle = outcome.Fill(rejectedParent, row.Document.LegalNumber, row.line)
 		}
 		// A stored note has a stored parent, so one that was not read may be older.
 		parentMayBeOlder := note.record != nil && choice.parent != nil && choice.parent.record == nil
@@ -48,11 +52,11 @@ func placeNote(note *step, choice parentChoice) {
 	case p == nil:
 		note.finish(Rejected, choice.obstacle)
 	case p.needsPerson():
-		note.finish(Rejected, rejectedParent.with(p.legalNumber, p.step.line))
+		note.finish(Rejected, outcome.Fill(rejectedParent, p.legalNumber, p.step.line))
 	case p.isClosed():
-		note.finish(Rejected, closedParent.with(p.legalNumber))
+		note.finish(Rejected, outcome.Fill(closedParent, p.legalNumber))
 	case p.record == nil && !p.step.isToSend():
-		note.finish(NotAttempted, pendingParent.with(p.legalNumber))
+		note.finish(NotAttempted, outcome.Fill(pendingParent, p.legalNumber))
 	default:
 		p.balance -= note.Document.Amount.Abs().Cents()
 	}

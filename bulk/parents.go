@@ -7,6 +7,7 @@ import (
 
 	maxpay "github.com/maxpaygo/maxpay-go"
 	"github.com/maxpaygo/maxpay-go/internal/docnum"
+	"github.com/maxpaygo/maxpay-go/internal/outcome"
 	"github.com/maxpaygo/maxpay-go/internal/samedoc"
 )
 
@@ -112,9 +113,9 @@ func (set *parentSet) choose(note *Document, rule ParentRule) parentChoice {
 	best, certain := set.findByName(note)
 	switch {
 	case len(best) == 0:
-		return parentChoice{obstacle: missingParent.with(name), notFound: true}
+		return parentChoice{obstacle: outcome.Fill(missingParent, name), notFound: true}
 	case len(best) > 1 && best[0].canBeStored():
-		return parentChoice{obstacle: ambiguousParent.with(name, best[0].legalNumber, best[1].legalNumber), certain: certain}
+		return parentChoice{obstacle: outcome.Fill(ambiguousParent, name, best[0].legalNumber, best[1].legalNumber), certain: certain}
 	}
 	return parentChoice{parent: best[0], certain: certain && best[0].canBeStored()}
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 	"sync"
+
+	"github.com/maxpaygo/maxpay-go/internal/outcome"
 )
 
 // plan is what an upload is going to do. It is made from a snapshot, with no request.
@@ -79,9 +81,9 @@ func planAnnulled(st *step, m match) {
 	case m.conflict() != nil:
 		st.finishDisputed(m.record, m.conflict())
 	case !m.likeness.Same():
-		st.finishDisputed(m.record, contestedRecord.with(m.record.legalNumber))
+		st.finishDisputed(m.record, outcome.Fill(contestedRecord, m.record.legalNumber))
 	default:
-		st.finishDisputed(m.record, stillStanding.with(m.record.id))
+		st.finishDisputed(m.record, outcome.Fill(stillStanding, m.record.id))
 	}
 }
 

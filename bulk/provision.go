@@ -7,6 +7,7 @@ import (
 	"time"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
+	"github.com/maxpaygo/maxpay-go/internal/outcome"
 	"github.com/maxpaygo/maxpay-go/internal/wait"
 )
 
@@ -47,14 +48,14 @@ func (s *session) createAccounts(ctx context.Context, buyers []*buyer) newOwners
 // blockBuyer records why a buyer's client or account could not be created.
 func (s *session) blockBuyer(ctx context.Context, b *buyer, err error) {
 	if mismatch, ok := errors.AsType[*maxpay.MismatchError](err); ok && errors.Is(err, maxpay.ErrAccountDisabled) {
-		b.block(Rejected, disabledAccount.with(mismatch.Stored.(*maxpay.Account).ID))
+		b.block(Rejected, outcome.Fill(disabledAccount, mismatch.Stored.(*maxpay.Account).ID))
 		return
 	}
 	v := s.judgeFailure(ctx, err)
 	if v.outcome == Rejected {
 		b.block(Rejected, v.reason)
 	} else { // whatever became of the account, no document was sent
-		b.block(NotAttempted, noAccountYet.with(err))
+		b.block(NotAttempted, outcome.Fill(noAccountYet, err))
 	}
 }
 
@@ -88,7 +89,7 @@ func (s *session) refreshAccounts(ctx context.Context, buyers []*buyer) {
 			*b.account = *a // in place, since rows share it
 		}
 		if b.account.Status == maxpay.AccountDisabled {
-			b.block(Rejected, disabledAccount.with(b.account.ID))
+			b.block(Rejected, outcome.Fill(disabledAccount, b.account.ID))
 		}
 	}
 }

@@ -1,13 +1,16 @@
 package bulk
 
-import "github.com/maxpaygo/maxpay-go/internal/samedoc"
+import (
+	"github.com/maxpaygo/maxpay-go/internal/outcome"
+	"github.com/maxpaygo/maxpay-go/internal/samedoc"
+)
 
 // finishRepeats ends the rows that repeat a document. Copies that agree are
 // skipped, all but the first. If any copy disagrees, all are rejected.
 func finishRepeats(steps []*step) {
-	finish := func(st *step, outcome Outcome, reason *Reason, other *step) {
+	finish := func(st *step, ended Outcome, reason *Reason, other *step) {
 		if !st.isDone() {
-			st.finish(outcome, reason.with(other.line))
+			st.finish(ended, outcome.Fill(reason, other.line))
 		}
 	}
 	for first, copies := range groupCopies(steps) {

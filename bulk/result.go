@@ -1,33 +1,37 @@
 package bulk
 
 import (
-	"cmp"
-	"slices"
-
 	"github.com/shopspring/decimal"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
+	"github.com/maxpaygo/maxpay-go/internal/outcome"
 )
 
-// Outcome is how a row ended.
-type Outcome string
+// Outcome is how a row ended: a string, and one of the constants below.
+type Outcome = outcome.Outcome
 
 const (
 	// Created is a row that was missing and is now stored. In a dry run, one that would be created.
-	Created Outcome = "created"
+	Created = outcome.Created
 	// Unchanged is a row that was stored already, with the same content.
-	Unchanged Outcome = "unchanged"
+	Unchanged = outcome.Unchanged
 	// Conflict is a row whose document is stored with other content.
-	Conflict Outcome = "conflict"
+	Conflict = outcome.Conflict
 	// Rejected is a row that cannot be stored as it is.
-	Rejected Outcome = "rejected"
+	Rejected = outcome.Rejected
 	// Skipped is a row that is left out on purpose.
-	Skipped Outcome = "skipped"
+	Skipped = outcome.Skipped
 	// Unknown is a row that was sent and not confirmed. Uploading it again is safe.
-	Unknown Outcome = "unknown"
+	Unknown = outcome.Unknown
 	// NotAttempted is a row that was not sent. From [Check], one that is ready to be.
-	NotAttempted Outcome = "notAttempted"
+	NotAttempted = outcome.NotAttempted
 )
+
+// Reason explains an outcome. It is a struct of strings: Code is stable and for
+// programs, such as "bad-date"; Text says what is the matter, and Fix what to do
+// about it, if anything; SpanishText and SpanishFix say the same for accounting.
+// The texts may quote the source, so escape them for wherever they are shown.
+type Reason = outcome.Reason
 
 // Row is the outcome of one document.
 type Row struct {
@@ -52,11 +56,11 @@ type Result struct {
 	NewClients, NewAccounts int
 }
 
-// Count returns the number of rows that ended with outcome.
-func (r *Result) Count(outcome Outcome) int {
+// Count returns the number of rows that ended with o.
+func (r *Result) Count(o Outcome) int {
 	n := 0
 	for i := range r.Rows {
-		if r.Rows[i].Outcome == outcome {
+		if r.Rows[i].Outcome == o {
 			n++
 		}
 	}
@@ -76,21 +80,26 @@ type Total struct {
 
 // Totals returns the rows' totals, sorted by currency, type and outcome.
 func (r *Result) Totals() []Total {
-	index := map[Total]int{}
 	var totals []Total
-	for _, row := range r.Rows {
-		group := Total{Type: row.Document.Type, Currency: row.Document.currency(), Outcome: row.Outcome}
-		i, ok := index[group]
-		if !ok {
-			i = len(totals)
-			index[group] = i
-			totals = append(totals, group)
-		}
-		totals[i].Rows++
-		totals[i].Amount = totals[i].Amount.Add(row.Document.SignedAmount())
+	for _, t := range r.Summary(1).Totals {
+		totals = append(totals, Total{maxpay.ReceivableType(t.Type), t.Currency, t.Outcome, t.Rows, t.Amount})
 	}
-	slices.SortFunc(totals, func(a, b Total) int {
-		return cmp.Or(cmp.Compare(a.Currency, b.Currency), cmp.Compare(a.Type, b.Type), cmp.Compare(a.Outcome, b.Outcome))
-	})
 	return totals
+}
+
+// Summary counts the rows, adds them up and groups them by reason, as the command prints them.
+// It lists up to maxListed rows for each reason that needs a person, and one for any other.
+func (r *Result) Summary(maxListed int) outcome.Summary {
+	return outcome.Summarize(func(yield func(outcome.Row) bool) {
+		for _, row := range r.Rows {
+			d := row.Document
+			next := outcome.Row{
+				Line: d.Line, LegalNumber: d.LegalNumber, Reason: row.Reason, Amount: d.SignedAmount(), Subtracts: d.Type.Sign() < 0,
+				Category: outcome.Category{Type: string(d.Type), Currency: d.currency(), Outcome: row.Outcome},
+			}
+			if !yield(next) {
+				return
+			}
+		}
+	}, maxListed)
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
+	"github.com/maxpaygo/maxpay-go/internal/outcome"
 	"github.com/maxpaygo/maxpay-go/internal/samedoc"
 )
 
@@ -38,19 +39,19 @@ func screenRow(st *step, since maxpay.Date) {
 	case d.Amount.IsZero():
 		st.finish(Skipped, zeroTotal)
 	case d.AccountID == 0 && d.TaxID == "":
-		st.finish(Skipped, noBuyer)
+		st.finish(Skipped, outcome.NoBuyer)
 	case d.Type.Sign() == 0:
-		st.finish(Rejected, unknownType.with(d.Type))
+		st.finish(Rejected, outcome.Fill(unknownType, d.Type))
 	case d.currency() != pesos:
-		st.finish(Rejected, foreignCurrency.with(d.Currency))
+		st.finish(Rejected, outcome.Fill(foreignCurrency, d.Currency))
 	case d.Type.Sign() > 0 && d.Amount.Sign() < 0:
-		st.finish(Rejected, negativeDebt.with(d.Amount))
+		st.finish(Rejected, outcome.Fill(negativeDebt, d.Amount))
 	case d.LegalNumber == "":
-		st.finish(Rejected, noIdentity)
+		st.finish(Rejected, outcome.NoIdentity)
 	case d.TaxID != "" && taxIDErr != nil:
-		st.finish(Rejected, malformedTaxID.with(d.TaxID))
+		st.finish(Rejected, outcome.Fill(malformedTaxID, d.TaxID))
 	case d.AccountID < 0:
-		st.finish(Rejected, noSuchAccount.with(d.AccountID))
+		st.finish(Rejected, outcome.Fill(noSuchAccount, d.AccountID))
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
+	"github.com/maxpaygo/maxpay-go/internal/outcome"
 )
 
 const (
@@ -53,20 +54,20 @@ func (s *session) judgeFailure(ctx context.Context, err error) verdict {
 		s.stop(err)
 	}
 	if twice, ok := errors.AsType[*maxpay.DuplicateError](err); ok {
-		return verdict{Conflict, storedTwice.with(twice.IDs[0], twice.IDs[1])}
+		return verdict{Conflict, outcome.Fill(storedTwice, twice.IDs[0], twice.IDs[1])}
 	}
 	if duplicate, ok := errors.AsType[*maxpay.DuplicateError](err); ok {
-		return verdict{Conflict, storedTwice.with(slices.Min(duplicate.IDs), slices.Max(duplicate.IDs))}
+		return verdict{Conflict, outcome.Fill(storedTwice, slices.Min(duplicate.IDs), slices.Max(duplicate.IDs))}
 	}
 	switch {
 	case errors.Is(err, maxpay.ErrOutcomeUnknown):
-		return verdict{Unknown, noAnswer.with(err)}
+		return verdict{Unknown, outcome.Fill(noAnswer, err)}
 	case isRefusal(err) && !isDenied(err):
-		return verdict{Rejected, refusedByServer.with(err)}
+		return verdict{Rejected, outcome.Fill(refusedByServer, err)}
 	case ctx.Err() != nil:
-		return verdict{NotAttempted, stoppedEarly.with(context.Cause(ctx))}
+		return verdict{NotAttempted, outcome.Fill(stoppedEarly, context.Cause(ctx))}
 	}
-	return verdict{NotAttempted, stoppedEarly.with(err)}
+	return verdict{NotAttempted, outcome.Fill(stoppedEarly, err)}
 }
 
 // isRefusal reports whether the API, or the SDK's own checks, said no to a write.

@@ -1,6 +1,9 @@
 package bulk
 
-import maxpay "github.com/maxpaygo/maxpay-go"
+import (
+	maxpay "github.com/maxpaygo/maxpay-go"
+	"github.com/maxpaygo/maxpay-go/internal/outcome"
+)
 
 // action is what is left to do for a row.
 type action int
@@ -66,8 +69,8 @@ func (st *step) params() maxpay.ReceivableParams {
 	return p
 }
 
-func (st *step) finish(outcome Outcome, reason *Reason) {
-	st.Outcome, st.Reason, st.action = outcome, reason, actionNone
+func (st *step) finish(ended Outcome, reason *Reason) {
+	st.Outcome, st.Reason, st.action = ended, reason, actionNone
 }
 
 // setRecord says that the row's document is stored as r.
@@ -79,7 +82,7 @@ func (st *step) setRecord(r *record) {
 }
 
 // finishStored ends a row that is stored as r: with outcome if they agree, and as a conflict if not.
-func (st *step) finishStored(r *record, outcome Outcome) {
+func (st *step) finishStored(r *record, ended Outcome) {
 	st.setRecord(r)
 	d, p := st.Document, st.params()
 	if !st.isNote() || d.ParentLegalNumber == "" {
@@ -90,9 +93,9 @@ func (st *step) finishStored(r *record, outcome Outcome) {
 	case len(differences) > 0:
 		st.finish(Conflict, conflictReason(r.id, differences))
 	case !d.DueDate.IsZero() && d.DueDate != r.dueDate:
-		st.finish(outcome, otherDueDate.with(r.dueDate, d.DueDate))
+		st.finish(ended, outcome.Fill(otherDueDate, r.dueDate, d.DueDate))
 	default:
-		st.finish(outcome, nil)
+		st.finish(ended, nil)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 
 	maxpay "github.com/maxpaygo/maxpay-go"
 	"github.com/maxpaygo/maxpay-go/bulk"
+	"github.com/maxpaygo/maxpay-go/internal/outcome"
 	"github.com/maxpaygo/maxpay-go/internal/table"
 )
 
@@ -54,7 +55,7 @@ func (r *rowReader) readTaxID() *bulk.Reason {
 		r.doc.DocumentType = maxpay.CUIL
 	case "":
 		if nobody {
-			return noBuyer
+			return outcome.NoBuyer
 		}
 		if label == "" && (len(digits) == 7 || len(digits) == 8) {
 			return buyerWithoutCUIT
@@ -63,7 +64,7 @@ func (r *rowReader) readTaxID() *bulk.Reason {
 		return buyerWithoutCUIT
 	default:
 		if documentType == "99" || meansNobody(documentType) {
-			return noBuyer
+			return outcome.NoBuyer
 		}
 		r.report(fieldDocumentType, unknownDocumentType)
 	}

@@ -8,6 +8,7 @@ import (
 	maxpay "github.com/maxpaygo/maxpay-go"
 	"github.com/maxpaygo/maxpay-go/bulk"
 	"github.com/maxpaygo/maxpay-go/internal/docnum"
+	"github.com/maxpaygo/maxpay-go/internal/outcome"
 	"github.com/maxpaygo/maxpay-go/internal/table"
 )
 
@@ -64,8 +65,8 @@ func (r *rowReader) read() docnum.Number {
 	switch {
 	case r.Flaw != nil:
 		// Its cells may be in the wrong columns, so nothing else said of them would hold.
-		doc.Skip, doc.Note, doc.Reject = nil, nil, problems[r.Flaw].atLine(r.Line)
-	case doc.Skip == noBuyer && r.reported(fieldAmount) && !table.HasDigit(r.Text(fieldAmount)):
+		doc.Skip, doc.Note, doc.Reject = nil, nil, atLine(*problems[r.Flaw], r.Line)
+	case doc.Skip == outcome.NoBuyer && r.reported(fieldAmount) && !table.HasDigit(r.Text(fieldAmount)):
 		// With no amount either, this is no sale to a consumer but a line to look at.
 		doc.Skip, doc.Reject = nil, rejection(r.Line, r.findings)
 	case doc.Skip == nil && len(r.findings) > 0:
@@ -87,7 +88,7 @@ func (r *rowReader) mustHaveValue(f *table.Field) bool {
 }
 
 // report records the first problem of a cell.
-func (r *rowReader) report(f *table.Field, p *problem) {
+func (r *rowReader) report(f *table.Field, p *outcome.Reason) {
 	if p != nil && !r.reported(f) {
 		r.findings = append(r.findings, finding{p, f, r.header.Name(f), r.Text(f)})
 	}
@@ -128,7 +129,7 @@ func (r *rowReader) readAuthCode() {
 	switch {
 	case strings.Trim(code, "0-") == "":
 	case table.IsScientific(code), table.IsSpreadsheetError(code), table.WasRounded(code):
-		r.doc.Note = mangledAuthCode.inColumn(r.header.Name(fieldAuthCode), code)
+		r.doc.Note = inColumn(*mangledAuthCode, r.header.Name(fieldAuthCode), code)
 	default:
 		r.doc.AuthCode = code
 	}

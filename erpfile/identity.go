@@ -7,6 +7,7 @@ import (
 
 	maxpay "github.com/maxpaygo/maxpay-go"
 	"github.com/maxpaygo/maxpay-go/internal/docnum"
+	"github.com/maxpaygo/maxpay-go/internal/outcome"
 	"github.com/maxpaygo/maxpay-go/internal/table"
 )
 
@@ -28,7 +29,7 @@ func (r *rowReader) kind(f *table.Field) kind {
 	}
 	k, ok := parseKind(r.Text(f))
 	if !ok {
-		r.report(f, unknownType)
+		r.report(f, outcome.UnknownType)
 	}
 	return k
 }
@@ -67,7 +68,7 @@ func (r *rowReader) readIdentity() docnum.Number {
 	default:
 		n = r.classAndSeries(k.Number, n)
 		if r.doc.ExternalID == "" {
-			r.report(r.identityColumn(), noIdentity)
+			r.report(r.identityColumn(), outcome.NoIdentity)
 		}
 	}
 

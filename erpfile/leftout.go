@@ -5,6 +5,7 @@ import (
 
 	"github.com/maxpaygo/maxpay-go/bulk"
 	"github.com/maxpaygo/maxpay-go/internal/docnum"
+	"github.com/maxpaygo/maxpay-go/internal/outcome"
 	"github.com/maxpaygo/maxpay-go/internal/table"
 )
 
@@ -31,7 +32,7 @@ func (m *missingBuyers) watch(r *rowReader, index int, n docnum.Number) {
 		m.above = buyerAbove{len(doc.TaxID) == table.CUITDigits || doc.AccountID != 0, n.NeedsCUIT()}
 	}
 	switch {
-	case doc.Skip != noBuyer && doc.Skip != buyerWithoutCUIT, doc.Amount.Cents() == 0:
+	case doc.Skip != outcome.NoBuyer && doc.Skip != buyerWithoutCUIT, doc.Amount.Cents() == 0:
 	case n.NeedsCUIT():
 		r.rejectBuyer(cuitRequired)
 	case isBlank && companyName.MatchString(doc.BusinessName):
@@ -46,7 +47,7 @@ func (m *missingBuyers) watch(r *rowReader, index int, n docnum.Number) {
 // buyerAbove describes the last row that said anything of its buyer.
 type buyerAbove struct{ identified, needsCUIT bool }
 
-func (r *rowReader) rejectBuyer(p *problem) {
+func (r *rowReader) rejectBuyer(p *outcome.Reason) {
 	r.report(fieldTaxID, p)
 	r.doc.Skip, r.doc.Reject = nil, rejection(r.Line, r.findings)
 }
@@ -72,7 +73,7 @@ func (m *missingBuyers) rejectBlanks(documents []bulk.Document, h *table.Header)
 	for _, blank := range m.blanks {
 		d := &documents[blank.index]
 		if d.BusinessName != "" && named[d.BusinessName] && !meansNobody(table.Fold(d.BusinessName)) || blank.mayContinue && !repeats {
-			d.Skip, d.Reject = nil, rejection(d.Line, []finding{{problem: buyerLeftOut, column: h.Name(fieldTaxID)}})
+			d.Skip, d.Reject = nil, rejection(d.Line, []finding{{Reason: buyerLeftOut, column: h.Name(fieldTaxID)}})
 		}
 	}
 }

@@ -4,28 +4,21 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/maxpaygo/maxpay-go/bulk"
 	"github.com/maxpaygo/maxpay-go/internal/option"
+	"github.com/maxpaygo/maxpay-go/internal/outcome"
 	"github.com/maxpaygo/maxpay-go/internal/table"
 )
 
-// problem is something wrong with a cell or a line. Its texts follow the place and value.
-type problem bulk.Reason
-
-func newProblem(code, text, fix, spanishText, spanishFix string) *problem {
-	return &problem{Code: code, Text: text, Fix: fix, SpanishText: spanishText, SpanishFix: spanishFix}
-}
-
-// finding is a problem in one cell.
+// finding is something wrong with one cell. Its texts follow the place and value.
 type finding struct {
-	*problem
+	*outcome.Reason
 	field         *table.Field
 	column, value string
 }
 
 // rejection names every finding. Its code is that of the first.
-func rejection(line int, findings []finding) *bulk.Reason {
-	reason := &bulk.Reason{Code: findings[0].Code}
+func rejection(line int, findings []finding) *outcome.Reason {
+	reason := &outcome.Reason{Code: findings[0].Code}
 	english, spanish := fmt.Sprintf("line %d, ", line), fmt.Sprintf("línea %d, ", line)
 	for _, f := range findings {
 		column, value := table.Quote(f.column), table.Quote(f.value)+" "
@@ -44,32 +37,29 @@ func rejection(line int, findings []finding) *bulk.Reason {
 	return reason
 }
 
-func (p problem) atLine(line int) *bulk.Reason {
+func atLine(p outcome.Reason, line int) *outcome.Reason {
 	p.Text, p.SpanishText = fmt.Sprintf("line %d %s", line, p.Text), fmt.Sprintf("la línea %d %s", line, p.SpanishText)
-	return (*bulk.Reason)(&p)
+	return &p
 }
 
-func (p problem) inColumn(column, value string) *bulk.Reason {
+func inColumn(p outcome.Reason, column, value string) *outcome.Reason {
 	p.Text = fmt.Sprintf("column %s: %s %s", table.Quote(column), table.Quote(value), p.Text)
 	p.SpanishText = fmt.Sprintf("columna %s: %s %s", table.Quote(column), table.Quote(value), p.SpanishText)
-	return (*bulk.Reason)(&p)
+	return &p
 }
 
 // The reasons to skip a row. Rows share them.
 var (
-	noBuyer = &bulk.Reason{Code: "no-buyer",
-		Text:        "the buyer is not identified, and Max Pay needs a CUIT or CUIL",
-		SpanishText: "el comprador no está identificado, y Max Pay exige CUIT o CUIL"}
-	buyerWithoutCUIT = &bulk.Reason{Code: "buyer-dni",
+	buyerWithoutCUIT = &outcome.Reason{Code: "buyer-dni",
 		Text:        "the buyer has a DNI or another personal document, and Max Pay needs a CUIT or CUIL",
 		SpanishText: "el comprador tiene DNI u otro documento personal, y Max Pay exige CUIT o CUIL"}
-	receipt = &bulk.Reason{Code: "receipt",
+	receipt = &outcome.Reason{Code: "receipt",
 		Text:        "a receipt is not a debt to collect",
 		SpanishText: "un recibo no es una deuda a cobrar"}
-	annulled = &bulk.Reason{Code: "annulled",
+	annulled = &outcome.Reason{Code: "annulled",
 		Text:        "the document is annulled",
 		SpanishText: "el comprobante está anulado"}
-	draft = &bulk.Reason{Code: "draft",
+	draft = &outcome.Reason{Code: "draft",
 		Text:        "the document is a draft",
 		SpanishText: "el comprobante es un borrador"}
 )
@@ -87,94 +77,85 @@ var (
 )
 
 var (
-	mangledAuthCode = newProblem("mangled-cae",
+	mangledAuthCode = outcome.NewReason("mangled-cae",
 		"has lost the CAE's digits, so the document goes without it", exportAgain,
 		"perdió los dígitos del CAE, así que el comprobante va sin él", spanishExportAgain)
-	lostDigits = newProblem("scientific-notation",
+	lostDigits = outcome.NewReason("scientific-notation",
 		"has lost digits to a spreadsheet's scientific notation", exportAgain,
 		"perdió dígitos por la notación científica de una planilla", spanishExportAgain)
-	noValue = newProblem("no-value",
+	noValue = outcome.NewReason("no-value",
 		"is a formula's error, a formula never calculated or a list", "put one plain value in the cell",
 		"es un error de fórmula, una fórmula sin calcular o una lista", "escriba un único valor en la celda")
 
-	noAmount = newProblem("no-amount",
+	noAmount = outcome.NewReason("no-amount",
 		"the amount is missing", "write the document's total",
 		"falta el importe", "escriba el total del comprobante")
-	badAmount = newProblem("bad-amount",
+	badAmount = outcome.NewReason("bad-amount",
 		"is not an amount", "write the total in figures, with at most 16 digits before the centavos",
 		"no es un importe", "escriba el total en cifras, con hasta 16 dígitos antes de los centavos")
-	otherDecimalMark = newProblem("bad-amount",
+	otherDecimalMark = outcome.NewReason("bad-amount",
 		"does not have the file's decimal mark", "write every amount with the same mark, or check "+string(option.Decimal),
 		"no tiene el separador decimal del archivo", "escriba todos los importes con el mismo separador, o revise "+string(option.Decimal))
-	ambiguousAmount = newProblem("bad-amount",
+	ambiguousAmount = outcome.NewReason("bad-amount",
 		"could have thousands or decimals, since the file uses both marks", "write it with two decimals, or pass "+string(option.Decimal),
 		"puede tener miles o decimales, porque el archivo usa ambos separadores", "escríbalo con dos decimales, o use "+string(option.Decimal))
-	fractionOfCent = newProblem("fraction-of-centavo",
+	fractionOfCent = outcome.NewReason("fraction-of-centavo",
 		"has fractions of a centavo", "write the total as it was invoiced, with two decimals",
 		"tiene fracciones de centavo", "escriba el total tal como se facturó, con dos decimales")
-	badDate = newProblem("bad-date",
+	badDate = outcome.NewReason("bad-date",
 		"is not a valid date", "write a day of the calendar, as in 2026-05-31",
 		"no es una fecha válida", "escriba un día del calendario, como 2026-05-31")
-	dayCount = newProblem("bad-date",
+	dayCount = outcome.NewReason("bad-date",
 		"is a spreadsheet's count of days, which may start in 1900 or 1904", "format the column as dates before saving, or give the .xlsx",
 		"es un número de días de una planilla, que puede empezar en 1900 o en 1904", "dé formato de fecha a la columna antes de guardar, o use el .xlsx")
 
-	badTaxID = newProblem("bad-tax-id",
-		"is not a CUIT or CUIL of 11 digits", "correct the buyer's CUIT",
-		"no es un CUIT o CUIL de 11 dígitos", "corrija el CUIT del comprador")
-	badCheckDigit = newProblem("bad-check-digit",
+	badCheckDigit = outcome.NewReason("bad-check-digit",
 		"has a wrong check digit", "correct the buyer's CUIT",
 		"tiene mal el dígito verificador", "corrija el CUIT del comprador")
-	cuitRequired = newProblem("buyer-left-out",
+	cuitRequired = outcome.NewReason("buyer-left-out",
 		"is not a CUIT, and a class A, M or FCE document always has one", writeCUIT,
 		"no es un CUIT, y un comprobante A, M o FCE siempre lo tiene", spanishWriteCUIT)
-	buyerLeftOut = newProblem("buyer-left-out",
+	buyerLeftOut = outcome.NewReason("buyer-left-out",
 		"is empty, though the name or the rows above suggest a buyer with a CUIT", writeCUIT+"; for a buyer with none, write 0",
 		"está vacía, aunque el nombre o las filas anteriores sugieren un comprador con CUIT", spanishWriteCUIT+"; si el comprador no tiene, escriba 0")
-	unknownDocumentType = newProblem("unknown-document-type",
+	unknownDocumentType = outcome.NewReason("unknown-document-type",
 		"is not a known kind of buyer's document", "use CUIT (80), CUIL (86), DNI (96) or 99 for none",
 		"no es un tipo de documento conocido", "use CUIT (80), CUIL (86), DNI (96) o 99 si no tiene")
-	badAccount = newProblem("bad-account",
+	badAccount = outcome.NewReason("bad-account",
 		"is not an account's id", "write the number that Max Pay gave the account, or leave it empty",
 		"no es el id de una cuenta", "escriba el número que Max Pay le dio a la cuenta, o déjelo vacío")
 
-	unclearStatus = newProblem("unclear-status",
+	unclearStatus = outcome.NewReason("unclear-status",
 		"may mean that the document is paid or that it is annulled",
 		"write Anulado to skip the row, or empty the cell to upload it; to upload every row whatever its status, pass "+noStatusColumns,
 		"puede significar que el comprobante está pagado o que está anulado",
 		"escriba Anulado para omitir la fila, o vacíe la celda para cargarla; para cargar todas sin mirar el estado, use "+noStatusColumns)
-	unclearAnnulment = newProblem("unclear-status",
+	unclearAnnulment = outcome.NewReason("unclear-status",
 		"does not say plainly whether the document is annulled", "write Anulado to skip the row, or empty the cell to upload it",
 		"no dice con claridad si el comprobante está anulado", "escriba Anulado para omitir la fila, o vacíe la celda para cargarla")
 
-	unknownType = newProblem("unknown-type",
-		"is not a known type of document", "use ARCA's code, or a name such as Factura A, NC or ND",
-		"no es un tipo de comprobante conocido", "use el código de ARCA, o un nombre como Factura A, NC o ND")
-	noType = newProblem("no-type",
+	noType = outcome.NewReason("no-type",
 		"does not say whether this is an invoice or a note", "write a type such as Factura A, NC or ND or, for a column of letters, pass "+setColumn(fieldLetter, "HEADER"),
 		"no dice si es una factura o una nota", "escriba un tipo como Factura A, NC o ND o, si la columna es de letras, use "+setColumn(fieldLetter, "ENCABEZADO"))
-	noLetter = newProblem("no-letter",
+	noLetter = outcome.NewReason("no-letter",
 		"needs its letter", "add A, B or C to the type",
 		"necesita su letra", "agregue A, B o C al tipo")
-	typeConflict = newProblem("type-conflict",
+	typeConflict = outcome.NewReason("type-conflict",
 		"contradicts the type or letter in another column", "make the type, letter and number agree",
 		"contradice el tipo o la letra de otra columna", "haga coincidir el tipo, la letra y el número")
-	noIdentity = newProblem("no-identity",
-		"the document has no number", "give it a number, a legalNumber or an externalId, so that it is never uploaded twice",
-		"el comprobante no tiene número", "indique un número, un legalNumber o un externalId, para que nunca se cargue dos veces")
-	badNumber = newProblem("bad-number",
+	badNumber = outcome.NewReason("bad-number",
 		"is not a document's number", "write it as 0004-00000011, or send the column as it is with "+setColumn(fieldLegalNumber, "HEADER"),
 		"no es un número de comprobante", "escríbalo como 0004-00000011, o envíe la columna tal cual con "+setColumn(fieldLegalNumber, "ENCABEZADO"))
-	noPointOfSale = newProblem("no-point-of-sale",
+	noPointOfSale = outcome.NewReason("no-point-of-sale",
 		"has no point of sale", "write it as 0004-00000011, or name the column that has it with "+setColumn(fieldPointOfSale, "HEADER"),
 		"no tiene punto de venta", "escríbalo como 0004-00000011, o indique la columna que lo tiene con "+setColumn(fieldPointOfSale, "ENCABEZADO"))
-	badPointOfSale = newProblem("bad-point-of-sale",
+	badPointOfSale = outcome.NewReason("bad-point-of-sale",
 		"is not a point of sale", "write a number of up to 5 digits",
 		"no es un punto de venta", "escriba un número de hasta 5 dígitos")
-	pointOfSaleConflict = newProblem("bad-point-of-sale",
+	pointOfSaleConflict = outcome.NewReason("bad-point-of-sale",
 		"is not the point of sale in the document's number", "correct one of the two",
 		"no es el punto de venta del número del comprobante", "corrija uno de los dos")
-	numberRange = newProblem("number-range",
+	numberRange = outcome.NewReason("number-range",
 		"differs from the first number, so the row sums up several documents", "give each document its own row",
 		"difiere del número inicial, así que la fila resume varios comprobantes", "ponga cada comprobante en su propia fila")
 )
@@ -185,24 +166,24 @@ const (
 )
 
 // problems has the words for what package table finds wrong with a cell or a line.
-var problems = map[error]*problem{
+var problems = map[error]*outcome.Reason{
 	table.ErrNoAmount: noAmount, table.ErrBadAmount: badAmount, table.ErrOtherMark: otherDecimalMark,
 	table.ErrAmbiguousAmount: ambiguousAmount, table.ErrFractionOfCent: fractionOfCent, table.ErrLostDigits: lostDigits,
-	table.ErrBadDate: badDate, table.ErrDayCount: dayCount, table.ErrBadCUIT: badTaxID, table.ErrCheckDigit: badCheckDigit,
+	table.ErrBadDate: badDate, table.ErrDayCount: dayCount, table.ErrBadCUIT: outcome.BadTaxID, table.ErrCheckDigit: badCheckDigit,
 
-	table.ErrStrayQuotes: newProblem("malformed-line",
+	table.ErrStrayQuotes: outcome.NewReason("malformed-line",
 		"has quotes that leave unclear where its cells end", quoteCells,
 		"tiene comillas que no dejan claro dónde termina cada celda", spanishQuoteCells),
-	table.ErrExtraCells: newProblem("malformed-line",
+	table.ErrExtraCells: outcome.NewReason("malformed-line",
 		"has more cells than the header", quoteCells,
 		"tiene más celdas que el encabezado", spanishQuoteCells),
-	table.ErrCutShort: newProblem("malformed-line",
+	table.ErrCutShort: outcome.NewReason("malformed-line",
 		"ends the file before its last cell", "export or copy the file again, since it seems cut short",
 		"termina el archivo antes de su última celda", "exporte o copie el archivo de nuevo, porque parece cortado"),
-	table.ErrNotAnObject: newProblem("malformed-line",
+	table.ErrNotAnObject: outcome.NewReason("malformed-line",
 		"is not one valid JSON object", "write each document as an object",
 		"no es un único objeto JSON válido", "escriba cada comprobante como un objeto"),
-	table.ErrRepeatedKey: newProblem("malformed-line",
+	table.ErrRepeatedKey: outcome.NewReason("malformed-line",
 		"has the same key twice", "keep one of the two",
 		"tiene la misma clave dos veces", "deje una de las dos"),
 }

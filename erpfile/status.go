@@ -6,11 +6,12 @@ import (
 	"strings"
 
 	"github.com/maxpaygo/maxpay-go/bulk"
+	"github.com/maxpaygo/maxpay-go/internal/outcome"
 	"github.com/maxpaygo/maxpay-go/internal/table"
 )
 
 // status reads a cell that may say that a document is no debt.
-func status(text string) (skip *bulk.Reason, doubt *problem) {
+func status(text string) (skip *bulk.Reason, doubt *outcome.Reason) {
 	said := slices.DeleteFunc(table.Words(text), func(word string) bool {
 		return table.AllDigits(word) || slices.Contains([]string{"en", "factura", "comprobante", "documento", "invoice"}, word)
 	})
@@ -29,7 +30,7 @@ func status(text string) (skip *bulk.Reason, doubt *problem) {
 }
 
 // answer reads a yes or no under a header such as Anulado.
-func answer(header, text string) (skip *bulk.Reason, doubt *problem) {
+func answer(header, text string) (skip *bulk.Reason, doubt *outcome.Reason) {
 	skip, doubt = status(header)
 	switch strings.Join(table.Words(text), "") {
 	case "", "0", "no", "n", "false", "falso", "f":
@@ -49,7 +50,7 @@ func answer(header, text string) (skip *bulk.Reason, doubt *problem) {
 var statusFields = []*table.Field{fieldStatus, fieldAnnulled, fieldDraft}
 
 // statusAs reads a cell of one of statusFields.
-func statusAs(f *table.Field, header, text string) (skip *bulk.Reason, doubt *problem) {
+func statusAs(f *table.Field, header, text string) (skip *bulk.Reason, doubt *outcome.Reason) {
 	switch {
 	case text == "":
 		return nil, nil

@@ -12,8 +12,6 @@ import (
 //go:embed demo.csv
 var demoFile string
 
-const demoName = "demo.csv (built in)"
-
 // newDemoServer returns a fake with no socket.
 func newDemoServer() *maxpaytest.Server {
 	return maxpaytest.New(maxpaytest.WithoutRequestLog(), maxpaytest.WithChaos(maxpaytest.Chaos{Seed: 1, Rate: 0.1}))
@@ -30,7 +28,7 @@ type demoLedger struct {
 }
 
 // audit checks an upload's own account against the fake's ledger.
-func (s *summary) audit(fake *maxpaytest.Server, result *bulk.Result) {
+func (s *summary) audit(fake *maxpaytest.Server) {
 	stats, stored := fake.Stats(), fake.Receivables()
 	amounts := make(map[string][]int64, len(stored))
 	for _, r := range stored {
@@ -38,8 +36,8 @@ func (s *summary) audit(fake *maxpaytest.Server, result *bulk.Result) {
 	}
 	s.Demo = &demoLedger{Requests: stats.Requests, Faults: stats.Faults, Receivables: len(stored), Duplicates: len(stored) - len(amounts)}
 	uploaded := 0
-	for _, row := range result.Rows {
-		if s.DryRun || row.Outcome != bulk.Created && row.Outcome != bulk.Unchanged {
+	for _, row := range s.result.Rows {
+		if s.result.DryRun || row.Outcome != bulk.Created && row.Outcome != bulk.Unchanged {
 			continue
 		}
 		uploaded++

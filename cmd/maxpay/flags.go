@@ -44,7 +44,8 @@ func addChoice[T ~string](cmd *cobra.Command, name, usage string, choose func(T)
 // within returns a flag's set function, for a number from low to high.
 func within[T ~int | ~int64 | ~float64](value *T, parse func(string) (T, error), low, high T) func(string) error {
 	return func(text string) (err error) {
-		if *value, err = parse(text); err == nil && *value >= low && *value <= high {
+		*value, err = parse(text)
+		if err == nil && *value >= low && *value <= high {
 			return nil
 		}
 		return fmt.Errorf("use a value from %v to %v", low, high)

@@ -61,10 +61,10 @@ func (s *settler) settle(ctx context.Context, j *journal.Journal, args []string)
 	if err != nil {
 		return err
 	}
-	verdict := "applied: it will not be sent again"
+	meaning := "applied: it will not be sent again"
 	switch {
 	case s.notApplied:
-		verdict, err = "not applied: it may be sent again", j.SettleNotApplied(ctx, id)
+		meaning, err = "not applied: it may be sent again", j.SettleNotApplied(ctx, id)
 	case s.id > 0:
 		err = j.SettleApplied(ctx, id, fmt.Appendf(nil, `{"id":%d}`, s.id))
 	case strings.HasPrefix(id.Key, "erp-"):
@@ -74,7 +74,7 @@ func (s *settler) settle(ctx context.Context, j *journal.Journal, args []string)
 		err = j.SettleApplied(ctx, id, []byte(s.result))
 	}
 	if err == nil {
-		s.out.line("%s is settled as %s.", id.Key, verdict)
+		s.out.line("%s is settled as %s.", id.Key, meaning)
 	}
 	return err
 }

@@ -13,6 +13,8 @@ var flagOf = map[option.Name]string{
 	option.Decimal:   "--decimal",
 	option.DateOrder: "--date-order",
 	option.Sheet:     "--sheet",
+
+	option.CreditNoteParent: "--credit-note-parent",
 }
 
 // withFlags puts the command's flags in place of the Go options in a message.
@@ -36,8 +38,8 @@ type flagFixes map[string]string
 
 // translate returns a copy of a reason whose fixes name flags, in both languages.
 func (known flagFixes) translate(reason *bulk.Reason) *bulk.Reason {
-	if reason == nil {
-		return nil
+	if reason == nil || reason.Fix == "" {
+		return reason
 	}
 	translated := *reason
 	for _, fix := range []*string{&translated.Fix, &translated.SpanishFix} {

@@ -6,6 +6,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	maxpay "github.com/maxpaygo/maxpay-go"
+	"github.com/maxpaygo/maxpay-go/bulk"
 )
 
 func TestRefusalsNameFlags(t *testing.T) {
@@ -22,10 +25,23 @@ func TestRefusalsNameFlags(t *testing.T) {
 }
 
 func TestFixesNameFlagsInBothLanguages(t *testing.T) {
-	src := &source{content: strings.NewReader("Número;CUIT;Total\n11;30712345671;1\n")}
-	file, err := src.read(t.Context())
+	r := &runner{input: input{content: strings.NewReader("Número;CUIT;Total\n11;30712345671;1\n")}}
+	checked, err := new(source).check(t.Context(), r)
 	require.NoError(t, err)
-	reason := file.Documents[0].Reject
+	reason := checked.(*checkSummary).result.Rows[0].Reason
 	assert.Contains(t, reason.Fix, "with --column pointOfSale=HEADER")
 	assert.Contains(t, reason.SpanishFix, "con --column pointOfSale=ENCABEZADO")
+}
+
+func TestNoteWithNoParentNamesTheOptionOrTheFlag(t *testing.T) {
+	note := bulk.Document{LegalNumber: "NC-1", Type: maxpay.CreditNote, TaxID: "30712345671", Amount: maxpay.MustParseAmount("1")}
+	reason := bulk.Check([]bulk.Document{note}, bulk.Options{}).Rows[0].Reason
+	assert.Contains(t, reason.Fix, "with bulk.Options.CreditNoteParent")
+	assert.Contains(t, reason.SpanishFix, "con bulk.Options.CreditNoteParent")
+
+	env, _ := serve(t)
+	report := writeFile(t, "report.csv", "")
+	e := invoke(t, env, oneInvoice+"NC-1,CREDIT_NOTE,30712345671,Kiosco Sur,1.00,2026-05-04,,\n", "upload", "-", "--report", report)
+	assert.Contains(t, e.stdout, "with --credit-note-parent")
+	assert.Contains(t, readFile(t, report), "with --credit-note-parent")
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/shopspring/decimal"
 )
 
 // printer is the one way by which text from a file, a server or a journal is
@@ -25,13 +26,16 @@ type printer struct {
 func newPrinter(w io.Writer) *printer { return &printer{w: bufio.NewWriter(w)} }
 
 func (p *printer) line(format string, args ...any) {
-	fmt.Fprintf(neutral{p.w}, format, args...)
+	fmt.Fprintf(escaper{p.w}, format, args...)
 	_ = p.w.WriteByte('\n') // flush reports it
 }
 
+// twoDecimals writes a total as a string, which no reader rounds.
+var twoDecimals = json.MarshalFunc(func(d decimal.Decimal) ([]byte, error) { return json.Marshal(d.StringFixed(2)) })
+
 // json prints v on one line.
 func (p *printer) json(v any) {
-	p.err = cmp.Or(p.err, json.MarshalWrite(neutral{p.w}, v, jsontext.AllowInvalidUTF8(true)))
+	p.err = cmp.Or(p.err, json.MarshalWrite(escaper{p.w}, v, jsontext.AllowInvalidUTF8(true), json.WithMarshalers(twoDecimals)))
 	p.line("")
 }
 
@@ -59,11 +63,11 @@ func (p *printer) table(rows [][]string, firstNumber int) {
 // flush returns the first failure to print.
 func (p *printer) flush() error { return cmp.Or(p.w.Flush(), p.err) }
 
-// neutral spells out whatever could command a terminal or reorder its text. It
+// escaper spells out whatever could command a terminal or reorder its text. It
 // uses JSON's escapes, so JSON keeps its value. A write must hold whole characters.
-type neutral struct{ w *bufio.Writer }
+type escaper struct{ w *bufio.Writer }
 
-func (n neutral) Write(text []byte) (int, error) {
+func (n escaper) Write(text []byte) (int, error) {
 	for rest := text; ; {
 		i := bytes.IndexFunc(rest, isHidden)
 		if i < 0 {

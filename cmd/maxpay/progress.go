@@ -24,11 +24,11 @@ type progress struct {
 	bar      *progressbar.ProgressBar
 }
 
-func newProgress(stderr io.Writer) *progress {
+func newProgress(stderr io.Writer) progress {
 	if f, ok := stderr.(*os.File); ok && term.IsTerminal(int(f.Fd())) {
-		return &progress{terminal: f}
+		return progress{terminal: f}
 	}
-	return &progress{}
+	return progress{}
 }
 
 func (p *progress) show(now bulk.Progress) {

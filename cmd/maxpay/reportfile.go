@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/maxpaygo/maxpay-go/bulk"
 	"github.com/maxpaygo/maxpay-go/report"
 )
 
@@ -21,8 +20,8 @@ type reportFile struct {
 	previous fs.FileInfo
 }
 
-// prepareReport finds out now what would otherwise fail after the upload. It returns nil for no path.
-func prepareReport(path string, src *source) (*reportFile, error) {
+// prepareReport finds out now what would otherwise fail after the job. It returns nil for no path.
+func prepareReport(path string, in input) (*reportFile, error) {
 	if path == "" {
 		return nil, nil
 	}
@@ -31,24 +30,26 @@ func prepareReport(path string, src *source) (*reportFile, error) {
 		return nil, fmt.Errorf("--%w", err)
 	}
 	r := &reportFile{path: path, format: format}
-	if err := r.probe(src); err != nil {
+	if err := r.checkWritable(in); err != nil {
 		return nil, fmt.Errorf("--report: cannot write %s: %w", path, withoutPath(err))
 	}
 	return r, nil
 }
 
-func (r *reportFile) probe(src *source) (err error) {
-	switch r.previous, err = os.Stat(r.path); {
+func (r *reportFile) checkWritable(in input) (err error) {
+	r.previous, err = os.Stat(r.path)
+	switch {
 	case errors.Is(err, fs.ErrNotExist):
 	case err != nil:
 		return err
-	case src.is(r.previous):
+	case in.is(r.previous):
 		return errors.New("it is the file being uploaded; choose another name")
 	case !r.previous.Mode().IsRegular():
 		return errors.New("it is not a regular file")
 	default:
 		// Renaming would replace a link, and would not ask whether the file is read-only.
-		if r.path, err = filepath.EvalSymlinks(r.path); err != nil {
+		r.path, err = filepath.EvalSymlinks(r.path)
+		if err != nil {
 			return err
 		}
 		f, err := os.OpenFile(r.path, os.O_WRONLY, 0)
@@ -75,7 +76,7 @@ func (r *reportFile) createTemporary() (*os.File, error) {
 }
 
 // write leaves at the path either the whole report or what was there before.
-func (r *reportFile) write(result *bulk.Result) error {
+func (r *reportFile) write(res result) error {
 	f, err := r.createTemporary()
 	if err != nil {
 		return withoutPath(err)
@@ -84,7 +85,7 @@ func (r *reportFile) write(result *bulk.Result) error {
 	if r.previous != nil {
 		_ = f.Chmod(r.previous.Mode().Perm()) // the umask may have narrowed it; some disks have no modes
 	}
-	if err := cmp.Or(report.Write(f, r.format, result), f.Sync(), f.Close()); err != nil {
+	if err := cmp.Or(res.writeReport(f, r.format), f.Sync(), f.Close()); err != nil {
 		return withoutPath(err)
 	}
 	return os.Rename(f.Name(), r.path)

@@ -21,6 +21,7 @@ type app struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
 	out, log       *printer // on stdout and stderr
+	jobs           map[*cobra.Command]job
 
 	// started tells a failure of the command from a mistake in its command line.
 	started bool
@@ -33,6 +34,7 @@ type app struct {
 // run is the whole program. It returns the exit status.
 func run(ctx context.Context, args []string, env func(string) string, stdin io.Reader, stdout, stderr io.Writer) int {
 	a := &app{env: env, stdin: stdin, stdout: stdout, stderr: stderr, out: newPrinter(stdout), log: newPrinter(stderr)}
+	a.jobs = map[*cobra.Command]job{}
 	root := a.rootCommand()
 	root.SetArgs(append([]string{}, args...)) // given nil, cobra reads os.Args
 	root.SetOut(stdout)
@@ -45,8 +47,9 @@ func run(ctx context.Context, args []string, env func(string) string, stdin io.R
 			a.status = statusAgain
 		}
 		// A bad flag ends the parsing, perhaps before --json was reached.
-		if (a.json || slices.Contains(args, "--json")) && slices.Contains([]string{"check", "upload"}, cmd.Name()) {
-			a.out.json(summary{ExitStatus: a.status, Error: err.Error()})
+		if j, isJob := a.jobs[cmd]; isJob && (a.json || slices.Contains(args, "--json")) {
+			*j.emptyResult.common() = verdict{ExitStatus: a.status, Error: err.Error()}
+			a.out.json(j.emptyResult)
 		}
 	}
 	if lost := a.out.flush(); lost != nil && err == nil {

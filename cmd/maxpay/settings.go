@@ -30,8 +30,12 @@ func readSettings(env func(string) string) (maxpay.Config, error) {
 	return cfg, err
 }
 
-// newClient makes no request. Its errors name the variables, not the SDK's fields.
-func newClient(cfg maxpay.Config) (*maxpay.Client, error) {
+// connect makes no request. Its errors name the variables, not the SDK's fields.
+func connect(env func(string) string) (*maxpay.Client, error) {
+	cfg, err := readSettings(env)
+	if err != nil {
+		return nil, err
+	}
 	client, err := maxpay.New(cfg)
 	if err != nil {
 		return nil, errors.New(strings.NewReplacer(

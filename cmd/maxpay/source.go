@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,27 +16,26 @@ import (
 	"github.com/maxpaygo/maxpay-go/erpfile"
 )
 
-// source is the file that check and upload read, and the flags that they share.
+// source reads a file of sales, by the flags that check and upload share.
 type source struct {
-	name    string
-	content io.Reader
-
 	reading erpfile.Options
 	rules   bulk.Options
-	dueDays int // negative when not given
+	dueDays *int
 }
 
-func newSource(cmd *cobra.Command) *source {
-	s := &source{dueDays: -1, reading: erpfile.Options{Columns: map[erpfile.Field]string{}}}
-	cmd.Flags().SortFlags = false
+func (s *source) addFlags(cmd *cobra.Command) {
+	s.reading.Columns = map[erpfile.Field]string{}
 	addFlag(cmd, "since", "YYYY-MM-DD", "skip the documents issued before this day", func(text string) (err error) {
-		if s.rules.Since, err = maxpay.ParseDate(text); err != nil {
+		s.rules.Since, err = maxpay.ParseDate(text)
+		if err != nil {
 			return errors.New("write a day of the calendar, as in 2026-05-31")
 		}
 		return nil
 	})
-	addFlag(cmd, "due-days", "N", "make invoices and debit notes with no due date fall due N days after issue",
-		within(&s.dueDays, strconv.Atoi, 0, 3650))
+	addFlag(cmd, "due-days", "N", "make invoices and debit notes with no due date fall due N days after issue", func(text string) error {
+		s.dueDays = new(int)
+		return within(s.dueDays, strconv.Atoi, 0, 3650)(text)
+	})
 	addChoice(cmd, "credit-note-parent", "put a credit note that names no invoice under this open one of its account",
 		func(rule bulk.ParentRule) { s.rules.CreditNoteParent = rule }, bulk.LatestInvoice, bulk.OldestInvoice)
 
@@ -57,7 +54,6 @@ func newSource(cmd *cobra.Command) *source {
 		s.reading.Sheet = name
 		return nil
 	})
-	return s
 }
 
 func (s *source) setColumn(text string) error {
@@ -73,79 +69,20 @@ func (s *source) setColumn(text string) error {
 	return nil
 }
 
-func oneFile(_ *cobra.Command, args []string) error {
-	switch len(args) {
-	case 0:
-		return errors.New("name the FILE to read, or - for standard input")
-	case 1:
-		return nil
-	}
-	return fmt.Errorf("name one FILE, not %d: put a name that has spaces between quotes", len(args))
-}
-
-// choose takes the FILE argument.
-func (s *source) choose(arg string, stdin io.Reader) {
-	if s.name = arg; arg == "-" {
-		s.name, s.content = "standard input", stdin
-	}
-}
-
-// is reports whether the source is that very file, under any name.
-func (s *source) is(other fs.FileInfo) bool {
-	var info fs.FileInfo
-	if f, ok := s.content.(*os.File); ok {
-		info, _ = f.Stat()
-	} else if s.content == nil {
-		info, _ = os.Stat(s.name)
-	}
-	return os.SameFile(info, other)
-}
-
-// read gives up when the context ends, since a pipe may never end.
-func (s *source) read(ctx context.Context) (*erpfile.File, error) {
+func (s *source) read(ctx context.Context, r *runner) (*erpfile.File, error) {
+	r.progress.show(bulk.Progress{Stage: reading})
 	var file *erpfile.File
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		if s.content != nil {
-			file, err = erpfile.Read(s.content, s.reading)
-		} else {
-			file, err = erpfile.Open(s.name, s.reading)
-		}
-		done <- err
-	}()
-	select {
-	case <-ctx.Done():
-		return nil, fmt.Errorf("%w while reading %s; nothing was sent", stopped(ctx), s.name)
-	case err := <-done:
-		if err != nil {
-			return nil, fmt.Errorf("%s: %s", s.name, withFlags(withoutPath(err).Error()))
-		}
+	err := r.input.read(ctx, func(content io.Reader) (err error) {
+		file, err = erpfile.Read(content, s.reading)
+		return err
+	})
+	if err != nil {
+		return nil, err
 	}
-	s.fillDueDates(file.Documents)
-	fixes := flagFixes{}
 	for i := range file.Documents {
-		doc := &file.Documents[i]
-		doc.Reject = fixes.translate(doc.Reject)
+		if d := &file.Documents[i]; s.dueDays != nil && d.Type.Sign() > 0 && d.DueDate.IsZero() {
+			d.DueDate = d.IssueDate.AddDays(*s.dueDays)
+		}
 	}
 	return file, nil
-}
-
-func (s *source) fillDueDates(docs []bulk.Document) {
-	if s.dueDays < 0 {
-		return
-	}
-	for i := range docs {
-		if d := &docs[i]; d.Type.Sign() > 0 && d.DueDate.IsZero() {
-			d.DueDate = d.IssueDate.AddDays(s.dueDays)
-		}
-	}
-}
-
-// withoutPath is for a message that names the file already.
-func withoutPath(err error) error {
-	if e, ok := errors.AsType[*fs.PathError](err); ok {
-		return e.Err
-	}
-	return err
 }

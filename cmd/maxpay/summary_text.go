@@ -3,12 +3,11 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/maxpaygo/maxpay-go/bulk"
 	"github.com/maxpaygo/maxpay-go/erpfile"
+	"github.com/maxpaygo/maxpay-go/internal/outcome"
 )
 
 const (
@@ -17,61 +16,6 @@ const (
 	// maxNamed is for lists within one line.
 	maxNamed = 30
 )
-
-// wording has a command's own names for some outcomes.
-type wording map[bulk.Outcome]string
-
-func (w wording) of(o bulk.Outcome) string { return cmp.Or(w[o], string(o)) }
-
-func printCheck(p *printer, s *summary) {
-	words := wording{bulk.NotAttempted: "ready"}
-	printLayout(p, &s.File)
-	printColumns(p, &s.File)
-	printFindings(p, s, words)
-	p.line("")
-	p.line("%s: %d ready, %d skipped, %d rejected.", count(s.Rows, "row"), s.NotAttempted, s.Skipped, s.Rejected)
-}
-
-func printUpload(p *printer, s *summary) {
-	words := wording{bulk.NotAttempted: "not attempted"}
-	if s.DryRun {
-		words[bulk.Created] = "would be created"
-	}
-	printLayout(p, &s.File)
-	printFindings(p, s, words)
-
-	p.line("")
-	counts := []string{fmt.Sprintf("%d %s, %d unchanged", s.Created, words.of(bulk.Created), s.Unchanged)}
-	for _, c := range []struct {
-		rows    int
-		outcome bulk.Outcome
-	}{{s.Skipped, bulk.Skipped}, {s.Conflict, bulk.Conflict}, {s.Rejected, bulk.Rejected}, {s.Unknown, bulk.Unknown}, {s.NotAttempted, bulk.NotAttempted}} {
-		if c.rows > 0 {
-			counts = append(counts, fmt.Sprintf("%d %s", c.rows, words.of(c.outcome)))
-		}
-	}
-	p.line("%s: %s.", count(s.Rows, "row"), strings.Join(counts, ", "))
-	if s.NewClients+s.NewAccounts > 0 {
-		p.line("%s and %s %s.", count(s.NewClients, "client"), count(s.NewAccounts, "account"), words.of(bulk.Created))
-	}
-	if s.DryRun {
-		p.line("This was a dry run: nothing was written to the server.")
-	}
-	if s.Report != "" {
-		p.line("Every row is in %s.", s.Report)
-	} else if slices.ContainsFunc(s.Reasons, func(r *reason) bool { return needsPerson(r.Outcome) && len(r.Listed) < r.Rows }) {
-		p.line("For every row, add --report carga.xlsx (or .csv, .jsonl).")
-	}
-	if s.Demo != nil {
-		s.Demo.print(p)
-	}
-	switch s.ExitStatus {
-	case statusAgain:
-		p.line("Not finished. Run it again: nothing will be duplicated.")
-	case statusUsage:
-		p.line("Nothing was uploaded.")
-	}
-}
 
 func printLayout(p *printer, l *layout) {
 	facts := []string{l.Format}
@@ -89,7 +33,7 @@ func printLayout(p *printer, l *layout) {
 	add(l.DateOrder == erpfile.MonthFirst, "month first")
 	p.line("%s: %s", l.Name, strings.Join(facts, ", "))
 	if len(l.NotRows) > 0 {
-		p.line("Passed over as totals, captions or headers: %s", named("line %d", l.NotRows))
+		p.line("Passed over as totals, captions or headers: %s", joinFirst("line %d", l.NotRows))
 	}
 }
 
@@ -102,11 +46,11 @@ func printColumns(p *printer, l *layout) {
 	}
 	p.table(rows, 2)
 	if len(l.Ignored) > 0 {
-		p.line("Not read: %s", named("%.40q", l.Ignored))
+		p.line("Not read: %s", joinFirst("%.40q", l.Ignored))
 	}
 }
 
-func named[T int | string](format string, values []T) string {
+func joinFirst[T int | string](format string, values []T) string {
 	var names []string
 	for _, v := range values[:min(len(values), maxNamed)] {
 		names = append(names, fmt.Sprintf(format, v))
@@ -117,16 +61,16 @@ func named[T int | string](format string, values []T) string {
 	return strings.Join(names, ", ")
 }
 
-func printFindings(p *printer, s *summary, words wording) {
+func printFindings(p *printer, s *outcome.Summary, words func(outcome.Outcome) string) {
 	for _, r := range s.Reasons {
-		printReason(p, r, words)
+		printReason(p, r, words(r.Outcome))
 	}
 	if len(s.Totals) > 0 {
 		p.line("")
 		p.line("Totals")
 		var rows [][]string
 		for _, t := range s.Totals[:min(len(s.Totals), maxTotals)] {
-			rows = append(rows, []string{cmp.Or(t.Type, "(no type)"), words.of(t.Outcome), strconv.Itoa(t.Rows), fmt.Sprintf("%.10s", t.Currency), t.Amount})
+			rows = append(rows, []string{cmp.Or(t.Type, "(no type)"), words(t.Outcome), strconv.Itoa(t.Rows), fmt.Sprintf("%.10s", t.Currency), t.Amount.StringFixed(2)})
 		}
 		p.table(rows, 2)
 		if more := len(s.Totals) - len(rows); more > 0 {
@@ -135,18 +79,16 @@ func printFindings(p *printer, s *summary, words wording) {
 	}
 	if notes := s.CreditNotesLeftOut; notes.Rows > 0 {
 		p.line("")
-		p.line("%s left out: the debt is overstated by ARS %s.", count(notes.Rows, "credit note"), notes.Amount)
+		p.line("%s left out: the debt is overstated by ARS %s.", count(notes.Rows, "credit note"), notes.Amount.StringFixed(2))
 	}
 }
 
-func printReason(p *printer, r *reason, words wording) {
+func printReason(p *printer, r *outcome.Group, ended string) {
 	p.line("")
-	p.line("%s %s (%s)", count(r.Rows, "row"), words.of(r.Outcome), r.Code)
+	p.line("%s %s (%s)", count(r.Rows, "row"), ended, r.Code)
 	for _, row := range r.Listed {
-		place, text := "line "+strconv.Itoa(row.Line), row.Text
-		if rest, ok := strings.CutPrefix(text, place+", "); ok {
-			text = rest
-		}
+		place := "line " + strconv.Itoa(row.Line)
+		text := strings.TrimPrefix(row.Text, place+", ")
 		if row.LegalNumber != "" {
 			place = fmt.Sprintf("%s, %.60s", place, row.LegalNumber)
 		}

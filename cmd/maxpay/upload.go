@@ -2,33 +2,20 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"net/http"
+	"slices"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
-	maxpay "github.com/maxpaygo/maxpay-go"
 	"github.com/maxpaygo/maxpay-go/bulk"
-	"github.com/maxpaygo/maxpay-go/maxpaytest"
+	"github.com/maxpaygo/maxpay-go/internal/outcome"
 )
 
 // listedPerReason keeps an upload's summary short, whatever the size of the file.
 const listedPerReason = 10
 
-type uploader struct {
-	*app
-	src     *source
-	demo    bool
-	dryRun  bool
-	timeout time.Duration
-	report  string
-}
-
 func (a *app) uploadCommand() *cobra.Command {
-	u := &uploader{app: a}
 	cmd := &cobra.Command{
 		Use:   "upload FILE",
 		Short: "Upload a file's documents, each exactly once",
@@ -43,129 +30,69 @@ safe. Ctrl-C stops sending and still reports.
   maxpay upload ventas.csv --dry-run
   maxpay upload ventas.csv --due-days 30 --timeout 30m --report carga.xlsx
   export-invoices | maxpay upload - --json`,
-		Args: func(cmd *cobra.Command, args []string) error {
-			if u.demo && len(args) == 0 {
-				return nil
-			}
-			return oneFile(cmd, args)
-		},
-		RunE: a.action(u.run),
 	}
-	flags := cmd.Flags()
-	flags.BoolVar(&u.demo, "demo", false, "use a built-in fake server with faults on and, with no FILE, a sample file")
-	flags.BoolVar(&u.dryRun, "dry-run", false, "show what would be created, and write nothing to the server")
-	flags.BoolVar(&a.json, "json", false, jsonUsage)
-	flags.Var(parsedFlag{"path", u.setReport}, "report", "write a line for each row to this .xlsx, .csv or .jsonl file")
-	complete(cmd, "report", cobra.ShellCompDirectiveFilterFileExt, "xlsx", "csv", "jsonl")
-	addFlag(cmd, "timeout", "duration", "stop sending after this long, such as 90s or 30m, and report", u.setTimeout)
-	u.src = newSource(cmd)
+	var src source
+	a.addJob(cmd, job{
+		readsFile: true, demoFile: demoFile,
+		online: true, scopes: "read and write clients, receivable-accounts and receivables",
+		dryRunHelp:  "show what would be created, and write nothing to the server",
+		emptyResult: &summary{}, run: src.upload,
+	})
+	src.addFlags(cmd)
 	return cmd
 }
 
-func (u *uploader) setReport(path string) error {
-	if u.report = path; path == "" {
-		return errors.New("name a file")
+func (src *source) upload(ctx context.Context, r *runner) (result, error) {
+	file, err := src.read(ctx, r)
+	if err != nil {
+		return nil, err
 	}
-	return nil
+	src.rules.DryRun, src.rules.Progress = r.dryRun, r.progress.show
+	uploaded, stop := bulk.Upload(ctx, r.client, file.Documents, src.rules)
+
+	s := summarize(layoutOf(r.input.name, file), uploaded, listedPerReason)
+	s.ExitStatus, s.stop = statusFor[s.Action], stop
+	s.wrote = !r.dryRun && s.Created+s.Unknown+s.NewClients+s.NewAccounts > 0
+	if r.demo {
+		s.audit(r.fake)
+	}
+	return &s, nil
 }
 
-func (u *uploader) setTimeout(text string) (err error) {
-	if u.timeout, err = time.ParseDuration(text); err != nil || u.timeout < 0 {
-		return errors.New("write a duration such as 90s, 30m or 2h")
-	}
-	return nil
-}
+func (s *summary) print(p *printer) {
+	words := func(o bulk.Outcome) string { return outcome.Describe(o, s.DryRun).English }
+	printLayout(p, &s.File)
+	printFindings(p, &s.Summary, words)
 
-func (u *uploader) run(ctx context.Context, args []string) error {
-	if u.timeout > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, u.timeout, fmt.Errorf("--timeout of %s reached", u.timeout))
-		defer cancel()
-	}
-	if len(args) > 0 {
-		u.src.choose(args[0], u.stdin)
-	} else {
-		u.src.name, u.src.content = demoName, strings.NewReader(demoFile)
-	}
-	client, fake, err := u.connect()
-	if err != nil {
-		return err
-	}
-	if fake != nil {
-		defer fake.Close()
-	}
-	report, err := prepareReport(u.report, u.src)
-	if err != nil {
-		return err
-	}
-
-	bar := newProgress(u.stderr)
-	defer bar.clear()
-	bar.show(bulk.Progress{Stage: reading})
-	file, err := u.src.read(ctx)
-	if err != nil {
-		return err
-	}
-	rules := u.src.rules
-	rules.DryRun, rules.Progress = u.dryRun, bar.show
-	result, stop := bulk.Upload(ctx, client, file.Documents, rules)
-	if stop != nil && ctx.Err() != nil {
-		stop = stopped(ctx)
-	}
-
-	s := summarize(u.src.name, file, result, listedPerReason)
-	s.DryRun = u.dryRun
-	s.ExitStatus = uploadStatus(s, stop)
-	if stop != nil {
-		s.fail(explainStop(stop), s.ExitStatus)
-	}
-	if fake != nil {
-		s.audit(fake, result)
-	}
-	// The report goes first: printing may block, or end the process with SIGPIPE.
-	if report != nil {
-		bar.show(bulk.Progress{Stage: reporting})
-		if err := report.write(result); err != nil {
-			s.fail(fmt.Sprintf("the report %s was not written: %v; correct that and run it again", u.report, err), statusAgain)
-		} else {
-			s.Report = u.report
+	p.line("")
+	var counts []string
+	for _, o := range []bulk.Outcome{bulk.Created, bulk.Unchanged, bulk.Skipped, bulk.Conflict, bulk.Rejected, bulk.Unknown, bulk.NotAttempted} {
+		if s.Counts[o] > 0 || o == bulk.Created || o == bulk.Unchanged {
+			counts = append(counts, fmt.Sprintf("%d %s", s.Counts[o], words(o)))
 		}
 	}
-	bar.clear()
-	u.show(s, printUpload)
-	if s.Error != "" {
-		return errors.New(s.Error)
+	p.line("%s: %s.", count(s.Rows, "row"), strings.Join(counts, ", "))
+	if s.NewClients+s.NewAccounts > 0 {
+		p.line("%s and %s %s.", count(s.NewClients, "client"), count(s.NewAccounts, "account"), words(bulk.Created))
 	}
-	return nil
-}
-
-// connect returns a fake only for a demo, which never looks at the environment.
-func (u *uploader) connect() (*maxpay.Client, *maxpaytest.Server, error) {
-	if u.demo {
-		fake := newDemoServer()
-		return fake.Client(), fake, nil
+	if s.DryRun {
+		p.line("This was a dry run: nothing was written to the server.")
 	}
-	cfg, err := readSettings(u.env)
-	if err != nil {
-		return nil, nil, err
+	hasUnlisted := func(g *outcome.Group) bool {
+		return len(g.Listed) < g.Rows && outcome.Describe(g.Outcome, s.DryRun).Action == outcome.NeedsPerson
 	}
-	client, err := newClient(cfg)
-	return client, nil, err
-}
-
-func explainStop(stop error) string {
-	text := "stopped early: " + strings.ReplaceAll(stop.Error(), "maxpay: ", "")
-	status := 0
-	if e, ok := errors.AsType[*maxpay.APIError](stop); ok {
-		status = e.StatusCode
+	if s.Report != "" {
+		p.line("Every row is in %s.", s.Report)
+	} else if slices.ContainsFunc(s.Reasons, hasUnlisted) {
+		p.line("For every row, add --report carga.xlsx (or .csv, .jsonl).")
 	}
-	switch _, ended := errors.AsType[stoppedError](stop); {
-	case ended || maxpay.TryLater(stop):
-		return text
-	case status == http.StatusUnauthorized:
-		return text + "; check " + envClientID + " and " + envClientSecret
-	case status == http.StatusForbidden || errors.Is(stop, bulk.ErrMissingScope):
-		return text + "; the API key must read and write clients, receivable-accounts and receivables"
+	if s.Demo != nil {
+		s.Demo.print(p)
 	}
-	return text + "; check " + envBaseURL
+	switch s.ExitStatus {
+	case statusAgain:
+		p.line("Not finished. Run it again: nothing will be duplicated.")
+	case statusUsage:
+		p.line("Nothing was uploaded.")
+	}
 }

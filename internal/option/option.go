@@ -16,6 +16,8 @@ const (
 	Decimal   Name = "erpfile.Options.Decimal"
 	DateOrder Name = "erpfile.Options.DateOrder"
 	Sheet     Name = "erpfile.Options.Sheet"
+
+	CreditNoteParent Name = "bulk.Options.CreditNoteParent"
 )
 
 // Mention is an option in a message, perhaps with a map's key and a value.

@@ -1,0 +1,82 @@
+package report
+
+import (
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/shopspring/decimal"
+
+	maxpay "github.com/maxpaygo/maxpay-go"
+)
+
+// Value is one field of one row, of the kind that made it. The zero value is not set.
+type Value struct {
+	text    string // for CSV and JSON
+	literal bool   // text is a number or a boolean, which needs no quoting
+	cell    any    // for a workbook: a string or a number, as excelize takes them
+	style   Style
+}
+
+// Text is text, however much it looks like a number or a formula.
+func Text(s string) Value { return Translated(s, s) }
+
+// Translated is a text that a workbook shows in Spanish.
+func Translated(english, spanish string) Value {
+	return Value{text: english, cell: spanish, style: textStyle}
+}
+
+// Bool is true or false, for CSV and JSON.
+func Bool(b bool) Value { return Value{text: strconv.FormatBool(b), literal: true} }
+
+// A spreadsheet keeps 15 digits of a number, so a longer one is written as text.
+const numberLimit = 1e15
+
+var moneyLimit = decimal.New(numberLimit, -2)
+
+func fitsNumber(d decimal.Decimal) bool { return d.Abs().LessThan(moneyLimit) }
+
+// Integer is an id, a line or a count. Zero is not set.
+func Integer(n int64) Value {
+	if n == 0 {
+		return Value{}
+	}
+	v := Value{text: strconv.FormatInt(n, 10), literal: true, cell: n, style: integerStyle}
+	if n >= numberLimit {
+		v.cell = v.text
+	}
+	return v
+}
+
+// Money is an exact amount, with two decimals.
+func Money(d decimal.Decimal) Value {
+	v := Value{text: d.StringFixed(2), literal: true, style: moneyStyle}
+	if fitsNumber(d) {
+		// excelize takes only a float, and writes the shortest decimal that reads back as it. This
+		// is the float nearest to the amount, and no two decimals of 15 digits have the same one.
+		v.cell = float64(d.Shift(2).IntPart()) / 100
+	} else {
+		v.cell = strings.Replace(v.text, ".", ",", 1)
+	}
+	return v
+}
+
+// Day is a date.
+func Day(d maxpay.Date) Value {
+	const unixEpoch, march1900 = 25569, 61 // as a spreadsheet numbers days
+	if d.IsZero() {
+		return Value{}
+	}
+	t := d.Time(time.UTC)
+	serial := t.Unix()/(24*60*60) + unixEpoch
+	if serial < march1900 { // spreadsheets disagree about earlier days
+		return Value{text: d.String(), cell: t.Format("02/01/2006"), style: dateStyle}
+	}
+	return Value{text: d.String(), cell: serial, style: dateStyle}
+}
+
+// As changes how the value looks in a workbook.
+func (v Value) As(style Style) Value {
+	v.style = style
+	return v
+}
