@@ -13,7 +13,7 @@ import (
 func screen(docs []Document, since maxpay.Date) []*step {
 	steps := make([]*step, len(docs))
 	for i := range docs {
-		steps[i] = &step{Row: Row{Document: normalize(&docs[i]), Outcome: NotAttempted}, line: docs[i].Line}
+		steps[i] = &step{Row: Row{Document: normalize(&docs[i]), Outcome: NotAttempted}, action: actionDecide, line: docs[i].Line}
 		if docs[i].Line <= 0 {
 			steps[i].line = i + 1
 		}
