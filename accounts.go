@@ -4,14 +4,24 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"iter"
 	"net/http"
+	"slices"
 	"time"
+
+	"github.com/maxpaygo/maxpay-go/internal/check"
+	"github.com/maxpaygo/maxpay-go/internal/diff"
+	"github.com/maxpaygo/maxpay-go/internal/rest"
+	"github.com/maxpaygo/maxpay-go/internal/wait"
+	"github.com/maxpaygo/maxpay-go/internal/wire"
 )
 
 // AccountService is /receivable-accounts.
 type AccountService struct {
-	col collection[Account, *Account]
+	c   *Client
+	res *rest.Resource[Account]
 }
 
 // AccountStatus is an account's state.
@@ -116,9 +126,9 @@ type AccountParams struct {
 
 func (p *AccountParams) normalize() error {
 	return cmp.Or(
-		check(p.ClientID != 0 || p.AssociateID != 0, "clientId", "or associateId is required"),
-		checkOptionalID("clientId", p.ClientID), checkOptionalID("associateId", p.AssociateID),
-		normalizeCurrency(&p.Currency),
+		check.That(p.ClientID != 0 || p.AssociateID != 0, "clientId", "or associateId is required"),
+		check.OptionalID("clientId", p.ClientID), check.OptionalID("associateId", p.AssociateID),
+		check.Currency(&p.Currency),
 	)
 }
 
@@ -127,38 +137,41 @@ func (p *AccountParams) encode() ([]byte, error) {
 	if err := p.normalize(); err != nil {
 		return nil, err
 	}
-	b := newBody()
-	b.id("clientId", p.ClientID)
-	b.id("associateId", p.AssociateID)
-	b.text("currencyCode", p.Currency)
-	b.text("aliasTemplate", p.AliasTemplate)
-	return b.end()
+	var b wire.Body
+	b.ID("clientId", p.ClientID)
+	b.ID("associateId", p.AssociateID)
+	b.Text("currencyCode", p.Currency)
+	b.Text("aliasTemplate", p.AliasTemplate)
+	return b.Bytes()
 }
 
-func (s *AccountService) prepare(p *AccountParams, opts []CallOption) (write, error) {
+func (s *AccountService) prepare(p *AccountParams, opts []CallOption) (rest.Write, error) {
 	body, err := p.encode()
 	if err != nil {
-		return write{}, err
+		return rest.Write{}, err
 	}
-	id := identity{"rac", p.ExternalID, [3]string{p.Currency, formatID(p.ClientID), formatID(p.AssociateID)}}
-	return s.col.c.newCreate(s.col.path, body, id, opts)
+	id := identity{"rac", p.ExternalID, [3]string{p.Currency, wire.ID(p.ClientID), wire.ID(p.AssociateID)}}
+	return s.c.newCreate(s.res.Path, body, id, opts)
 }
 
 // Create is POST /receivable-accounts. The account starts as PROVISIONING. If its
 // owners have one already, the error is an [*AccountExistsError].
 func (s *AccountService) Create(ctx context.Context, p AccountParams, opts ...CallOption) (*Account, error) {
 	w, err := s.prepare(&p, opts)
-	return s.col.create(ctx, &w, err)
+	if err != nil {
+		return nil, err
+	}
+	return s.res.Create(ctx, w)
 }
 
 // Get is GET /receivable-accounts/{id}.
 func (s *AccountService) Get(ctx context.Context, id int64) (*Account, error) {
-	return s.col.get(ctx, id, nil)
+	return s.res.Get(ctx, id, nil)
 }
 
 // GetWithOwner is Get with the owner's names and tax ids.
 func (s *AccountService) GetWithOwner(ctx context.Context, id int64) (*Account, error) {
-	return s.col.get(ctx, id, query{"expand": "owner"})
+	return s.res.Get(ctx, id, wire.Query{"expand": "owner"})
 }
 
 // AccountFilter narrows a list of accounts.
@@ -171,37 +184,37 @@ type AccountFilter struct {
 	ExpandOwner bool
 }
 
-func (s *AccountService) listing(f AccountFilter) listing[Account] {
-	err := normalizeOptionalTaxID(&f.ClientTaxID)
-	return listing[Account]{
-		path: s.col.path, err: err,
-		query: query{
+func (f AccountFilter) forList() rest.Filter[Account] {
+	err := check.OptionalTaxID(&f.ClientTaxID)
+	return rest.Filter[Account]{
+		Err: err,
+		Query: wire.Query{
 			"clientTaxId": f.ClientTaxID, "branchExternalCode": f.BranchExternalCode, "status": string(f.Status),
-			"expand": when(f.ExpandOwner || f.ClientTaxID != "", "owner"),
+			"expand": wire.If(f.ExpandOwner || f.ClientTaxID != "", "owner"),
 		},
-		keep: func(a *Account) bool {
-			if f.ClientTaxID != "" && (a.ClientID() == 0 || !matches(a.ClientTaxID(), f.ClientTaxID)) {
+		Keep: func(a *Account) bool {
+			if f.ClientTaxID != "" && (a.ClientID() == 0 || !wire.Passes(a.ClientTaxID(), f.ClientTaxID)) {
 				return false
 			}
-			return matches(f.Status, a.Status)
+			return wire.Passes(f.Status, a.Status)
 		},
 	}
 }
 
 // List is GET /receivable-accounts.
 func (s *AccountService) List(ctx context.Context, f AccountFilter) iter.Seq2[*Account, error] {
-	return list(ctx, s.col.c, s.listing(f))
+	return s.res.List(ctx, f.forList())
 }
 
 // Count is the length of [AccountService.List], for one small request.
 func (s *AccountService) Count(ctx context.Context, f AccountFilter) (int, error) {
-	return count(ctx, s.col.c, s.listing(f))
+	return s.res.Count(ctx, f.forList())
 }
 
 // FindByTaxID returns the accounts of the clients with a CUIT or CUIL, branches
 // included, whatever their status.
 func (s *AccountService) FindByTaxID(ctx context.Context, taxID string) ([]*Account, error) {
-	if err := normalizeTaxID(&taxID); err != nil {
+	if err := check.TaxID(&taxID); err != nil {
 		return nil, err
 	}
 	return s.listAll(ctx, AccountFilter{ClientTaxID: taxID})
@@ -212,7 +225,8 @@ func (s *AccountService) listAll(ctx context.Context, f AccountFilter) ([]*Accou
 	var all []*Account
 	index := map[int64]int{}
 	// In the order in which an account goes through them, so that one which moves on meanwhile is still seen.
-	for _, f.Status = range []AccountStatus{AccountProvisioning, AccountActive, AccountDisabled} {
+	for _, status := range []AccountStatus{AccountProvisioning, AccountActive, AccountDisabled} {
+		f.Status = status
 		for a, err := range s.List(ctx, f) {
 			if err != nil {
 				return nil, err
@@ -220,69 +234,213 @@ func (s *AccountService) listAll(ctx context.Context, f AccountFilter) ([]*Accou
 			if i, moved := index[a.ID]; moved {
 				all[i] = a
 			} else {
-				index[a.ID], all = len(all), append(all, a)
+				index[a.ID] = len(all)
+				all = append(all, a)
 			}
 		}
 	}
 	return all, nil
 }
 
-var ownersForm = form{names: []string{"clientId", "associateId"}, changesOnly: true}
+var ownersForm = rest.Form{Names: []string{"clientId", "associateId"}, ChangesOnly: true}
 
 // AttachAssociate is PUT /receivable-accounts/{id}. It sends nothing if the
 // account has that associate already. See [UpdateError].
 func (s *AccountService) AttachAssociate(ctx context.Context, id, associateID int64, opts ...CallOption) (*Account, error) {
-	if err := checkID("associateId", associateID); err != nil {
+	if err := check.ID("associateId", associateID); err != nil {
 		return nil, err
 	}
 	change := func(a *Account) error {
 		a.Owner = Owner{Type: OwnerJoint, ClientID: a.ClientID(), AssociateID: associateID}
 		return nil
 	}
-	owners := func(a *Account) (members, error) {
-		return membersOf(&Owner{ClientID: a.ClientID(), AssociateID: a.AssociateID()})
+	owners := func(a *Account) (wire.Members, error) {
+		return wire.MembersOf(&Owner{ClientID: a.ClientID(), AssociateID: a.AssociateID()})
 	}
-	return s.col.edit(ctx, id, edit[Account, *Account]{form: ownersForm, change: change, members: owners}, opts)
+	return s.res.Edit(ctx, id, rest.Edit[Account]{Form: ownersForm, Change: change, Members: owners}, opts)
 }
 
 // Disable is PUT /receivable-accounts/{id}/status.
 func (s *AccountService) Disable(ctx context.Context, id int64, opts ...CallOption) (*Account, error) {
-	return update(ctx, &s.col, http.MethodPut, id, "/status", &statusBody[AccountStatus]{AccountDisabled}, nil, opts)
+	return s.res.SetStatus(ctx, http.MethodPut, id, string(AccountDisabled), opts)
 }
 
 // Delete is DELETE /receivable-accounts/{id}, which another page of the API's
 // documentation gives as the way to disable an account.
 func (s *AccountService) Delete(ctx context.Context, id int64, opts ...CallOption) error {
-	return s.col.delete(ctx, id, opts)
+	return s.res.Delete(ctx, id, opts)
 }
 
 // Activate is POST /receivable-accounts/{id}/activations.
 func (s *AccountService) Activate(ctx context.Context, id int64, opts ...CallOption) (*Account, error) {
-	return s.col.change(ctx, http.MethodPost, id, "/activations", nil, opts)
+	return s.res.Change(ctx, http.MethodPost, id, "/activations", nil, opts)
 }
 
 // ChangeOperator is POST /receivable-accounts/{id}/operator-changes. Its shapes are not documented.
 func (s *AccountService) ChangeOperator(ctx context.Context, id int64, body json.RawMessage, opts ...CallOption) (json.RawMessage, error) {
-	_, reply, err := s.col.act(ctx, http.MethodPost, id, "/operator-changes", body, opts)
+	_, reply, err := s.res.Act(ctx, http.MethodPost, id, "/operator-changes", body, opts)
 	return reply, err
 }
 
 // SubmitBatch is POST /receivable-accounts/batches. Its shapes are not documented.
 func (s *AccountService) SubmitBatch(ctx context.Context, body json.RawMessage, opts ...CallOption) (json.RawMessage, error) {
-	return s.col.c.postRaw(ctx, s.col.path+"/batches", body, opts)
+	return s.res.PostRaw(ctx, s.res.Path+"/batches", body, opts)
 }
 
 // Receivables is GET /receivable-accounts/{id}/receivables.
 func (s *AccountService) Receivables(ctx context.Context, id int64) iter.Seq2[*Receivable, error] {
-	return listUnder[Receivable](ctx, &s.col, id, "/receivables", nil)
+	return rest.ListUnder(ctx, s.c.Receivables.res, s.res, id, nil)
 }
 
 // Movements is GET /receivable-accounts/{id}/movements.
 func (s *AccountService) Movements(ctx context.Context, id int64, f MovementFilter) iter.Seq2[*Movement, error] {
-	return listUnder[Movement](ctx, &s.col, id, "/movements", f.query())
+	return rest.ListUnder(ctx, s.c.movements, s.res, id, f.query())
 }
 
 // Settlements is GET /receivable-accounts/{id}/settlements. from may be the zero time.
 func (s *AccountService) Settlements(ctx context.Context, id int64, from time.Time) iter.Seq2[*Settlement, error] {
-	return listUnder[Settlement](ctx, &s.col, id, "/settlements", query{"fromDate": formatTime(from)})
+	return rest.ListUnder(ctx, s.c.Settlements.res, s.res, id, wire.Query{"fromDate": wire.Time(from)})
+}
+
+// compare allows an associate that was not asked for: a receivable attaches one as a side effect.
+func (p *AccountParams) compare(a *Account) []Difference {
+	return slices.Concat(
+		diff.Field("clientId", a.ClientID(), p.ClientID),
+		diff.IfGiven("associateId", a.AssociateID(), p.AssociateID),
+		diff.Field("currencyCode", a.Currency, p.Currency),
+		diff.Void(a.Status == AccountDisabled, a.Status),
+	)
+}
+
+// Ensure returns the account of p's owners and currency, and creates it if there
+// is none. It may still be provisioning. A disabled account is a
+// [*MismatchError] that matches [ErrAccountDisabled].
+//
+// Asked for a client alone, it also takes the client's only account if an
+// associate shares it, since one may have been attached since. For another
+// account beside that one, call Create.
+func (s *AccountService) Ensure(ctx context.Context, p AccountParams, opts ...CallOption) (account *Account, created bool, err error) {
+	return s.ensure(ctx, p, nil, opts)
+}
+
+// EnsureForClient takes a client's data and returns its account in pesos,
+// creating the client and the account if they are missing. created is about the account.
+func (s *AccountService) EnsureForClient(ctx context.Context, p ClientParams) (account *Account, created bool, err error) {
+	client, _, err := s.c.Clients.Ensure(ctx, p)
+	if err != nil {
+		return nil, false, err
+	}
+	return s.ensure(ctx, AccountParams{ClientID: client.ID}, client, nil)
+}
+
+func (s *AccountService) ensure(ctx context.Context, p AccountParams, client *ClientRecord, opts []CallOption) (*Account, bool, error) {
+	w, err := s.prepare(&p, opts)
+	if err != nil {
+		return nil, false, err
+	}
+	find := func(ctx context.Context) (*Account, error) { return s.find(ctx, &p, client) }
+	// Attaching an associate changes an account's business key, so the server would make another.
+	if p.AssociateID == 0 {
+		account, err := find(ctx)
+		if err != nil {
+			return nil, false, err
+		}
+		if account != nil {
+			return s.res.Verify(account, false, p.compare(account))
+		}
+	}
+	return s.res.EnsureGuarded(ctx, w, rest.Guard[Account]{Find: find, Holder: accountHolder}, p.compare)
+}
+
+func accountHolder(err error) (id int64, taken bool) {
+	if e, ok := errors.AsType[*AccountExistsError](err); ok {
+		return e.ExistingResourceID, true
+	}
+	return 0, false
+}
+
+// find prefers a live account of exactly p's owners, then one that an associate has joined, then a disabled one.
+// It reads p's client, if that is nil, to narrow its lists. Credentials that may not, list every account.
+func (s *AccountService) find(ctx context.Context, p *AccountParams, client *ClientRecord) (*Account, error) {
+	if client == nil && p.ClientID != 0 {
+		var err error
+		client, err = s.c.Clients.Get(ctx, p.ClientID)
+		if err != nil && rest.StatusOf(err) != http.StatusForbidden {
+			return nil, err
+		}
+	}
+	var f AccountFilter
+	if client != nil {
+		f.ClientTaxID = client.TaxID
+	}
+	exact := func(a *Account) bool { return a.AssociateID() == p.AssociateID && p.compare(a) == nil }
+	active, err := rest.First(s.List(ctx, f), exact) // the usual case, in one request
+	if active != nil || err != nil {
+		return active, err
+	}
+	accounts, err := s.listAll(ctx, f)
+	var joined []*Account
+	var disabled *Account
+	for _, a := range accounts {
+		switch diffs := p.compare(a); {
+		case exact(a):
+			return a, nil
+		case diffs == nil:
+			joined = append(joined, a)
+		case len(diff.Content(diffs)) == 0:
+			disabled = a
+		}
+	}
+	switch len(joined) {
+	case 0:
+		return disabled, err
+	case 1:
+		return joined[0], nil
+	}
+	return nil, &MismatchError{Stored: joined[0], Differences: diff.Field("associateId", wire.ID(joined[0].AssociateID()), "")}
+}
+
+const (
+	activationTimeout = 5 * time.Minute
+	firstPoll         = 50 * time.Millisecond
+	slowestPoll       = 5 * time.Second
+)
+
+// WaitUntilActive polls an account until it has its CVU, for as long as ctx
+// allows, or for 5 minutes if ctx has no deadline. If provisioning fails, the
+// error matches [ErrAccountDisabled].
+func (s *AccountService) WaitUntilActive(ctx context.Context, id int64) (*Account, error) {
+	if _, bounded := ctx.Deadline(); !bounded {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, activationTimeout)
+		defer cancel()
+	}
+	for pause := firstPoll; ; pause = min(2*pause, slowestPoll) {
+		a, err := s.Get(ctx, id)
+		switch {
+		case err != nil || a.Status == AccountActive:
+			return a, err
+		case a.Status == AccountDisabled:
+			return nil, &MismatchError{Stored: a, Differences: diff.Void(true, a.Status)}
+		}
+		if err := wait.For(ctx, pause); err != nil {
+			return nil, fmt.Errorf("maxpay: account %d is still %.40q: %w", id, a.Status, err)
+		}
+	}
+}
+
+// haveOneBuyer says yes if the credentials may not read accounts: a mismatch is safer than a second record.
+func (s *AccountService) haveOneBuyer(ctx context.Context, accountID, otherID int64) (bool, error) {
+	var taxIDs []string
+	for _, id := range []int64{accountID, otherID} {
+		account, err := s.GetWithOwner(ctx, id)
+		if rest.StatusOf(err) == http.StatusForbidden {
+			return true, nil
+		}
+		if err != nil {
+			return false, err
+		}
+		taxIDs = append(taxIDs, account.ClientTaxID())
+	}
+	return taxIDs[0] != "" && taxIDs[0] == taxIDs[1], nil
 }

@@ -9,12 +9,17 @@ import (
 	"strconv"
 
 	"github.com/shopspring/decimal"
+
+	"github.com/maxpaygo/maxpay-go/internal/lenient"
 )
 
 // Amount is an exact sum of money with two decimals and at most 16 digits
 // before them. Equal amounts are ==, and the zero value is 0.00. Do arithmetic
 // on [Amount.Decimal].
 type Amount struct{ cents int64 }
+
+// Package lenient recognises an amount in a reply by its methods.
+var _ lenient.Amount = (*Amount)(nil)
 
 // ErrFractionOfCent is matched by the error for an amount that has more than
 // two significant decimals. Your amounts are never rounded. Those in Max Pay's
@@ -39,11 +44,12 @@ var (
 // ParseAmount reads a number with a point as its decimal mark and no grouping,
 // such as "45000.00", "8.4" or "-12". It refuses "45.000", which in Argentina is forty-five thousand.
 func ParseAmount(s string) (Amount, error) {
-	a, err := Amount{}, errAmountSyntax
-	if amountSyntax.MatchString(s) {
-		if a, err = parseNumber(s); err == nil && thousands.MatchString(s) {
-			err = errThousands
-		}
+	a, err := parseNumber(s)
+	switch {
+	case !amountSyntax.MatchString(s):
+		err = errAmountSyntax
+	case err == nil && thousands.MatchString(s):
+		err = errThousands
 	}
 	if err != nil {
 		return Amount{}, fmt.Errorf("maxpay: amount %.64q %w", s, err)
@@ -78,19 +84,17 @@ func parseNumber(s string) (Amount, error) {
 }
 
 func exactAmount(d decimal.Decimal) (Amount, error) {
-	if exp := d.Exponent(); exp < -maxAmountText || exp > maxAmountText {
+	if d.Exponent() < -maxAmountText || d.Exponent() > maxAmountText {
 		return Amount{}, errAmountRange
-	} else if exp != -2 {
-		scaled := d.Round(2)
-		if exp < -2 && !scaled.Equal(d) {
-			return Amount{}, ErrFractionOfCent
-		}
-		d = scaled
+	}
+	cents := d.Round(2)
+	if !cents.Equal(d) {
+		return Amount{}, ErrFractionOfCent
 	}
 	if d.GreaterThan(maxAmount) || d.LessThan(minAmount) {
 		return Amount{}, errAmountRange
 	}
-	return Amount{d.CoefficientInt64()}, nil
+	return Amount{cents.CoefficientInt64()}, nil
 }
 
 // Decimal returns the amount for arithmetic.

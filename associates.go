@@ -5,12 +5,19 @@ import (
 	"context"
 	"iter"
 	"net/http"
+	"slices"
 	"time"
+
+	"github.com/maxpaygo/maxpay-go/internal/check"
+	"github.com/maxpaygo/maxpay-go/internal/diff"
+	"github.com/maxpaygo/maxpay-go/internal/rest"
+	"github.com/maxpaygo/maxpay-go/internal/wire"
 )
 
 // AssociateService is /associates: drivers, distributors, students and others who collect or pay.
 type AssociateService struct {
-	col collection[Associate, *Associate]
+	c   *Client
+	res *rest.Resource[Associate]
 }
 
 // AssociateStatus is an associate's state.
@@ -63,9 +70,9 @@ type AssociateParams struct {
 
 func (p *AssociateParams) normalize() error {
 	return cmp.Or(
-		checkText("type", p.Type), checkText("name", p.Name), checkText("lastName", p.LastName),
-		normalizeTaxID(&p.TaxID), checkText("documentNumber", p.DocumentNumber), checkText("phone", p.Phone),
-		checkOptionalID("parentAssociateId", p.ParentID),
+		check.Text("type", p.Type), check.Text("name", p.Name), check.Text("lastName", p.LastName),
+		check.TaxID(&p.TaxID), check.Text("documentNumber", p.DocumentNumber), check.Text("phone", p.Phone),
+		check.OptionalID("parentAssociateId", p.ParentID),
 	)
 }
 
@@ -74,38 +81,38 @@ func (p *AssociateParams) encode() ([]byte, error) {
 	if err := p.normalize(); err != nil {
 		return nil, err
 	}
-	b := newBody()
-	b.text("type", p.Type)
-	b.text("name", p.Name)
-	b.text("lastName", p.LastName)
-	b.text("email", p.Email)
-	b.text("taxId", p.TaxID)
-	b.text("documentNumber", p.DocumentNumber)
-	b.text("phone", p.Phone)
-	b.text("address", p.Address)
-	b.id("parentAssociateId", p.ParentID)
-	return b.end()
+	var b wire.Body
+	b.Text("type", p.Type)
+	b.Text("name", p.Name)
+	b.Text("lastName", p.LastName)
+	b.Text("email", p.Email)
+	b.Text("taxId", p.TaxID)
+	b.Text("documentNumber", p.DocumentNumber)
+	b.Text("phone", p.Phone)
+	b.Text("address", p.Address)
+	b.ID("parentAssociateId", p.ParentID)
+	return b.Bytes()
 }
 
 func (p *AssociateParams) compare(a *Associate) []Difference {
-	var d differences
-	differ(&d, "taxId", a.TaxID, p.TaxID)
-	d.void(a.Status == AssociateDisabled, string(a.Status))
-	return d
+	return slices.Concat(diff.Field("taxId", a.TaxID, p.TaxID), diff.Void(a.Status == AssociateDisabled, a.Status))
 }
 
-func (s *AssociateService) prepare(p *AssociateParams, opts []CallOption) (write, error) {
+func (s *AssociateService) prepare(p *AssociateParams, opts []CallOption) (rest.Write, error) {
 	body, err := p.encode()
 	if err != nil {
-		return write{}, err
+		return rest.Write{}, err
 	}
-	return s.col.c.newCreate(s.col.path, body, identity{"aso", p.ExternalID, [3]string{p.TaxID}}, opts)
+	return s.c.newCreate(s.res.Path, body, identity{"aso", p.ExternalID, [3]string{p.TaxID}}, opts)
 }
 
 // Create is POST /associates. If the tax id exists, the server returns that associate.
 func (s *AssociateService) Create(ctx context.Context, p AssociateParams, opts ...CallOption) (*Associate, error) {
 	w, err := s.prepare(&p, opts)
-	return s.col.create(ctx, &w, err)
+	if err != nil {
+		return nil, err
+	}
+	return s.res.Create(ctx, w)
 }
 
 // Ensure returns the associate with p's tax id, and creates it if there is none.
@@ -115,60 +122,60 @@ func (s *AssociateService) Ensure(ctx context.Context, p AssociateParams, opts .
 	if err != nil {
 		return nil, false, err
 	}
-	return s.col.ensureGuarded(ctx, &w, guard[Associate]{compare: p.compare})
+	return s.res.EnsureGuarded(ctx, w, rest.Guard[Associate]{}, p.compare)
 }
 
 // Get is GET /associates/{id}.
 func (s *AssociateService) Get(ctx context.Context, id int64) (*Associate, error) {
-	return s.col.get(ctx, id, nil)
+	return s.res.Get(ctx, id, nil)
 }
 
 // List is GET /associates.
 func (s *AssociateService) List(ctx context.Context) iter.Seq2[*Associate, error] {
-	return list(ctx, s.col.c, listing[Associate]{path: s.col.path})
+	return s.res.List(ctx, rest.Filter[Associate]{})
 }
 
-var associateForm = form{
-	names:     []string{"type", "name", "lastName", "email", "taxId", "documentNumber", "phone", "address", "parentAssociateId"},
-	clearable: []string{"email", "address", "parentAssociateId"},
+var associateForm = rest.Form{
+	Names:     []string{"type", "name", "lastName", "email", "taxId", "documentNumber", "phone", "address", "parentAssociateId"},
+	Clearable: []string{"email", "address", "parentAssociateId"},
 }
 
 // Update is PUT /associates/{id}. Fields left empty keep their values. See [WithCleared] and [UpdateError].
 func (s *AssociateService) Update(ctx context.Context, id int64, p AssociateParams, opts ...CallOption) (*Associate, error) {
-	if err := cmp.Or(normalizeOptionalTaxID(&p.TaxID), checkOptionalID("parentAssociateId", p.ParentID)); err != nil {
+	if err := cmp.Or(check.OptionalTaxID(&p.TaxID), check.OptionalID("parentAssociateId", p.ParentID)); err != nil {
 		return nil, err
 	}
 	change := func(a *Associate) error {
-		setIfGiven(&a.Type, p.Type)
-		setIfGiven(&a.Name, p.Name)
-		setIfGiven(&a.LastName, p.LastName)
-		setIfGiven(&a.Email, p.Email)
-		setIfGiven(&a.TaxID, p.TaxID)
-		setIfGiven(&a.DocumentNumber, p.DocumentNumber)
-		setIfGiven(&a.Phone, p.Phone)
-		setIfGiven(&a.Address, p.Address)
-		setIfGiven(&a.ParentID, p.ParentID)
+		rest.SetIfGiven(&a.Type, p.Type)
+		rest.SetIfGiven(&a.Name, p.Name)
+		rest.SetIfGiven(&a.LastName, p.LastName)
+		rest.SetIfGiven(&a.Email, p.Email)
+		rest.SetIfGiven(&a.TaxID, p.TaxID)
+		rest.SetIfGiven(&a.DocumentNumber, p.DocumentNumber)
+		rest.SetIfGiven(&a.Phone, p.Phone)
+		rest.SetIfGiven(&a.Address, p.Address)
+		rest.SetIfGiven(&a.ParentID, p.ParentID)
 		return nil
 	}
-	return s.col.edit(ctx, id, edit[Associate, *Associate]{form: associateForm, change: change}, opts)
+	return s.res.Edit(ctx, id, rest.Edit[Associate]{Form: associateForm, Change: change}, opts)
 }
 
 // Disable is DELETE /associates/{id}. The associate is kept, as DISABLED.
 func (s *AssociateService) Disable(ctx context.Context, id int64, opts ...CallOption) error {
-	return s.col.delete(ctx, id, opts)
+	return s.res.Delete(ctx, id, opts)
 }
 
 // Activate is POST /associates/{id}/activations.
 func (s *AssociateService) Activate(ctx context.Context, id int64, opts ...CallOption) (*Associate, error) {
-	return s.col.change(ctx, http.MethodPost, id, "/activations", nil, opts)
+	return s.res.Change(ctx, http.MethodPost, id, "/activations", nil, opts)
 }
 
 // Accounts is GET /associates/{id}/receivable-accounts.
 func (s *AssociateService) Accounts(ctx context.Context, id int64) iter.Seq2[*Account, error] {
-	return listUnder[Account](ctx, &s.col, id, "/receivable-accounts", nil)
+	return rest.ListUnder(ctx, s.c.Accounts.res, s.res, id, nil)
 }
 
 // RouteSettlements is GET /associates/{id}/route-settlements.
 func (s *AssociateService) RouteSettlements(ctx context.Context, id int64) iter.Seq2[*RouteSettlement, error] {
-	return listUnder[RouteSettlement](ctx, &s.col, id, "/route-settlements", nil)
+	return rest.ListUnder(ctx, s.c.RouteSettlements.res, s.res, id, nil)
 }

@@ -1,13 +1,17 @@
 package maxpay
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"net/http"
 
 	"github.com/maxpaygo/maxpay-go/idem"
+	"github.com/maxpaygo/maxpay-go/internal/check"
 	"github.com/maxpaygo/maxpay-go/internal/lookup"
+	"github.com/maxpaygo/maxpay-go/internal/rest"
+	"github.com/maxpaygo/maxpay-go/internal/wire"
 )
 
 // BatchProcessing is the one documented status of a batch.
@@ -30,34 +34,35 @@ type Batch struct {
 // numbers keep a second submission from duplicating its items, so each item needs
 // one, unless the batch has a key of your own and the client a journal.
 func (s *ReceivableService) SubmitBatch(ctx context.Context, items []ReceivableParams, opts ...CallOption) (*Batch, error) {
-	o, err := readOptions(opts)
+	o, err := rest.ReadOptions(opts)
 	if err != nil {
 		return nil, err
 	}
 	if len(items) == 0 {
-		return nil, required("items")
+		return nil, check.Invalid("items", "is required")
 	}
-	body, guarded := []byte(`{"items":[`), true
+	var bodies [][]byte
+	guarded := true
 	for i, item := range items {
 		guarded = guarded && item.LegalNumber != ""
 		encoded, err := item.encode()
-		if err == nil && !guarded && !o.hasKey {
-			err = &ValidationError{"legalNumber", "is required in a batch that has no key of your own"}
+		if err == nil && !guarded && !o.HasOwnKey {
+			err = check.Invalid("legalNumber", "is required in a batch that has no key of your own")
 		}
 		if invalid, ok := errors.AsType[*ValidationError](err); ok {
-			return nil, &ValidationError{fmt.Sprintf("items[%d].%s", i, invalid.Field), invalid.Reason}
+			return nil, check.Invalid(fmt.Sprintf("items[%d].%s", i, invalid.Field), invalid.Reason)
 		}
-		body = append(append(body, encoded...), ',')
+		bodies = append(bodies, encoded)
 	}
-	body = append(body[:len(body)-1], "]}"...)
+	body := fmt.Appendf(nil, `{"items":[%s]}`, bytes.Join(bodies, []byte(",")))
 
-	w, err := newChange(http.MethodPost, s.col.path+"/batches", body, opts)
+	w, err := rest.NewChange(http.MethodPost, s.res.Path+"/batches", body, opts)
 	if err != nil {
 		return nil, err
 	}
 	batch := new(Batch)
 	if !guarded {
-		if err := s.col.c.requireJournal("a batch of receivables with no LegalNumber"); err != nil {
+		if err := s.c.requireJournal("a batch of receivables with no LegalNumber"); err != nil {
 			return nil, err
 		}
 		w.Journaled, w.Lookup = true, lookup.NoResendAfter5xx
@@ -66,15 +71,15 @@ func (s *ReceivableService) SubmitBatch(ctx context.Context, items []ReceivableP
 		var settled struct {
 			ID int64 `json:"id"`
 		}
-		if resp.Status == 0 && decode(resp.Body, &settled) == nil {
+		if resp.Status == 0 && wire.Decode(resp.Body, &settled) == nil {
 			batch.ID = settled.ID
 		}
-		if err := decode(resp.Body, batch); err != nil || batch.ID > 0 {
+		if err := wire.Decode(resp.Body, batch); err != nil || batch.ID > 0 {
 			return err
 		}
-		return errNoID
+		return rest.ErrNoID
 	}
-	if _, err := s.col.c.sender.Send(ctx, w.Request); err != nil {
+	if _, err := s.res.Sender.Send(ctx, w.Request); err != nil {
 		return nil, err
 	}
 	return batch, nil
@@ -84,23 +89,23 @@ func (s *ReceivableService) SubmitBatch(ctx context.Context, items []ReceivableP
 // /batches/{id}: the API's documentation gives both. The reply is not documented,
 // so take it as a hint.
 func (s *ReceivableService) GetBatch(ctx context.Context, id int64) (*Batch, error) {
-	if err := checkID("id", id); err != nil {
+	if err := check.ID("id", id); err != nil {
 		return nil, err
 	}
 	batch := &Batch{ID: id}
 	req := idem.Request{
-		Method: http.MethodGet, Path: s.col.path + "/batches/" + formatID(id),
+		Method: http.MethodGet, Path: s.res.Path + "/batches/" + wire.ID(id),
 		Decode: func(resp *idem.Response) error {
-			if err := decode(resp.Body, batch); err != nil || batch.Status != "" || batch.TotalItems > 0 {
+			if err := wire.Decode(resp.Body, batch); err != nil || batch.Status != "" || batch.TotalItems > 0 {
 				return err
 			}
 			return errors.New("the reply has neither a status nor counts")
 		},
 	}
-	_, err := s.col.c.sender.Send(ctx, req)
-	if statusOf(err) == http.StatusNotFound {
-		req.Path = "/batches/" + formatID(id)
-		_, err = s.col.c.sender.Send(ctx, req)
+	_, err := s.res.Sender.Send(ctx, req)
+	if rest.StatusOf(err) == http.StatusNotFound {
+		req.Path = "/batches/" + wire.ID(id)
+		_, err = s.res.Sender.Send(ctx, req)
 	}
 	if err != nil {
 		return nil, err

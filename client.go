@@ -13,6 +13,7 @@ package maxpay
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -21,6 +22,9 @@ import (
 	"time"
 
 	"github.com/maxpaygo/maxpay-go/idem"
+	"github.com/maxpaygo/maxpay-go/internal/check"
+	"github.com/maxpaygo/maxpay-go/internal/login"
+	"github.com/maxpaygo/maxpay-go/internal/rest"
 )
 
 // The base URLs that Max Pay documents.
@@ -94,26 +98,30 @@ type Client struct {
 	Reports          *ReportService
 	Webhooks         *WebhookService
 
-	sender *idem.Sender
-	// token is the session's. As a function, it shows no secret when a Client is printed.
-	token   func(context.Context) (token, error)
+	api       *rest.API
+	movements *rest.Resource[Movement]
+	// scopes is the session's. As a function, it shows no secret when a Client is printed.
+	scopes  func(context.Context) ([]string, error)
 	company string
 }
 
 // New returns a client. It makes no request: the first call logs in.
 func New(cfg Config) (*Client, error) {
-	for _, field := range [...]struct{ name, value string }{
+	for _, field := range []struct{ name, value string }{
 		{"BaseURL", cfg.BaseURL}, {"ClientID", cfg.ClientID}, {"ClientSecret", cfg.ClientSecret}, {"Company", cfg.Company},
 	} {
-		if blank(field.value) {
+		if check.IsBlank(field.value) {
 			return nil, fmt.Errorf("maxpay: Config.%s is required", field.name)
 		}
 	}
 
-	session := &session{clientID: cfg.ClientID, secret: cfg.ClientSecret}
+	session := &login.Session{ClientID: cfg.ClientID, Secret: cfg.ClientSecret}
+	judge := func(resp *idem.Response) (idem.Verdict, error) {
+		return judgeProblem(resp.Status, session.Redact(resp.Body))
+	}
 	sender, err := idem.New(idem.Config{
 		BaseURL: cfg.BaseURL, KeyHeader: "Idempotency-Key", Window: keyWindow,
-		Auth: session, Judge: session.judge,
+		Auth: session, Judge: judge,
 		Journal: cfg.Journal, Company: cfg.Company, Credential: cfg.ClientID + "\n" + cfg.ClientSecret,
 		HTTPClient: cfg.HTTPClient, Logger: cfg.Logger, OnAttempt: cfg.OnAttempt, Now: cfg.Now,
 		AttemptTimeout: cfg.AttemptTimeout, MaxAttempts: cfg.MaxAttempts,
@@ -125,19 +133,78 @@ func New(cfg Config) (*Client, error) {
 	if !strings.HasSuffix(strings.TrimRight(cfg.BaseURL, "/"), "/v1") {
 		return nil, errors.New("maxpay: BaseURL must end in /v1")
 	}
-	session.sender = sender
+	session.Sender = sender
 
-	c := &Client{sender: sender, token: session.token, company: cfg.Company}
-	c.Clients = &ClientService{collection[ClientRecord, *ClientRecord]{c: c, path: "/clients", upserts: true}}
-	c.Associates = &AssociateService{collection[Associate, *Associate]{c: c, path: "/associates", upserts: true}}
-	c.Accounts = &AccountService{collection[Account, *Account]{c: c, path: "/receivable-accounts"}}
+	c := &Client{api: &rest.API{Sender: sender, ClockAhead: session.ClockAhead}, scopes: session.Scopes, company: cfg.Company}
+	c.Clients = &ClientService{c, newResource[ClientRecord](c, "/clients")}
+	c.Clients.res.Upserts = true
+	c.Associates = &AssociateService{c, newResource[Associate](c, "/associates")}
+	c.Associates.res.Upserts = true
+	c.Accounts = &AccountService{c, newResource[Account](c, "/receivable-accounts")}
 	c.Receivables = newReceivableService(c)
 	c.Transfers = newTransferService(c)
-	c.Contacts = &ContactService{collection[Contact, *Contact]{c: c, path: "/contacts"}}
-	c.CurrentAccounts = &CurrentAccountService{collection[CurrentAccount, *CurrentAccount]{c: c, path: "/current-accounts"}}
-	c.Settlements = &SettlementService{collection[Settlement, *Settlement]{c: c, path: "/settlements"}}
-	c.RouteSettlements = &RouteSettlementService{collection[RouteSettlement, *RouteSettlement]{c: c, path: "/route-settlements"}}
+	c.Contacts = &ContactService{newResource[Contact](c, "/contacts")}
+	c.CurrentAccounts = &CurrentAccountService{c, newResource[CurrentAccount](c, "/current-accounts")}
+	c.Settlements = &SettlementService{newResource[Settlement](c, "/settlements")}
+	c.RouteSettlements = &RouteSettlementService{c, newResource[RouteSettlement](c, "/route-settlements")}
 	c.Reports = &ReportService{c}
-	c.Webhooks = &WebhookService{collection[Webhook, *Webhook]{c: c, path: "/webhooks"}}
+	c.Webhooks = &WebhookService{c, newResource[Webhook](c, "/webhooks")}
+	c.movements = newResource[Movement](c, "/movements")
 	return c, nil
+}
+
+// record is a pointer to a resource's type.
+type record[T any] interface {
+	*T
+	Record
+}
+
+func newResource[T any, P record[T]](c *Client, path string) *rest.Resource[T] {
+	return &rest.Resource[T]{
+		API: c.api, Path: path,
+		ID: func(r *T) int64 { return P(r).recordID() },
+		CreationDate: func(r *T) time.Time {
+			if dated, ok := Record(P(r)).(interface{ created() time.Time }); ok {
+				return dated.created()
+			}
+			return time.Time{}
+		},
+		MismatchError:  func(r *T, diffs []Difference) error { return &MismatchError{P(r), diffs} },
+		UpdateError:    func(r *T, notApplied, lost []Difference) error { return &UpdateError{P(r), notApplied, lost} },
+		DuplicateError: func(ids []int64) error { return &DuplicateError{ids} },
+	}
+}
+
+// Scopes returns what the credentials may do, such as "receivables:write", as the login gave it.
+func (c *Client) Scopes(ctx context.Context) ([]string, error) { return c.scopes(ctx) }
+
+// Me is GET /me. Its shape is not documented.
+func (c *Client) Me(ctx context.Context) (json.RawMessage, error) { return c.api.GetRaw(ctx, "/me") }
+
+// ConfigFromEnv fills the required settings from MAXPAY_BASE_URL (a URL,
+// "sandbox" or "production"), MAXPAY_CLIENT_ID, MAXPAY_CLIENT_SECRET and
+// MAXPAY_COMPANY. Pass it [os.Getenv]. The error names every one that is missing.
+func ConfigFromEnv(getenv func(name string) string) (Config, error) {
+	var missing []string
+	read := func(name string) string {
+		value := strings.TrimSpace(getenv(name)) // a file of variables saved on Windows leaves a carriage return
+		if value == "" {
+			missing = append(missing, name)
+		}
+		return value
+	}
+	cfg := Config{
+		BaseURL: read("MAXPAY_BASE_URL"), ClientID: read("MAXPAY_CLIENT_ID"),
+		ClientSecret: read("MAXPAY_CLIENT_SECRET"), Company: read("MAXPAY_COMPANY"),
+	}
+	if len(missing) > 0 {
+		return Config{}, fmt.Errorf("maxpay: set %s in the environment", strings.Join(missing, ", "))
+	}
+	switch strings.ToLower(cfg.BaseURL) {
+	case "sandbox":
+		cfg.BaseURL = Sandbox
+	case "production":
+		cfg.BaseURL = Production
+	}
+	return cfg, nil
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
-	"github.com/maxpaygo/maxpay-go/journal"
+	"github.com/maxpaygo/maxpay-go/idem"
 	"github.com/maxpaygo/maxpay-go/maxpaytest"
 )
 
@@ -27,7 +27,7 @@ func TestNewRefusesBadSettings(t *testing.T) {
 		"must use https":           func(c *maxpay.Config) { c.BaseURL = "http://localhost.invalid/v1" },
 		"no user":                  func(c *maxpay.Config) { c.BaseURL = "http://u:hunter2@127.0.0.1/v1" },
 		"absolute https URL":       func(c *maxpay.Config) { c.BaseURL = "127.0.0.1/v1" },
-		"a nil pointer":            func(c *maxpay.Config) { c.Journal = (*journal.Journal)(nil) },
+		"a nil pointer":            func(c *maxpay.Config) { c.Journal = (*idem.MemoryJournal)(nil) },
 		"must not be negative":     func(c *maxpay.Config) { c.MaxAttempts = -1 },
 	} {
 		cfg := maxpay.Config{BaseURL: "http://127.0.0.1:1/v1/", ClientID: "id", ClientSecret: "hunter2", Company: "demo"}

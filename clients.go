@@ -4,12 +4,19 @@ import (
 	"cmp"
 	"context"
 	"iter"
+	"slices"
 	"strings"
+
+	"github.com/maxpaygo/maxpay-go/internal/check"
+	"github.com/maxpaygo/maxpay-go/internal/diff"
+	"github.com/maxpaygo/maxpay-go/internal/rest"
+	"github.com/maxpaygo/maxpay-go/internal/wire"
 )
 
 // ClientService is /clients: those who are invoiced.
 type ClientService struct {
-	col collection[ClientRecord, *ClientRecord]
+	c   *Client
+	res *rest.Resource[ClientRecord]
 }
 
 // DocumentType is the kind of a client's tax id.
@@ -43,9 +50,9 @@ func (r *ClientRecord) UnmarshalJSON(data []byte) error {
 	type Flat ClientRecord
 	var both struct {
 		Flat
-		Branch members `json:"branch"`
+		Branch wire.Members `json:"branch"`
 	}
-	if err := decode(data, &both); err != nil {
+	if err := wire.Decode(data, &both); err != nil {
 		return err
 	}
 	*r = ClientRecord(both.Flat)
@@ -59,7 +66,7 @@ func (r *ClientRecord) UnmarshalJSON(data []byte) error {
 			if *field != "" || !strings.EqualFold(flatName, "branch"+nestedName) {
 				continue
 			}
-			if err := decode(value, field); err != nil {
+			if err := wire.Decode(value, field); err != nil {
 				return err
 			}
 		}
@@ -85,14 +92,14 @@ type ClientParams struct {
 func (p *ClientParams) normalize() error {
 	p.DocumentType = cmp.Or(p.DocumentType, CUIT)
 	return cmp.Or(
-		checkText("businessName", p.BusinessName),
-		normalizeTaxID(&p.TaxID),
+		check.Text("businessName", p.BusinessName),
+		check.TaxID(&p.TaxID),
 		p.checkDocumentType(),
 	)
 }
 
 func (p *ClientParams) checkDocumentType() error {
-	return check(p.DocumentType == "" || p.DocumentType == CUIT || p.DocumentType == CUIL, "documentType", "must be CUIT or CUIL")
+	return check.That(p.DocumentType == "" || p.DocumentType == CUIT || p.DocumentType == CUIL, "documentType", "must be CUIT or CUIL")
 }
 
 // encode checks p, fills in its defaults and returns its body.
@@ -100,39 +107,39 @@ func (p *ClientParams) encode() ([]byte, error) {
 	if err := p.normalize(); err != nil {
 		return nil, err
 	}
-	b := newBody()
-	b.text("externalId", p.ExternalID)
-	b.text("businessName", p.BusinessName)
-	b.text("taxId", p.TaxID)
-	b.text("documentType", string(p.DocumentType))
-	b.text("email", p.Email)
-	b.text("branchExternalCode", p.BranchExternalCode)
-	b.text("branchDescription", p.BranchDescription)
-	b.text("branchReferenceAddress", p.BranchReferenceAddress)
-	return b.end()
+	var b wire.Body
+	b.Text("externalId", p.ExternalID)
+	b.Text("businessName", p.BusinessName)
+	b.Text("taxId", p.TaxID)
+	b.Text("documentType", string(p.DocumentType))
+	b.Text("email", p.Email)
+	b.Text("branchExternalCode", p.BranchExternalCode)
+	b.Text("branchDescription", p.BranchDescription)
+	b.Text("branchReferenceAddress", p.BranchReferenceAddress)
+	return b.Bytes()
 }
 
 // compare leaves the name out: it may change in the ERP, and the client is still the same.
 func (p *ClientParams) compare(r *ClientRecord) []Difference {
-	var d differences
-	differ(&d, "taxId", r.TaxID, p.TaxID)
-	differ(&d, "branchExternalCode", r.BranchExternalCode, p.BranchExternalCode)
-	return d
+	return slices.Concat(diff.Field("taxId", r.TaxID, p.TaxID), diff.Field("branchExternalCode", r.BranchExternalCode, p.BranchExternalCode))
 }
 
-func (s *ClientService) prepare(p *ClientParams, opts []CallOption) (write, error) {
+func (s *ClientService) prepare(p *ClientParams, opts []CallOption) (rest.Write, error) {
 	body, err := p.encode()
 	if err != nil {
-		return write{}, err
+		return rest.Write{}, err
 	}
 	id := identity{"cli", p.ExternalID, [3]string{string(p.DocumentType), p.TaxID, p.BranchExternalCode}}
-	return s.col.c.newCreate(s.col.path, body, id, opts)
+	return s.c.newCreate(s.res.Path, body, id, opts)
 }
 
 // Create is POST /clients. If the tax id and branch exist, the server returns that client.
 func (s *ClientService) Create(ctx context.Context, p ClientParams, opts ...CallOption) (*ClientRecord, error) {
 	w, err := s.prepare(&p, opts)
-	return s.col.create(ctx, &w, err)
+	if err != nil {
+		return nil, err
+	}
+	return s.res.Create(ctx, w)
 }
 
 // Ensure returns the client with p's tax id and branch, and creates it if there
@@ -143,43 +150,43 @@ func (s *ClientService) Ensure(ctx context.Context, p ClientParams, opts ...Call
 		return nil, false, err
 	}
 	// A client has no creationDate to give a replay away, so it is looked for first.
-	client, err = first(s.List(ctx, ClientFilter{TaxID: p.TaxID}), func(r *ClientRecord) bool { return p.compare(r) == nil })
+	client, err = rest.First(s.List(ctx, ClientFilter{TaxID: p.TaxID}), func(r *ClientRecord) bool { return p.compare(r) == nil })
 	if client != nil || err != nil {
 		return client, false, err
 	}
-	return s.col.ensureGuarded(ctx, &w, guard[ClientRecord]{compare: p.compare})
+	return s.res.EnsureGuarded(ctx, w, rest.Guard[ClientRecord]{}, p.compare)
 }
 
 // Get is GET /clients/{id}.
 func (s *ClientService) Get(ctx context.Context, id int64) (*ClientRecord, error) {
-	return s.col.get(ctx, id, nil)
+	return s.res.Get(ctx, id, nil)
 }
 
-var clientForm = form{
-	names: []string{
+var clientForm = rest.Form{
+	Names: []string{
 		"externalId", "businessName", "taxId", "documentType", "email",
 		"branchExternalCode", "branchDescription", "branchReferenceAddress",
 	},
-	clearable: []string{"externalId", "email", "branchExternalCode", "branchDescription", "branchReferenceAddress"},
+	Clearable: []string{"externalId", "email", "branchExternalCode", "branchDescription", "branchReferenceAddress"},
 }
 
 // Update is PUT /clients/{id}. Fields left empty keep their values. See [WithCleared] and [UpdateError].
 func (s *ClientService) Update(ctx context.Context, id int64, p ClientParams, opts ...CallOption) (*ClientRecord, error) {
-	if err := cmp.Or(normalizeOptionalTaxID(&p.TaxID), p.checkDocumentType()); err != nil {
+	if err := cmp.Or(check.OptionalTaxID(&p.TaxID), p.checkDocumentType()); err != nil {
 		return nil, err
 	}
 	change := func(r *ClientRecord) error {
-		setIfGiven(&r.ExternalID, p.ExternalID)
-		setIfGiven(&r.BusinessName, p.BusinessName)
-		setIfGiven(&r.TaxID, p.TaxID)
-		setIfGiven(&r.DocumentType, p.DocumentType)
-		setIfGiven(&r.Email, p.Email)
-		setIfGiven(&r.BranchExternalCode, p.BranchExternalCode)
-		setIfGiven(&r.BranchDescription, p.BranchDescription)
-		setIfGiven(&r.BranchReferenceAddress, p.BranchReferenceAddress)
+		rest.SetIfGiven(&r.ExternalID, p.ExternalID)
+		rest.SetIfGiven(&r.BusinessName, p.BusinessName)
+		rest.SetIfGiven(&r.TaxID, p.TaxID)
+		rest.SetIfGiven(&r.DocumentType, p.DocumentType)
+		rest.SetIfGiven(&r.Email, p.Email)
+		rest.SetIfGiven(&r.BranchExternalCode, p.BranchExternalCode)
+		rest.SetIfGiven(&r.BranchDescription, p.BranchDescription)
+		rest.SetIfGiven(&r.BranchReferenceAddress, p.BranchReferenceAddress)
 		return nil
 	}
-	return s.col.edit(ctx, id, edit[ClientRecord, *ClientRecord]{form: clientForm, change: change}, opts)
+	return s.res.Edit(ctx, id, rest.Edit[ClientRecord]{Form: clientForm, Change: change}, opts)
 }
 
 // ClientFilter narrows a list of clients.
@@ -188,25 +195,25 @@ type ClientFilter struct {
 	TaxID string
 }
 
-func (s *ClientService) listing(f ClientFilter) listing[ClientRecord] {
-	err := normalizeOptionalTaxID(&f.TaxID)
-	return listing[ClientRecord]{
-		path: s.col.path, query: query{"taxId": f.TaxID}, err: err,
-		keep: func(r *ClientRecord) bool { return matches(f.TaxID, r.TaxID) },
+func (f ClientFilter) forList() rest.Filter[ClientRecord] {
+	err := check.OptionalTaxID(&f.TaxID)
+	return rest.Filter[ClientRecord]{
+		Query: wire.Query{"taxId": f.TaxID}, Err: err,
+		Keep: func(r *ClientRecord) bool { return wire.Passes(f.TaxID, r.TaxID) },
 	}
 }
 
 // List is GET /clients.
 func (s *ClientService) List(ctx context.Context, f ClientFilter) iter.Seq2[*ClientRecord, error] {
-	return list(ctx, s.col.c, s.listing(f))
+	return s.res.List(ctx, f.forList())
 }
 
 // Count is the length of [ClientService.List], for one small request.
 func (s *ClientService) Count(ctx context.Context, f ClientFilter) (int, error) {
-	return count(ctx, s.col.c, s.listing(f))
+	return s.res.Count(ctx, f.forList())
 }
 
 // Accounts is GET /clients/{id}/receivable-accounts.
 func (s *ClientService) Accounts(ctx context.Context, id int64) iter.Seq2[*Account, error] {
-	return listUnder[Account](ctx, &s.col, id, "/receivable-accounts", nil)
+	return rest.ListUnder(ctx, s.c.Accounts.res, s.res, id, nil)
 }

@@ -7,11 +7,16 @@ import (
 	"iter"
 	"strings"
 	"time"
+
+	"github.com/maxpaygo/maxpay-go/internal/check"
+	"github.com/maxpaygo/maxpay-go/internal/diff"
+	"github.com/maxpaygo/maxpay-go/internal/rest"
+	"github.com/maxpaygo/maxpay-go/internal/wire"
 )
 
 // ContactService is /contacts: saved recipients of transfers.
 type ContactService struct {
-	col collection[Contact, *Contact]
+	res *rest.Resource[Contact]
 }
 
 // Contact is a saved recipient.
@@ -38,19 +43,19 @@ type ContactParams struct {
 }
 
 func (p *ContactParams) normalize() error {
-	return cmp.Or(checkText("name", p.Name), normalizeTaxID(&p.TaxID), checkBankAccount(p.CBUCVU, p.Alias))
+	return cmp.Or(check.Text("name", p.Name), check.TaxID(&p.TaxID), check.BankAccount(p.CBUCVU, p.Alias))
 }
 
 // matchesAccount reports whether c has p's CBU, CVU or alias, if p gives one.
 func (p *ContactParams) matchesAccount(c *Contact) bool {
-	return matches(p.CBUCVU, c.CBUCVU) && (p.Alias == "" || strings.EqualFold(p.Alias, c.Alias))
+	return wire.Passes(p.CBUCVU, c.CBUCVU) && (p.Alias == "" || strings.EqualFold(p.Alias, c.Alias))
 }
 
-func (s *ContactService) prepare(p *ContactParams, opts []CallOption) (write, error) {
+func (s *ContactService) prepare(p *ContactParams, opts []CallOption) (rest.Write, error) {
 	if err := p.normalize(); err != nil {
-		return write{}, err
+		return rest.Write{}, err
 	}
-	w, err := newPost(s.col.path, p, opts)
+	w, err := rest.NewPost(s.res.Path, p, opts)
 	w.ConflictIsFinal = true // it is how the server says that the account is saved
 	return w, err
 }
@@ -60,7 +65,10 @@ func (s *ContactService) prepare(p *ContactParams, opts []CallOption) (write, er
 // whose code is not documented, which reads as [ErrOutcomeUnknown]; Ensure resolves it.
 func (s *ContactService) Create(ctx context.Context, p ContactParams, opts ...CallOption) (*Contact, error) {
 	w, err := s.prepare(&p, opts)
-	return s.col.create(ctx, &w, err)
+	if err != nil {
+		return nil, err
+	}
+	return s.res.Create(ctx, w)
 }
 
 // Ensure returns the contact with p's CBU, CVU or alias, and creates it if there
@@ -70,63 +78,60 @@ func (s *ContactService) Ensure(ctx context.Context, p ContactParams, opts ...Ca
 	if err != nil {
 		return nil, false, err
 	}
-	if contact, err = s.col.findListed(ctx, p.matchesAccount); contact == nil && err == nil {
-		contact, err = s.col.create(ctx, &w, nil)
-		if created = err == nil; errors.Is(err, ErrOutcomeUnknown) {
-			if contact, _ = s.col.findListed(ctx, p.matchesAccount); contact != nil {
-				err = nil
-			}
-		}
+	find := func() (*Contact, error) { return rest.First(s.res.Paged(nil).Complete(ctx), p.matchesAccount) }
+	contact, err = find()
+	if contact == nil && err == nil {
+		contact, err = s.res.Create(ctx, w)
+		created = err == nil
 	}
-	if err != nil {
+	if errors.Is(err, ErrOutcomeUnknown) {
+		contact, _ = find()
+	}
+	if contact == nil {
 		return nil, false, err
 	}
-	return verify(contact, created, func(c *Contact) []Difference {
-		var d differences
-		differ(&d, "taxId", c.TaxID, p.TaxID)
-		return d
-	})
+	return s.res.Verify(contact, created, diff.Field("taxId", contact.TaxID, p.TaxID))
 }
 
 // Get is GET /contacts/{id}.
 func (s *ContactService) Get(ctx context.Context, id int64) (*Contact, error) {
-	return s.col.get(ctx, id, nil)
+	return s.res.Get(ctx, id, nil)
 }
 
 // List is GET /contacts.
 func (s *ContactService) List(ctx context.Context) iter.Seq2[*Contact, error] {
-	return list(ctx, s.col.c, listing[Contact]{path: s.col.path})
+	return s.res.List(ctx, rest.Filter[Contact]{})
 }
 
-var contactForm = form{
-	names:    []string{"name", "taxId", "cbuCvu", "alias"},
-	resolved: []string{"cbuCvu", "alias"},
+var contactForm = rest.Form{
+	Names:    []string{"name", "taxId", "cbuCvu", "alias"},
+	Resolved: []string{"cbuCvu", "alias"},
 }
 
 // Update is PUT /contacts/{id}. Fields left empty keep their values, except that
 // the server resolves the alias of a new CBUCVU, and the CBUCVU of a new Alias. See [UpdateError].
 func (s *ContactService) Update(ctx context.Context, id int64, p ContactParams, opts ...CallOption) (*Contact, error) {
-	if err := normalizeOptionalTaxID(&p.TaxID); err != nil {
+	if err := check.OptionalTaxID(&p.TaxID); err != nil {
 		return nil, err
 	}
 	if p.CBUCVU != "" || p.Alias != "" {
-		if err := checkBankAccount(p.CBUCVU, p.Alias); err != nil {
+		if err := check.BankAccount(p.CBUCVU, p.Alias); err != nil {
 			return nil, err
 		}
 	}
 	change := func(c *Contact) error {
-		setIfGiven(&c.Name, p.Name)
-		setIfGiven(&c.TaxID, p.TaxID)
+		rest.SetIfGiven(&c.Name, p.Name)
+		rest.SetIfGiven(&c.TaxID, p.TaxID)
 		if !p.matchesAccount(c) {
 			// Both are replaced: the one that was not given would still name the old account.
 			c.CBUCVU, c.Alias = p.CBUCVU, p.Alias
 		}
 		return nil
 	}
-	return s.col.edit(ctx, id, edit[Contact, *Contact]{form: contactForm, change: change}, opts)
+	return s.res.Edit(ctx, id, rest.Edit[Contact]{Form: contactForm, Change: change}, opts)
 }
 
 // Delete is DELETE /contacts/{id}.
 func (s *ContactService) Delete(ctx context.Context, id int64, opts ...CallOption) error {
-	return s.col.delete(ctx, id, opts)
+	return s.res.Delete(ctx, id, opts)
 }

@@ -4,17 +4,19 @@ import (
 	"context"
 	"encoding/json"
 	"iter"
-	"net/http"
 	"strconv"
 	"strings"
 	"time"
 
-	"github.com/maxpaygo/maxpay-go/idem"
+	"github.com/maxpaygo/maxpay-go/internal/check"
+	"github.com/maxpaygo/maxpay-go/internal/rest"
+	"github.com/maxpaygo/maxpay-go/internal/wire"
 )
 
 // CurrentAccountService is /current-accounts: the company's own accounts. They are read-only.
 type CurrentAccountService struct {
-	col collection[CurrentAccount, *CurrentAccount]
+	c   *Client
+	res *rest.Resource[CurrentAccount]
 }
 
 // CurrentAccountType is a current account's rank.
@@ -52,31 +54,31 @@ type CurrentAccountFilter struct {
 func (s *CurrentAccountService) List(ctx context.Context, f CurrentAccountFilter) iter.Seq2[*CurrentAccount, error] {
 	ids, wanted := make([]string, len(f.IDs)), map[int64]bool{}
 	for i, id := range f.IDs {
-		ids[i], wanted[id] = strconv.FormatInt(id, 10), true
+		ids[i] = strconv.FormatInt(id, 10)
+		wanted[id] = true
 	}
-	return list(ctx, s.col.c, listing[CurrentAccount]{
-		path:  s.col.path,
-		query: query{"accountType": string(f.Type), "status": string(f.Status), "ids": strings.Join(ids, ",")},
-		keep: func(a *CurrentAccount) bool {
-			return matches(f.Type, a.Type) && matches(f.Status, a.Status) && (len(wanted) == 0 || wanted[a.ID])
+	return s.res.List(ctx, rest.Filter[CurrentAccount]{
+		Query: wire.Query{"accountType": string(f.Type), "status": string(f.Status), "ids": strings.Join(ids, ",")},
+		Keep: func(a *CurrentAccount) bool {
+			return wire.Passes(f.Type, a.Type) && wire.Passes(f.Status, a.Status) && (len(wanted) == 0 || wanted[a.ID])
 		},
 	})
 }
 
 // Get is GET /current-accounts/{id}.
 func (s *CurrentAccountService) Get(ctx context.Context, id int64) (*CurrentAccount, error) {
-	return s.col.get(ctx, id, nil)
+	return s.res.Get(ctx, id, nil)
 }
 
 // Balances is GET /current-accounts/{id}/balances. Its shape is not documented.
 func (s *CurrentAccountService) Balances(ctx context.Context, id int64) (json.RawMessage, error) {
-	if err := checkID("id", id); err != nil {
+	if err := check.ID("id", id); err != nil {
 		return nil, err
 	}
-	return s.col.c.raw(ctx, idem.Request{Method: http.MethodGet, Path: s.col.at(id, "/balances")})
+	return s.res.GetRaw(ctx, s.res.PathOf(id, "/balances"))
 }
 
 // Movements is GET /current-accounts/{id}/movements.
 func (s *CurrentAccountService) Movements(ctx context.Context, id int64) iter.Seq2[*Movement, error] {
-	return listUnder[Movement](ctx, &s.col, id, "/movements", nil)
+	return rest.ListUnder(ctx, s.c.movements, s.res, id, nil)
 }

@@ -3,8 +3,9 @@ package maxpay
 import (
 	"cmp"
 	"fmt"
-	"strings"
 	"time"
+
+	"github.com/maxpaygo/maxpay-go/internal/lenient"
 )
 
 // Date is a calendar day with no time zone, in the years 1 to 9999. Equal dates
@@ -13,6 +14,9 @@ type Date struct {
 	year       uint16
 	month, day uint8
 }
+
+// Package lenient recognises a date in a reply by its methods.
+var _ lenient.Date = (*Date)(nil)
 
 // NewDate returns the given day, or an error if the calendar has no such day.
 func NewDate(year int, month time.Month, day int) (Date, error) {
@@ -35,22 +39,11 @@ func DateOf(t time.Time) Date {
 
 // ParseDate reads YYYY-MM-DD.
 func ParseDate(s string) (Date, error) {
-	// By position, which is several times quicker than time.Parse: a page of a list has 600 dates.
-	const layout = time.DateOnly
-	var parts [3]int
-	part, ok := 0, len(s) == len(layout)
-	for i := 0; ok && i < len(s); i++ {
-		if layout[i] == '-' {
-			part, ok = part+1, s[i] == '-'
-		} else {
-			parts[part], ok = parts[part]*10+int(s[i]-'0'), '0' <= s[i] && s[i] <= '9'
-		}
+	t, err := time.Parse(time.DateOnly, s)
+	if err != nil {
+		return Date{}, fmt.Errorf("maxpay: date %.32q is not a day of the calendar, written as YYYY-MM-DD", s)
 	}
-	if !ok {
-		// The copy lets a caller's conversion from bytes stay off the heap.
-		return Date{}, fmt.Errorf("maxpay: date %.32q is not written as YYYY-MM-DD", strings.Clone(s))
-	}
-	return NewDate(parts[0], time.Month(parts[1]), parts[2])
+	return NewDate(t.Date())
 }
 
 // MustParseDate is [ParseDate] for constants. It panics on an error.
@@ -88,9 +81,7 @@ func (d Date) appendTo(b []byte) []byte {
 	if d.IsZero() {
 		return b
 	}
-	y := d.year
-	return append(b, '0'+byte(y/1000), '0'+byte(y/100%10), '0'+byte(y/10%10), '0'+byte(y%10),
-		'-', '0'+d.month/10, '0'+d.month%10, '-', '0'+d.day/10, '0'+d.day%10)
+	return d.Time(time.UTC).AppendFormat(b, time.DateOnly)
 }
 
 // AppendText implements [encoding.TextAppender].

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
-	"github.com/maxpaygo/maxpay-go/internal/journaltest"
+	"github.com/maxpaygo/maxpay-go/idem"
 	"github.com/maxpaygo/maxpay-go/maxpaytest"
 )
 
@@ -23,6 +23,17 @@ var payout = maxpay.TransferParams{
 
 func (w world) journaled(t *testing.T, j maxpay.Journal) *maxpay.Client {
 	return w.with(t, func(c *maxpay.Config) { c.Journal = j })
+}
+
+// settle does what a person does through package journal, which would bring its drivers into users' go.sum.
+func (w world) settle(t *testing.T, j maxpay.Journal, key string, state idem.State, result []byte) {
+	id := idem.EntryID{BaseURL: w.fake.URL(), Company: w.fake.Config().Company, Key: key}
+	_, err := idem.Amend(t.Context(), j, id, func(e *idem.Entry) bool {
+		require.Equal(t, idem.InDoubt, e.State)
+		e.State, e.Status, e.Result = state, 0, result
+		return true
+	})
+	require.NoError(t, err)
 }
 
 // loseReplies gives call a client whose first write goes through unanswered, after which its network is down.
@@ -58,7 +69,7 @@ func TestALostTransferIsPaidOnceAfter25Hours(t *testing.T) {
 }
 
 func TestADoubtThatNoLookupCanEndWaitsForAPerson(t *testing.T) {
-	w, j := newWorld(t, maxpaytest.WithoutSocket()), journaltest.SQLite(t).MustOpen(t)
+	w, j := newWorld(t, maxpaytest.WithoutSocket()), new(idem.MemoryJournal)
 	c, nameless := w.journaled(t, j), payout
 	nameless.ExternalID = ""
 	pay := func() error { return second(c.Transfers.Create(t.Context(), nameless, maxpay.WithIdempotencyKey("k"))) }
@@ -68,10 +79,7 @@ func TestADoubtThatNoLookupCanEndWaitsForAPerson(t *testing.T) {
 	require.ErrorIs(t, pay(), maxpay.ErrUnsettled)
 	assert.Empty(t, w.fake.Transfers())
 
-	doubts, err := j.InDoubt(t.Context())
-	require.NoError(t, err)
-	require.Len(t, doubts, 1)
-	require.NoError(t, j.SettleNotApplied(t.Context(), doubts[0].EntryID))
+	w.settle(t, j, "k", idem.Refused, nil)
 	require.NoError(t, pay())
 	assert.Len(t, w.fake.Transfers(), 1)
 }
@@ -155,7 +163,7 @@ func TestTheJournalStandsInForADroppedExternalID(t *testing.T) {
 
 func TestDoWithAKeyIsJournaled(t *testing.T) {
 	w := newWorld(t, maxpaytest.WithoutSocket())
-	c := w.journaled(t, journaltest.SQLite(t).MustOpen(t))
+	c := w.journaled(t, new(idem.MemoryJournal))
 	body := json.RawMessage(`{"type":"OUTGOING_TRANSFER","sourceAccountId":501,"amount":10,"currencyCode":"ARS","destination":{"alias":"molino.del.sur"}}`)
 	for range 2 {
 		resp, err := c.Do(t.Context(), "POST", "/transfers", nil, body, maxpay.WithIdempotencyKey("k"))
@@ -167,7 +175,7 @@ func TestDoWithAKeyIsJournaled(t *testing.T) {
 }
 
 func TestARevisionNeverPassesOverALiveRecord(t *testing.T) {
-	w, j := newWorld(t, maxpaytest.WithoutSocket(), maxpaytest.WithBehavior(maxpaytest.Behavior{DropExternalID: true})), journaltest.SQLite(t).MustOpen(t)
+	w, j := newWorld(t, maxpaytest.WithoutSocket(), maxpaytest.WithBehavior(maxpaytest.Behavior{DropExternalID: true})), new(idem.MemoryJournal)
 	overtaken := w.with(t, func(c *maxpay.Config) {
 		c.Journal = j
 		c.OnAttempt = func(a maxpay.Attempt) {
@@ -206,7 +214,7 @@ func TestARerunDoesNotBringBackACancelledRecord(t *testing.T) {
 }
 
 func TestALegalNumberAddedLaterMakesNoSecondRecord(t *testing.T) {
-	for later, j := range map[time.Duration]maxpay.Journal{time.Hour: nil, 25 * time.Hour: journaltest.SQLite(t).MustOpen(t)} {
+	for later, j := range map[time.Duration]maxpay.Journal{time.Hour: nil, 25 * time.Hour: new(idem.MemoryJournal)} {
 		w := newWorld(t, maxpaytest.WithoutSocket(), maxpaytest.WithBehavior(maxpaytest.Behavior{DropExternalID: true}))
 		c, p := w.journaled(t, j), w.invoice()
 		p.LegalNumber = ""
@@ -231,7 +239,7 @@ func TestAReusedKeyBesideATwinIsNotSentAgain(t *testing.T) {
 }
 
 func TestAMistypedSettlementPutsTheEntryBackInDoubt(t *testing.T) {
-	w, j := newWorld(t, maxpaytest.WithoutSocket()), journaltest.SQLite(t).MustOpen(t)
+	w, j := newWorld(t, maxpaytest.WithoutSocket()), new(idem.MemoryJournal)
 	c, lastMonth := w.journaled(t, j), payout
 	lastMonth.ExternalID = "OP-0"
 	require.NoError(t, third(c.Transfers.Ensure(t.Context(), lastMonth)))
@@ -241,10 +249,7 @@ func TestAMistypedSettlementPutsTheEntryBackInDoubt(t *testing.T) {
 	require.ErrorIs(t, third(c.Transfers.Ensure(t.Context(), payout)), maxpay.ErrOutcomeUnknown)
 
 	for _, id := range []int64{other.ID, 999999, other.ID} {
-		doubts, err := j.InDoubt(t.Context())
-		require.NoError(t, err)
-		require.Len(t, doubts, 1)
-		require.NoError(t, j.SettleApplied(t.Context(), doubts[0].EntryID, fmt.Appendf(nil, `{"id":%d}`, id)))
+		w.settle(t, j, "erp-distribuidora-demo-trf-OP-1", idem.Done, fmt.Appendf(nil, `{"id":%d}`, id))
 		require.ErrorIs(t, third(c.Transfers.Ensure(t.Context(), payout)), maxpay.ErrUnsettled)
 	}
 	require.ErrorIs(t, second(c.Transfers.FindByExternalID(t.Context(), payout.ExternalID)), maxpay.ErrNotFound)

@@ -4,13 +4,16 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/maxpaygo/maxpay-go/idem"
+	"github.com/maxpaygo/maxpay-go/internal/check"
+	"github.com/maxpaygo/maxpay-go/internal/diff"
 	"github.com/maxpaygo/maxpay-go/internal/paging"
+	"github.com/maxpaygo/maxpay-go/internal/rest"
+	"github.com/maxpaygo/maxpay-go/internal/wire"
 )
 
 var (
@@ -118,6 +121,75 @@ type IdempotencyKeyReuseError struct {
 
 func (e *IdempotencyKeyReuseError) Unwrap() error { return e.APIError }
 
+// Record is a stored resource, such as a [*Receivable], an [*Account] or a [*Transfer].
+type Record interface {
+	recordID() int64
+}
+
+func idOf(r Record) int64 {
+	if r == nil {
+		return 0
+	}
+	return r.recordID()
+}
+
+// MismatchError is Ensure's answer when the record exists, but differs from the
+// one asked for, or was cancelled or failed. Nothing was changed.
+type MismatchError struct {
+	// Stored is the record, of the type that Ensure returns.
+	Stored      Record
+	Differences []Difference
+}
+
+// Difference is one field on which a stored record disagrees. Its Field has the
+// API's name, such as "amount", and Stored and Wanted have the two values as text.
+type Difference = diff.Difference
+
+func (e *MismatchError) Error() string {
+	fields := make([]string, len(e.Differences))
+	for i, d := range e.Differences {
+		fields[i] = d.String()
+	}
+	return fmt.Sprintf("maxpay: stored record %d is not the one asked for: its %s", idOf(e.Stored), strings.Join(fields, "; its "))
+}
+
+// Is matches [ErrAccountDisabled] if the record is a disabled account.
+func (e *MismatchError) Is(target error) bool {
+	account, ok := e.Stored.(*Account)
+	return ok && target == ErrAccountDisabled && account.Status == AccountDisabled
+}
+
+// UpdateError says that the server accepted an update, and the record is not as
+// it should be. Stored shows what did change.
+type UpdateError struct {
+	// Stored is the record after the update, of the type that the method returns.
+	Stored Record
+	// NotApplied has the fields that were to change, and do not show the new value.
+	NotApplied []Difference
+	// Lost has the fields that were to keep their value, which is in Wanted.
+	Lost []Difference
+}
+
+// Error gives no values: a webhook's URL may hold a secret.
+func (e *UpdateError) Error() string {
+	var faults []string
+	if len(e.NotApplied) > 0 {
+		faults = append(faults, "did not apply "+fieldNames(e.NotApplied))
+	}
+	if len(e.Lost) > 0 {
+		faults = append(faults, "did not keep "+fieldNames(e.Lost))
+	}
+	return fmt.Sprintf("maxpay: the server accepted the update of record %d, but %s", idOf(e.Stored), strings.Join(faults, ", and "))
+}
+
+func fieldNames(differences []Difference) string {
+	names := make([]string, len(differences))
+	for i, d := range differences {
+		names[i] = d.Field
+	}
+	return strings.Join(names, ", ")
+}
+
 // DuplicateError says that one operation has several live records. A person has to cancel all but one.
 type DuplicateError struct {
 	IDs []int64
@@ -127,13 +199,9 @@ func (e *DuplicateError) Error() string {
 	return fmt.Sprintf("maxpay: it is stored more than once, as records %v: cancel all but one", e.IDs)
 }
 
-// ValidationError is a value that was refused before any request.
-type ValidationError struct {
-	// Field has the API's name for it, such as "receivableAccountId".
-	Field, Reason string
-}
-
-func (e *ValidationError) Error() string { return "maxpay: " + e.Field + " " + e.Reason }
+// ValidationError is a value that was refused before any request. Its Field has
+// the API's name, such as "receivableAccountId", and its Reason says what is wrong.
+type ValidationError = check.Error
 
 const keyReuseCode = "idempotency-key-reuse"
 
@@ -148,46 +216,45 @@ var stateRefusals = map[string]bool{
 
 // judgeProblem lets a reply clear a doubt only if a delayed copy of the request
 // must be refused too: for its body, or for a business key that a record holds.
-func judgeProblem(resp *idem.Response) (idem.Verdict, error) {
+func judgeProblem(status int, body []byte) (idem.Verdict, error) {
 	// Decoding stops at a member of an unexpected type, so the two that decide
 	// the outcome are read apart from the rest. What cannot be read stays in Body.
 	var decisive struct {
 		Code       string         `json:"code"`
 		ExistingID jsontext.Value `json:"existingResourceId"`
 	}
-	e := &APIError{StatusCode: resp.Status, Body: resp.Body}
-	_ = decode(resp.Body, e)
-	_ = decode(resp.Body, &decisive)
+	e := &APIError{StatusCode: status, Body: body}
+	_ = wire.Decode(body, e)
+	_ = wire.Decode(body, &decisive)
 	e.Code = decisive.Code
-	existing, err := strconv.ParseInt(strings.Trim(string(decisive.ExistingID), `"`), 10, 64)
-	if err != nil {
-		existing = 0
-	}
+	var existing int64
+	_ = wire.Decode(decisive.ExistingID, &existing)
 
 	taken := idem.Ignored
 	if existing > 0 {
 		taken = idem.Refusal
 	}
-	conflict := resp.Status == http.StatusConflict
+	verdict, err := idem.ByStatus, error(e)
+	conflict := status == http.StatusConflict
 	switch {
 	case conflict && e.Code == "duplicated-legal-number":
-		return taken, &DuplicatedLegalNumberError{e, existing}
+		verdict, err = taken, &DuplicatedLegalNumberError{e, existing}
 	case conflict && e.Code == "receivable-account-already-exists":
-		return taken, &AccountExistsError{e, existing}
+		verdict, err = taken, &AccountExistsError{e, existing}
 	case conflict && e.Code == keyReuseCode:
-		return idem.Ignored, &IdempotencyKeyReuseError{e, existing}
-	case resp.Status == http.StatusBadRequest && (e.Code == "validation" || e.Code == "invalid-format"):
-		return idem.Refusal, e
+		verdict, err = idem.Ignored, &IdempotencyKeyReuseError{e, existing}
+	case status == http.StatusBadRequest && (e.Code == "validation" || e.Code == "invalid-format"):
+		verdict = idem.Refusal
 	case stateRefusals[e.Code]:
-		return idem.Ignored, e
+		verdict = idem.Ignored
 	}
-	return idem.ByStatus, e
+	return verdict, &rest.Problem{Status: status, Code: e.Code, Err: err}
 }
 
-// statusOf returns the status of the reply that err came from, or 0.
-func statusOf(err error) int {
-	if e, ok := errors.AsType[*APIError](err); ok {
-		return e.StatusCode
+// orNotFound is the answer of a Find method.
+func orNotFound[T any](record *T, err error) (*T, error) {
+	if record == nil && err == nil {
+		return nil, ErrNotFound
 	}
-	return 0
+	return record, err
 }

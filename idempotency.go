@@ -1,12 +1,15 @@
 package maxpay
 
 import (
+	"context"
+	"fmt"
 	"net/http"
-	"strings"
-
-	"github.com/google/uuid"
 
 	"github.com/maxpaygo/maxpay-go/idem"
+	"github.com/maxpaygo/maxpay-go/internal/check"
+	"github.com/maxpaygo/maxpay-go/internal/diff"
+	"github.com/maxpaygo/maxpay-go/internal/lookup"
+	"github.com/maxpaygo/maxpay-go/internal/rest"
 )
 
 // Journal is the durable memory for writes that no business key guards. Package
@@ -18,19 +21,12 @@ type Attempt = idem.Attempt
 
 // CallOption changes one write. It affects no other request, not even the
 // look-ups or the login of the same call.
-type CallOption func(*callOptions)
-
-type callOptions struct {
-	key      string
-	hasKey   bool
-	revision int
-	cleared  []string
-}
+type CallOption = rest.Option
 
 // WithIdempotencyKey sends the write under key, which is never replaced. It must
 // have from 1 to 255 printable ASCII characters, with no space at either end.
 func WithIdempotencyKey(key string) CallOption {
-	return func(o *callOptions) { o.key, o.hasKey = key, true }
+	return func(o *rest.Options) { o.OwnKey, o.HasOwnKey = key, true }
 }
 
 // WithRevision says that a create is deliberately sent anew, with a corrected
@@ -41,82 +37,66 @@ func WithIdempotencyKey(key string) CallOption {
 // Where no business key guards the write, revision n ignores up to n failed or
 // cancelled records, and never a live one. It ignores an identical one only with a journal.
 func WithRevision(n int) CallOption {
-	return func(o *callOptions) { o.revision = n }
+	return func(o *rest.Options) { o.Revision = n }
 }
 
 // WithCleared makes an update empty these fields, which have the API's names, such
 // as "email". Without it a field that is left empty keeps its value. A name that
 // is unknown, required, or also given a value is a [*ValidationError].
 func WithCleared(fields ...string) CallOption {
-	return func(o *callOptions) { o.cleared = append(o.cleared, fields...) }
-}
-
-func applyOptions(opts []CallOption) callOptions {
-	var o callOptions
-	for _, opt := range opts {
-		if opt != nil {
-			opt(&o)
-		}
-	}
-	return o
-}
-
-func readOptions(opts []CallOption) (callOptions, error) {
-	if len(opts) == 0 {
-		return callOptions{}, nil
-	}
-	o := applyOptions(opts)
-	unprintable := func(r rune) bool { return r != ' ' && !visibleASCII(r) }
-	switch {
-	case len(o.cleared) > 0:
-		return o, &ValidationError{o.cleared[0], "can be cleared only by an update"}
-	case o.revision < 0 || o.revision > idem.MaxRevision:
-		return o, &ValidationError{"revision", "must be from 0 to 99"}
-	case o.hasKey && o.revision != 0:
-		return o, &ValidationError{"revision", "cannot be applied to a key of your own: change the key instead"}
-	case o.hasKey && (o.key == "" || len(o.key) > maxKeyLength || strings.ContainsFunc(o.key, unprintable) || strings.TrimSpace(o.key) != o.key):
-		return o, &ValidationError{"Idempotency-Key", "must have from 1 to 255 printable ASCII characters, with no space at either end"}
-	}
-	return o, nil
-}
-
-// write is a request with its key chosen.
-type write struct {
-	idem.Request
-	callOptions
-	externalID string
+	return func(o *rest.Options) { o.Cleared = append(o.Cleared, fields...) }
 }
 
 // newCreate keys a create by what it creates, so that a re-run sends the same key.
-func (c *Client) newCreate(path string, body []byte, id identity, opts []CallOption) (w write, err error) {
-	if w.callOptions, err = readOptions(opts); err != nil {
-		return w, err
+func (c *Client) newCreate(path string, body []byte, id identity, opts []CallOption) (rest.Write, error) {
+	o, err := rest.ReadOptions(opts)
+	if err != nil {
+		return rest.Write{}, err
 	}
-	w.Request = idem.Request{Method: http.MethodPost, Path: path, Body: body, Key: w.key, Journaled: !id.guarded()}
-	if w.externalID = id.externalID; !w.hasKey {
-		if id.externalID == "" && !id.guarded() {
-			return w, &ValidationError{"externalId", "is required: with no legalNumber and no key of your own, nothing else can tell a repeat from a new operation"}
-		}
-		w.Key = id.key(c.company, w.revision)
-		for earlier := range w.revision {
-			w.Supersedes = append(w.Supersedes, id.key(c.company, earlier))
-		}
+	req := idem.Request{Method: http.MethodPost, Path: path, Body: body, Key: o.OwnKey, Journaled: !id.guarded()}
+	if o.HasOwnKey {
+		return rest.Write{Request: req, HasOwnKey: true}, nil
 	}
-	return w, nil
+	if id.externalID == "" && !id.guarded() {
+		return rest.Write{}, check.Invalid("externalId", "is required: with no legalNumber and no key of your own, nothing else can tell a repeat from a new operation")
+	}
+	req.Key = id.key(c.company, o.Revision)
+	for earlier := range o.Revision {
+		req.Supersedes = append(req.Supersedes, id.key(c.company, earlier))
+	}
+	return rest.Write{Request: req}, nil
 }
 
-// newChange gives a write a random key, kept across its attempts. Under a derived
-// key, the third step of PAID, EXPIRED, PAID would be a silent replay of the first.
-func newChange(method, path string, body []byte, opts []CallOption) (w write, err error) {
-	if w.callOptions, err = readOptions(opts); err != nil {
-		return w, err
+// requireJournal refuses a write that nothing else could keep from happening twice.
+func (c *Client) requireJournal(what string) error {
+	if c.api.Sender.HasJournal() {
+		return nil
 	}
-	if w.revision != 0 {
-		return w, &ValidationError{"revision", "applies only to a create with a derived key; this call has a new key each time"}
+	return fmt.Errorf("maxpay: %s %w", what, ErrJournalRequired)
+}
+
+// asReplay is Create's answer for a look-up's result: what the server would say if
+// it still remembered the key. details compares the members that Ensure lets differ.
+func asReplay[T any](ctx context.Context, r *rest.Resource[T], w rest.Write, result lookup.Result[T], compare, details func(*T) []Difference) (*T, error) {
+	if result.Posted {
+		return result.Record, nil
 	}
-	w.Request = idem.Request{Method: method, Path: path, Body: body, Key: w.key}
-	if !w.hasKey {
-		w.Key = uuid.NewString()
+	diffs := diff.Content(compare(result.Record))
+	if !result.Created {
+		diffs = append(diffs, details(result.Record)...)
 	}
-	return w, nil
+	if len(diffs) == 0 {
+		return result.Record, nil
+	}
+
+	id := r.ID(result.Record)
+	reuse := &IdempotencyKeyReuseError{ExistingResourceID: id, APIError: &APIError{
+		StatusCode: http.StatusConflict, Code: keyReuseCode,
+		Detail: fmt.Sprintf("a look-up found it as record %d, whose %s", id, diffs[0]),
+	}}
+	entry, err := r.Sender.Recall(ctx, w.Key)
+	if err == nil && entry.State == idem.Done && !w.Matches(entry) {
+		return nil, fmt.Errorf("%w: %w", reuse, ErrBodyChanged)
+	}
+	return nil, reuse
 }

@@ -1,16 +1,19 @@
 package maxpay
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 
 	"github.com/google/uuid"
+
+	"github.com/maxpaygo/maxpay-go/internal/check"
+	"github.com/maxpaygo/maxpay-go/internal/rest"
 )
 
 // The key format is stored: a re-run under any later release must send the same
 // key. A tilde in an identifier is escaped, so each mark below can only be ours.
 const (
-	maxKeyLength = 255
 	businessMark = "~k="
 	revisionMark = "~r="
 	digestMark   = "~h="
@@ -27,11 +30,11 @@ var keyNamespace = uuid.MustParse("6f0f4d5e-7b0a-5c61-9d3e-2a1c8e5b7f42")
 func Key(company, resource, externalID string) (string, error) {
 	switch {
 	case company == "":
-		return "", required("company")
+		return "", check.Invalid("company", "is required")
 	case resource == "" || strings.Contains(resource, "-"):
-		return "", &ValidationError{"resource", "must be a word with no hyphen"}
+		return "", check.Invalid("resource", "must be a word with no hyphen")
 	case externalID == "":
-		return "", required("externalId")
+		return "", check.Invalid("externalId", "is required")
 	}
 	return identity{resource: resource, externalID: externalID}.key(company, 0), nil
 }
@@ -48,43 +51,38 @@ type identity struct {
 func (id identity) guarded() bool { return id.businessKey[0] != "" }
 
 func (id identity) key(company string, revision int) string {
-	key := append(make([]byte, 0, 128), "erp-"...)
-	key = append(appendEscaped(key, company), '-')
-	key = append(appendEscaped(key, id.resource), '-')
-	key = appendEscaped(key, id.externalID)
+	key := "erp-" + escape(company) + "-" + escape(id.resource) + "-" + escape(id.externalID)
 	if id.externalID == "" {
 		parts := id.businessKey[:]
 		for len(parts) > 0 && parts[len(parts)-1] == "" {
 			parts = parts[:len(parts)-1]
 		}
 		for _, part := range parts {
-			key = appendEscaped(append(key, businessMark...), part)
+			key += businessMark + escape(part)
 		}
 	}
 	if revision > 0 {
-		key = strconv.AppendInt(append(key, revisionMark...), int64(revision), 10)
+		key += revisionMark + strconv.Itoa(revision)
 	}
-	return shorten(string(key))
+	return shorten(key)
 }
 
 func shorten(key string) string {
-	if len(key) <= maxKeyLength {
+	if len(key) <= rest.MaxKeyLength {
 		return key
 	}
 	digest := digestMark + uuid.NewSHA1(keyNamespace, []byte(key)).String()
-	return key[:maxKeyLength-len(digest)] + digest
+	return key[:rest.MaxKeyLength-len(digest)] + digest
 }
 
-func appendEscaped(key []byte, s string) []byte {
-	const hex = "0123456789ABCDEF"
-	for i := range len(s) {
-		if b := s[i]; visibleASCII(rune(b)) && b != '%' && b != '~' {
-			key = append(key, b)
+func escape(s string) string {
+	var escaped strings.Builder
+	for _, b := range []byte(s) {
+		if check.IsVisibleASCII(rune(b)) && b != '%' && b != '~' {
+			escaped.WriteByte(b)
 		} else {
-			key = append(key, '%', hex[b>>4], hex[b&15])
+			fmt.Fprintf(&escaped, "%%%02X", b)
 		}
 	}
-	return key
+	return escaped.String()
 }
-
-func visibleASCII(r rune) bool { return r > ' ' && r <= '~' }

@@ -1,6 +1,10 @@
 package maxpay
 
-import "time"
+import (
+	"time"
+
+	"github.com/maxpaygo/maxpay-go/internal/wire"
+)
 
 // MovementType is a movement's direction.
 type MovementType string
@@ -72,12 +76,12 @@ type MovementFilter struct {
 	Sort string
 }
 
-func (f MovementFilter) query() query {
-	return query{
-		"fromDate": formatTime(f.FromDate), "toDate": formatTime(f.ToDate),
+func (f MovementFilter) query() wire.Query {
+	return wire.Query{
+		"fromDate": wire.Time(f.FromDate), "toDate": wire.Time(f.ToDate),
 		"movementType": string(f.Type), "operationType": string(f.Operation),
-		"minAmount": formatAmount(f.MinAmount), "maxAmount": formatAmount(f.MaxAmount),
-		"counterPartyTaxId": f.CounterPartyTaxID, "linkedReceivableId": formatID(f.LinkedReceivableID),
-		"unsettledOnly": when(f.UnsettledOnly, "true"), "sort": f.Sort,
+		"minAmount": wire.If(!f.MinAmount.IsZero(), f.MinAmount.String()), "maxAmount": wire.If(!f.MaxAmount.IsZero(), f.MaxAmount.String()),
+		"counterPartyTaxId": f.CounterPartyTaxID, "linkedReceivableId": wire.ID(f.LinkedReceivableID),
+		"unsettledOnly": wire.If(f.UnsettledOnly, "true"), "sort": f.Sort,
 	}
 }

@@ -12,7 +12,10 @@ import (
 	"strings"
 
 	"github.com/maxpaygo/maxpay-go/idem"
+	"github.com/maxpaygo/maxpay-go/internal/check"
 	"github.com/maxpaygo/maxpay-go/internal/lookup"
+	"github.com/maxpaygo/maxpay-go/internal/rest"
+	"github.com/maxpaygo/maxpay-go/internal/wire"
 )
 
 // Response is a 2xx reply to [Client.Do].
@@ -35,24 +38,25 @@ var unguardedPaths = []string{"/transfers", "/receivables", "/receivables/batche
 // re-run, pass [WithIdempotencyKey] with a [Key]; the journal then records it too.
 // A transfer or a receivable with no legal number needs both, and is not resent after a 5xx.
 func (c *Client) Do(ctx context.Context, method, endpoint string, q url.Values, body json.RawMessage, opts ...CallOption) (*Response, error) {
-	w, err := newChange(method, endpoint, body, opts)
+	w, err := rest.NewChange(method, endpoint, body, opts)
 	writes := []string{http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete}
-	if err = cmp.Or(err, checkRaw(body),
-		check(idem.CleanPath(endpoint) && !strings.HasPrefix(endpoint, "/v1/"), "endpoint", `must be the path that follows /v1, such as "/batches/7", with no query`),
-		check(method == http.MethodGet || slices.Contains(writes, method), "method", "must be GET, POST, PUT, PATCH or DELETE"),
-		check(w.hasKey || method != http.MethodPost || !slices.Contains(unguardedPaths, path.Clean(endpoint)),
+	err = cmp.Or(err,
+		check.That(idem.CleanPath(endpoint) && !strings.HasPrefix(endpoint, "/v1/"), "endpoint", `must be the path that follows /v1, such as "/batches/7", with no query`),
+		check.That(method == http.MethodGet || slices.Contains(writes, method), "method", "must be GET, POST, PUT, PATCH or DELETE"),
+		check.That(w.HasOwnKey || method != http.MethodPost || !slices.Contains(unguardedPaths, path.Clean(endpoint)),
 			"Idempotency-Key", "is required for a transfer or a receivable: pass WithIdempotencyKey"),
-	); err != nil {
+	)
+	if err != nil {
 		return nil, err
 	}
 	w.Query = q.Encode()
 	if method == http.MethodGet {
 		w.Key = ""
 	}
-	holdsSecret := strings.HasPrefix(endpoint, c.Webhooks.col.path) || strings.HasPrefix(endpoint, "/auth")
-	w.Journaled = w.hasKey && method == http.MethodPost && !holdsSecret
+	holdsSecret := strings.HasPrefix(endpoint, c.Webhooks.res.Path) || strings.HasPrefix(endpoint, "/auth")
+	w.Journaled = w.HasOwnKey && method == http.MethodPost && !holdsSecret
 	var sent namesOfRecord
-	_ = decode(body, &sent) // any other shape has no name
+	_ = wire.Decode(body, &sent) // any other shape has no name
 	unguarded := method == http.MethodPost && slices.Contains(unguardedPaths, path.Clean(endpoint)) && !sent.allHaveLegalNumbers()
 	if unguarded {
 		if err := c.requireJournal("a POST to " + endpoint + " with no legalNumber"); err != nil {
@@ -64,14 +68,14 @@ func (c *Client) Do(ctx context.Context, method, endpoint string, q url.Values, 
 		if method == http.MethodGet { // it may be a file
 			return nil
 		}
-		return checkJSON(resp.Body)
+		return wire.CheckJSON(resp.Body)
 	}
-	resp, err := c.sender.Send(ctx, w.Request)
+	resp, err := c.api.Sender.Send(ctx, w.Request)
 	if err != nil {
 		return nil, err
 	}
 	if resp.Journaled && sent.ExternalID != "" && slices.Contains(unguardedPaths, path.Clean(endpoint)) {
-		if err := c.checkEarlier(ctx, &w, resp.Body, sent.ExternalID); err != nil {
+		if err := c.checkEarlier(ctx, w, resp.Body, sent.ExternalID); err != nil {
 			return nil, err
 		}
 	}
@@ -94,44 +98,18 @@ func (n namesOfRecord) allHaveLegalNumbers() bool {
 }
 
 // checkEarlier makes sure that a result from the journal is this company's record.
-func (c *Client) checkEarlier(ctx context.Context, w *write, result []byte, externalID string) error {
+func (c *Client) checkEarlier(ctx context.Context, w rest.Write, result []byte, externalID string) error {
 	var earlier, stored namesOfRecord
-	_ = decode(result, &earlier) // with no id, the read below finds nothing
-	reply, err := c.raw(ctx, idem.Request{Method: http.MethodGet, Path: path.Join(w.Path, strconv.FormatInt(earlier.ID, 10))})
+	_ = wire.Decode(result, &earlier) // with no id, the read below finds nothing
+	reply, err := c.api.GetRaw(ctx, path.Join(w.Path, strconv.FormatInt(earlier.ID, 10)))
 	if err == nil {
-		err = decode(reply, &stored)
+		err = wire.Decode(reply, &stored)
 	}
 	switch {
-	case isAbsent(err), err == nil && !matches(stored.ExternalID, externalID):
-		return unconfirmed(w, lookup.ForeignRecordError(earlier.ID))
+	case rest.IsAbsent(err), err == nil && !wire.Passes(stored.ExternalID, externalID):
+		return w.Unknown(lookup.ForeignRecordError(earlier.ID))
 	case err != nil:
-		return unconfirmed(w, err)
+		return w.Unknown(err)
 	}
 	return nil
-}
-
-func checkRaw(body []byte) error { return check(checkJSON(body) == nil, "body", "is not valid JSON") }
-
-// Me is GET /me. Its shape is not documented.
-func (c *Client) Me(ctx context.Context) (json.RawMessage, error) {
-	return c.raw(ctx, idem.Request{Method: http.MethodGet, Path: "/me"})
-}
-
-// raw returns a reply whose shape is not documented. It may be empty.
-func (c *Client) raw(ctx context.Context, req idem.Request) (json.RawMessage, error) {
-	req.Decode = func(resp *idem.Response) error { return checkJSON(resp.Body) }
-	resp, err := c.sender.Send(ctx, req)
-	if err != nil {
-		return nil, err
-	}
-	return resp.Body, nil
-}
-
-// postRaw is a POST whose body and reply are both undocumented.
-func (c *Client) postRaw(ctx context.Context, endpoint string, body json.RawMessage, opts []CallOption) (json.RawMessage, error) {
-	w, err := newChange(http.MethodPost, endpoint, body, opts)
-	if err = cmp.Or(err, checkRaw(body)); err != nil {
-		return nil, err
-	}
-	return c.raw(ctx, w.Request)
 }

@@ -3,16 +3,46 @@ package maxpay
 import (
 	"cmp"
 	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
 	"iter"
+	"maps"
 	"net/http"
 	"net/url"
+	"slices"
+	"strings"
 	"time"
+
+	jsonv2 "github.com/go-json-experiment/json"
+
+	"github.com/maxpaygo/maxpay-go/internal/check"
+	"github.com/maxpaygo/maxpay-go/internal/diff"
+	"github.com/maxpaygo/maxpay-go/internal/lenient"
+	"github.com/maxpaygo/maxpay-go/internal/lookup"
+	"github.com/maxpaygo/maxpay-go/internal/paging"
+	"github.com/maxpaygo/maxpay-go/internal/rest"
+	"github.com/maxpaygo/maxpay-go/internal/samedoc"
+	"github.com/maxpaygo/maxpay-go/internal/wire"
 )
 
 // ReceivableService is /receivables: invoices, debts and the notes that reduce them.
 type ReceivableService struct {
-	col    collection[Receivable, *Receivable]
-	search receivableSearch
+	c         *Client
+	res       *rest.Resource[Receivable]
+	documents *lookup.Documents[Receivable]
+}
+
+func newReceivableService(c *Client) *ReceivableService {
+	res := newResource[Receivable](c, "/receivables")
+	documents := lookup.NewDocuments(lookup.DocumentSource[Receivable]{
+		Sender: res.Sender, List: res.Paged(nil), Get: res.GetIfThere,
+		Document: (*Receivable).document, IsVoid: (*Receivable).isDisabled, HaveOneBuyer: c.Accounts.haveOneBuyer,
+		RecordKey: func(id int64) string { // a stored format
+			return identity{resource: "record", businessKey: [3]string{wire.ID(id)}}.key(c.company, 0)
+		},
+	})
+	return &ReceivableService{c, res, documents}
 }
 
 // ReceivableType says what a receivable is, and so whether it adds to the debt or subtracts from it.
@@ -87,6 +117,14 @@ type Receivable struct {
 
 func (r *Receivable) recordID() int64    { return r.ID }
 func (r *Receivable) created() time.Time { return r.CreationDate }
+func (r *Receivable) isDisabled() bool   { return r.Status == ReceivableDisabled }
+
+func (r *Receivable) document() samedoc.Document {
+	return samedoc.Document{
+		AccountID: r.AccountID, Type: string(r.Type), LegalNumber: r.LegalNumber, ExternalID: r.ExternalID,
+		Cents: r.Amount.Cents(), IssueDate: r.IssueDate.String(),
+	}
+}
 
 // InvoiceData is a document's fiscal data.
 type InvoiceData struct {
@@ -133,15 +171,15 @@ type ReceivableParams struct {
 
 func (p *ReceivableParams) normalize() error {
 	return cmp.Or(
-		checkID("receivableAccountId", p.AccountID),
-		check(p.Type.Sign() != 0, "receivableType", "is required, and must be one of the documented types"),
-		checkAmount(p.Amount),
-		normalizeCurrency(&p.Currency),
-		check(p.LegalNumber == "" || !blank(p.LegalNumber), "legalNumber", "must not be only spaces"),
-		check(p.ParentID != 0 || p.Type.Sign() > 0, "parentReceivableId", "is required for a type that subtracts"),
-		checkOptionalID("parentReceivableId", p.ParentID),
-		checkOptionalID("clientId", p.ClientID), checkOptionalID("associateId", p.AssociateID),
-		check(p.AttachmentURI == "" || absoluteURL(p.AttachmentURI), "attachmentUri", "must be an absolute URL"),
+		check.ID("receivableAccountId", p.AccountID),
+		check.That(p.Type.Sign() != 0, "receivableType", "is required, and must be one of the documented types"),
+		check.Amount(p.Amount.cents),
+		check.Currency(&p.Currency),
+		check.That(p.LegalNumber == "" || !check.IsBlank(p.LegalNumber), "legalNumber", "must not be only spaces"),
+		check.That(p.ParentID != 0 || p.Type.Sign() > 0, "parentReceivableId", "is required for a type that subtracts"),
+		check.OptionalID("parentReceivableId", p.ParentID),
+		check.OptionalID("clientId", p.ClientID), check.OptionalID("associateId", p.AssociateID),
+		check.That(p.AttachmentURI == "" || absoluteURL(p.AttachmentURI), "attachmentUri", "must be an absolute URL"),
 	)
 }
 
@@ -150,32 +188,40 @@ func (p *ReceivableParams) encode() ([]byte, error) {
 	if err := p.normalize(); err != nil {
 		return nil, err
 	}
-	b := newBody()
-	b.text("externalId", p.ExternalID)
-	b.id("receivableAccountId", p.AccountID)
-	b.text("receivableType", string(p.Type))
-	b.amount("amount", p.Amount)
-	b.text("currencyCode", p.Currency)
-	b.text("legalNumber", p.LegalNumber)
-	b.id("parentReceivableId", p.ParentID)
-	b.id("clientId", p.ClientID)
-	b.id("associateId", p.AssociateID)
-	b.text("description", p.Description)
-	b.text("externalRoutingCode", p.ExternalRoutingCode)
-	b.date("issueDate", p.IssueDate)
-	b.date("dueDate", p.DueDate)
-	b.date("receivableDate", p.ReceivableDate)
-	b.text("attachmentUri", p.AttachmentURI)
-	b.object("invoiceData", func() {
-		b.text("version", p.InvoiceData.Version)
-		b.text("pointOfSale", p.InvoiceData.PointOfSale)
-		b.text("quote", p.InvoiceData.Quote)
-		b.text("rawDocumentType", p.InvoiceData.RawDocumentType)
-		b.text("recipientDocumentType", p.InvoiceData.RecipientDocumentType)
-		b.text("authCodeType", p.InvoiceData.AuthCodeType)
-		b.text("authCode", p.InvoiceData.AuthCode)
-	})
-	return b.end()
+	var invoiceData wire.Body
+	invoiceData.Text("version", p.InvoiceData.Version)
+	invoiceData.Text("pointOfSale", p.InvoiceData.PointOfSale)
+	invoiceData.Text("quote", p.InvoiceData.Quote)
+	invoiceData.Text("rawDocumentType", p.InvoiceData.RawDocumentType)
+	invoiceData.Text("recipientDocumentType", p.InvoiceData.RecipientDocumentType)
+	invoiceData.Text("authCodeType", p.InvoiceData.AuthCodeType)
+	invoiceData.Text("authCode", p.InvoiceData.AuthCode)
+
+	var b wire.Body
+	b.Text("externalId", p.ExternalID)
+	b.ID("receivableAccountId", p.AccountID)
+	b.Text("receivableType", string(p.Type))
+	b.Raw("amount", p.Amount.String())
+	b.Text("currencyCode", p.Currency)
+	b.Text("legalNumber", p.LegalNumber)
+	b.ID("parentReceivableId", p.ParentID)
+	b.ID("clientId", p.ClientID)
+	b.ID("associateId", p.AssociateID)
+	b.Text("description", p.Description)
+	b.Text("externalRoutingCode", p.ExternalRoutingCode)
+	b.Text("issueDate", p.IssueDate.String())
+	b.Text("dueDate", p.DueDate.String())
+	b.Text("receivableDate", p.ReceivableDate.String())
+	b.Text("attachmentUri", p.AttachmentURI)
+	b.Object("invoiceData", invoiceData)
+	return b.Bytes()
+}
+
+func (p *ReceivableParams) document() samedoc.Document {
+	return samedoc.Document{
+		AccountID: p.AccountID, Type: string(p.Type), LegalNumber: p.LegalNumber, ExternalID: p.ExternalID,
+		Cents: p.Amount.Cents(), IssueDate: p.IssueDate.String(),
+	}
 }
 
 func absoluteURL(s string) bool {
@@ -183,15 +229,15 @@ func absoluteURL(s string) bool {
 	return err == nil && u.IsAbs()
 }
 
-func (s *ReceivableService) prepare(ctx context.Context, p *ReceivableParams, opts []CallOption) (write, error) {
+func (s *ReceivableService) prepare(ctx context.Context, p *ReceivableParams, opts []CallOption) (rest.Write, error) {
 	body, err := p.encode()
 	if err != nil {
-		return write{}, err
+		return rest.Write{}, err
 	}
-	w, err := s.col.c.newCreate(s.col.path, body, identity{resourceWords[p.Type], p.ExternalID, [3]string{p.LegalNumber}}, opts)
+	w, err := s.c.newCreate(s.res.Path, body, identity{resourceWords[p.Type], p.ExternalID, [3]string{p.LegalNumber}}, opts)
 	if err == nil && !w.Journaled && p.ExternalID != "" {
 		// A legal number guards nothing that was sent before the document had one.
-		w.Journaled, err = s.col.c.sender.Remembers(ctx, &w.Request)
+		w.Journaled, err = s.res.Sender.Remembers(ctx, &w.Request)
 	}
 	return w, err
 }
@@ -204,29 +250,32 @@ func (s *ReceivableService) prepare(ctx context.Context, p *ReceivableParams, op
 // old, and an [*IdempotencyKeyReuseError] for one that differs.
 func (s *ReceivableService) Create(ctx context.Context, p ReceivableParams, opts ...CallOption) (*Receivable, error) {
 	w, err := s.prepare(ctx, &p, opts)
-	if err != nil || !w.Journaled {
-		return s.col.create(ctx, &w, err)
-	}
-	result, err := s.once(ctx, &w, &p)
 	if err != nil {
 		return nil, err
 	}
-	return s.col.createdOnce(ctx, &w, result, p.Compare, p.compareDetails)
+	if !w.Journaled {
+		return s.res.Create(ctx, w)
+	}
+	result, err := s.once(ctx, w, &p)
+	if err != nil {
+		return nil, err
+	}
+	return asReplay(ctx, s.res, w, result, p.Compare, p.compareDetails)
 }
 
 // Get is GET /receivables/{id}.
 func (s *ReceivableService) Get(ctx context.Context, id int64) (*Receivable, error) {
-	return s.col.get(ctx, id, nil)
+	return s.res.Get(ctx, id, nil)
 }
 
 // SetStatus is PATCH /receivables/{id}/status.
 func (s *ReceivableService) SetStatus(ctx context.Context, id int64, status ReceivableStatus, opts ...CallOption) (*Receivable, error) {
-	return update(ctx, &s.col, http.MethodPatch, id, "/status", &statusBody[ReceivableStatus]{status}, checkText("status", string(status)), opts)
+	return s.res.SetStatus(ctx, http.MethodPatch, id, string(status), opts)
 }
 
 // Disable is DELETE /receivables/{id}. The receivable is kept, as DISABLED.
 func (s *ReceivableService) Disable(ctx context.Context, id int64, opts ...CallOption) error {
-	return s.col.delete(ctx, id, opts)
+	return s.res.Delete(ctx, id, opts)
 }
 
 // ReceivableFilter narrows a list of receivables.
@@ -239,19 +288,19 @@ type ReceivableFilter struct {
 	FromDueDate, ToDueDate     Date
 }
 
-func (f ReceivableFilter) query() query {
-	return query{
-		"receivableAccountId": formatID(f.AccountID), "clientId": formatID(f.ClientID),
-		"parentReceivableId": formatID(f.ParentID), "status": string(f.Status),
-		"fromDate": formatTime(f.FromDate), "toDate": formatTime(f.ToDate),
+func (f ReceivableFilter) query() wire.Query {
+	return wire.Query{
+		"receivableAccountId": wire.ID(f.AccountID), "clientId": wire.ID(f.ClientID),
+		"parentReceivableId": wire.ID(f.ParentID), "status": string(f.Status),
+		"fromDate": wire.Time(f.FromDate), "toDate": wire.Time(f.ToDate),
 		"fromIssueDate": f.FromIssueDate.String(), "toIssueDate": f.ToIssueDate.String(),
 		"fromDueDate": f.FromDueDate.String(), "toDueDate": f.ToDueDate.String(),
 	}
 }
 
-func (s *ReceivableService) listing(f ReceivableFilter) listing[Receivable] {
-	return listing[Receivable]{path: s.col.path, query: f.query(), keep: func(r *Receivable) bool {
-		return matches(f.AccountID, r.AccountID) && matches(f.ParentID, r.ParentID) && matches(f.Status, r.Status)
+func (f ReceivableFilter) forList() rest.Filter[Receivable] {
+	return rest.Filter[Receivable]{Query: f.query(), Keep: func(r *Receivable) bool {
+		return wire.Passes(f.AccountID, r.AccountID) && wire.Passes(f.ParentID, r.ParentID) && wire.Passes(f.Status, r.Status)
 	}}
 }
 
@@ -262,10 +311,308 @@ func (s *ReceivableService) listing(f ReceivableFilter) listing[Receivable] {
 // then come out of order and may include new ones. An error is the last thing
 // it yields: [ErrListIncomplete] if the rows never add up to the server's count.
 func (s *ReceivableService) List(ctx context.Context, f ReceivableFilter) iter.Seq2[*Receivable, error] {
-	return list(ctx, s.col.c, s.listing(f))
+	return s.res.List(ctx, f.forList())
 }
 
 // Count is the length of [ReceivableService.List], for one small request.
 func (s *ReceivableService) Count(ctx context.Context, f ReceivableFilter) (int, error) {
-	return count(ctx, s.col.c, s.listing(f))
+	return s.res.Count(ctx, f.forList())
+}
+
+// provisioningPatience is how long Ensure waits for an account's CVU, as a
+// server may refuse receivables until then.
+const provisioningPatience = 30 * time.Second
+
+// Compare returns the fields on which r is not the receivable that p describes:
+// account, type, amount, currency, legal number in any spelling if p has one,
+// external id if both have one, parent, and the status if r was cancelled. Dates
+// and descriptions do not count.
+func (p *ReceivableParams) Compare(r *Receivable) []Difference {
+	diffs := slices.Concat(
+		diff.Field("receivableAccountId", r.AccountID, p.AccountID),
+		diff.Field("receivableType", r.Type, p.Type),
+		diff.Field("amount", r.Amount, p.Amount),
+		diff.Field("currencyCode", r.Currency, cmp.Or(p.Currency, check.DefaultCurrency)),
+	)
+	if p.numberDiffers(r) {
+		diffs = append(diffs, diff.Field("legalNumber", r.LegalNumber, p.LegalNumber)...)
+	}
+	if r.ExternalID != "" {
+		diffs = append(diffs, diff.IfGiven("externalId", strings.TrimSpace(r.ExternalID), strings.TrimSpace(p.ExternalID))...)
+	}
+	return slices.Concat(diffs, diff.Field("parentReceivableId", r.ParentID, p.ParentID), diff.Void(r.isDisabled(), r.Status))
+}
+
+func (p *ReceivableParams) numberDiffers(r *Receivable) bool {
+	if p.LegalNumber == r.LegalNumber {
+		return false
+	}
+	l := samedoc.Compare(p.document(), r.document(), true)
+	if p.LegalNumber == "" {
+		return l == samedoc.UnclearSeries
+	}
+	return r.LegalNumber == "" || l < samedoc.OtherAmount
+}
+
+// compareDetails is for Create, to which a repeat with another text or date is another body.
+func (p *ReceivableParams) compareDetails(r *Receivable) []Difference {
+	return slices.Concat(
+		diff.IfGiven("description", r.Description, p.Description),
+		diff.IfGiven("issueDate", r.IssueDate, p.IssueDate),
+		diff.IfGiven("dueDate", r.DueDate, p.DueDate),
+	)
+}
+
+// Ensure returns the receivable that p describes, and creates it if it is not
+// stored. It is safe to repeat for ever, and it needs LegalNumber or ExternalID.
+//
+// It lists first, so it finds the document by either name and in any spelling,
+// whoever stored it. A record that differs by [ReceivableParams.Compare] is a
+// [*MismatchError], and two live records are a [*DuplicateError]. Give IssueDate
+// if you can: without it, a client's first call reads the company's whole list.
+func (s *ReceivableService) Ensure(ctx context.Context, p ReceivableParams, opts ...CallOption) (receivable *Receivable, created bool, err error) {
+	w, err := s.prepare(ctx, &p, opts)
+	if err != nil {
+		return nil, false, err
+	}
+	if p.ExternalID == "" && p.LegalNumber == "" {
+		return nil, false, check.Invalid("externalId", "or legalNumber is required, to look the receivable up by")
+	}
+	result, err := s.once(ctx, w, &p)
+	if _, taken := legalNumberHolder(err); taken && w.Journaled {
+		holder, _ := s.findHolder(ctx, &p) // without it, the 409 is the answer
+		if holder != nil {
+			result, err = lookup.Result[Receivable]{Record: holder}, nil
+		}
+	}
+	if err != nil {
+		return nil, false, err
+	}
+	return s.res.VerifyResult(result, p.Compare)
+}
+
+// once returns p's record, and stores it if there is none.
+func (s *ReceivableService) once(ctx context.Context, w rest.Write, p *ReceivableParams) (lookup.Result[Receivable], error) {
+	if p.ExternalID == "" && p.LegalNumber == "" && !s.res.Sender.HasJournal() {
+		return lookup.Result[Receivable]{}, s.c.requireJournal("a receivable with no ExternalID and no LegalNumber")
+	}
+	done := s.documents.Expect()
+	defer done()
+	op := s.res.Lookup(w, p.Compare, func(r *Receivable) bool { return s.documents.CanBe(p.document(), r) })
+	if p.ExternalID != "" || p.LegalNumber != "" {
+		op.Find = func(ctx context.Context, skip []int64) (lookup.Found[Receivable], error) { return s.find(ctx, p, skip) }
+	}
+
+	var result lookup.Result[Receivable]
+	var err error
+	if w.Journaled {
+		op.BeforeSend = func(ctx context.Context) error { return s.beforeUnguardedSend(ctx, w, p) }
+		op.AnyUnnamed = func() bool {
+			_, seen := s.documents.AnyUnnamed(string(p.Type))
+			return seen
+		}
+		result, err = op.Once(ctx)
+	} else {
+		result, err = op.OnceGuarded(ctx, func(ctx context.Context) (*Receivable, bool, error) { return s.sendNumbered(ctx, w, p) })
+	}
+	if err != nil || !result.Sent {
+		return result, err
+	}
+	s.documents.NoteStored(ctx, w.Key, result.Record)
+	// An upload may have stored the document under another name since the look-up.
+	return result, op.CheckAlone(ctx, result.Record)
+}
+
+// earlyUpload is how many days before its issue date a record that shows no such date is looked for.
+const earlyUpload = 10
+
+// find searches the lists where p's records can be. With no issue date they can be anywhere.
+func (s *ReceivableService) find(ctx context.Context, p *ReceivableParams, skip []int64) (lookup.Found[Receivable], error) {
+	if p.IssueDate.IsZero() {
+		return s.documents.Find(ctx, p.document(), nil, skip)
+	}
+	narrow := []paging.List[Receivable]{
+		s.res.Paged(ReceivableFilter{AccountID: p.AccountID}.query()),
+		s.res.Paged(ReceivableFilter{FromIssueDate: p.IssueDate, ToIssueDate: p.IssueDate}.query()),
+	}
+	if p.LegalNumber == "" {
+		recent := ReceivableFilter{FromDate: p.IssueDate.AddDays(-earlyUpload).Time(lenient.Argentina)}
+		narrow = append(narrow, s.res.PagedByExternalID(recent.query(), p.ExternalID))
+	}
+	return s.documents.Find(ctx, p.document(), narrow, skip)
+}
+
+func (s *ReceivableService) beforeUnguardedSend(ctx context.Context, w rest.Write, p *ReceivableParams) error {
+	id, anyUnnamed := s.documents.AnyUnnamed(string(p.Type))
+	if anyUnnamed && !s.res.Sender.HasJournal() {
+		return w.Unknown(fmt.Errorf("the server shows no externalId, so this may be an edit of record %d or of another; "+
+			"set Config.Journal, or give it a LegalNumber: %w", id, ErrUnsettled))
+	}
+	// A refusal could be stored under the key for a day, and no other key is safe here.
+	if !s.documents.HasRecords(p.AccountID) {
+		return s.awaitAccount(ctx, p.AccountID)
+	}
+	return nil
+}
+
+func (s *ReceivableService) sendNumbered(ctx context.Context, w rest.Write, p *ReceivableParams) (*Receivable, bool, error) {
+	return s.res.SendGuarded(ctx, w, rest.Guard[Receivable]{
+		Holder:       legalNumberHolder,
+		Find:         func(ctx context.Context) (*Receivable, error) { return s.findHolder(ctx, p) },
+		BeforeResend: func(ctx context.Context, failure error) (*Receivable, error) { return s.beforeResend(ctx, w, p, failure) },
+	})
+}
+
+func legalNumberHolder(err error) (id int64, taken bool) {
+	if e, ok := errors.AsType[*DuplicatedLegalNumberError](err); ok {
+		return e.ExistingResourceID, true
+	}
+	return 0, false
+}
+
+// beforeResend deals with what a resend under another key would not mend, or would make worse.
+func (s *ReceivableService) beforeResend(ctx context.Context, w rest.Write, p *ReceivableParams, failure error) (*Receivable, error) {
+	reuse, reused := errors.AsType[*IdempotencyKeyReuseError](failure)
+	status := rest.StatusOf(failure)
+	if !reused && (status == http.StatusConflict || status == http.StatusUnprocessableEntity) {
+		return nil, s.awaitAccount(ctx, p.AccountID)
+	}
+	if !reused || p.ExternalID == "" {
+		return nil, nil
+	}
+
+	// The key's first use may have stored this document under another legal number, or none.
+	if reuse.ExistingResourceID > 0 {
+		r, err := s.Get(ctx, reuse.ExistingResourceID)
+		if err != nil || r.isDisabled() {
+			return nil, err
+		}
+		return r, nil
+	}
+	byID := *p
+	byID.LegalNumber, byID.IssueDate = "", Date{}
+	found, err := s.find(ctx, &byID, nil)
+	for _, r := range found.Same {
+		if !r.isDisabled() {
+			return r, nil
+		}
+	}
+	if len(found.Unnamed) > 0 {
+		return nil, w.Unknown(fmt.Errorf("record %d shows no name, and may be this one: %w", found.Unnamed[0].ID, ErrUnsettled))
+	}
+	return nil, err
+}
+
+// awaitAccount gives an account time to become active. Whatever else is the
+// matter with it, the server's answer to the receivable will say.
+func (s *ReceivableService) awaitAccount(ctx context.Context, id int64) error {
+	bounded, cancel := context.WithTimeout(ctx, provisioningPatience)
+	defer cancel()
+	_, _ = s.c.Accounts.WaitUntilActive(bounded, id)
+	return ctx.Err()
+}
+
+// findHolder looks for p's legal number where it nearly always is, and then everywhere.
+func (s *ReceivableService) findHolder(ctx context.Context, p *ReceivableParams) (*Receivable, error) {
+	for _, issueDate := range []Date{p.IssueDate, {}} {
+		sought := *p
+		sought.IssueDate = issueDate
+		found, err := s.find(ctx, &sought, nil)
+		for _, r := range found.Same {
+			if r.LegalNumber == p.LegalNumber {
+				return r, nil
+			}
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return nil, nil
+}
+
+// FindByLegalNumber returns the receivable with exactly that legal number, or
+// [ErrNotFound]. The API documents no filter for it, so it reads the list: narrow that with f.
+func (s *ReceivableService) FindByLegalNumber(ctx context.Context, legalNumber string, f ReceivableFilter) (*Receivable, error) {
+	if err := check.Text("legalNumber", legalNumber); err != nil {
+		return nil, err
+	}
+	passes := f.forList().Keep
+	rows := s.res.Paged(f.query()).Complete(ctx)
+	return orNotFound(rest.First(rows, func(r *Receivable) bool { return r.LegalNumber == legalNumber && passes(r) }))
+}
+
+// FindByExternalID returns the newest receivable of type t with that external
+// id, or [ErrNotFound]. It reads the list: narrow that with f. A server that
+// drops externalId finds nothing, so do not use it to decide on a create: use Ensure.
+func (s *ReceivableService) FindByExternalID(ctx context.Context, t ReceivableType, externalID string, f ReceivableFilter) (*Receivable, error) {
+	if err := cmp.Or(check.Text("receivableType", string(t)), check.That(externalID != "", "externalId", "is required")); err != nil {
+		return nil, err
+	}
+	rows := s.res.PagedByExternalID(f.query(), externalID).Complete(ctx)
+	return orNotFound(rest.First(rows, func(r *Receivable) bool { return r.Type == t && r.ExternalID == externalID }))
+}
+
+var receivableForm = rest.Form{
+	Names: []string{
+		"externalId", "receivableAccountId", "receivableType", "amount", "currencyCode", "legalNumber",
+		"parentReceivableId", "clientId", "associateId", "description", "externalRoutingCode",
+		"issueDate", "dueDate", "receivableDate", "attachmentUri", "invoiceData",
+	},
+	// The legal number keeps a document from being created again, a note needs its
+	// parent, and the server gives clientId and receivableDate a default.
+	Clearable: []string{
+		"externalId", "associateId", "description", "externalRoutingCode", "issueDate", "dueDate", "attachmentUri", "invoiceData",
+	},
+}
+
+// Update is PUT /receivables/{id}. changes is a JSON object with the members of
+// a create that are to change, such as {"dueDate":"2026-06-30"}. The others keep
+// their values. See [WithCleared] and [UpdateError].
+func (s *ReceivableService) Update(ctx context.Context, id int64, changes json.RawMessage, opts ...CallOption) (*Receivable, error) {
+	if len(changes) == 0 {
+		changes = json.RawMessage("{}")
+	}
+	if err := checkReceivableChanges(changes); err != nil {
+		return nil, err
+	}
+	change := func(r *Receivable) error { return jsonv2.Unmarshal(changes, r) }
+	return s.res.Edit(ctx, id, rest.Edit[Receivable]{Form: receivableForm, Change: change}, opts)
+}
+
+// checkReceivableChanges refuses a member that reading the record back could not confirm.
+func checkReceivableChanges(changes json.RawMessage) error {
+	var given wire.Members
+	if err := jsonv2.Unmarshal(changes, &given); err != nil || given == nil {
+		return check.Invalid("body", "must be a JSON object that names each member once")
+	}
+	names := slices.Sorted(maps.Keys(given))
+	for _, name := range names {
+		if !slices.Contains(receivableForm.Names, name) {
+			return check.Invalid(name, "is not a member of a receivable's create: use SetStatus for the status, or Client.Do to send a body as it is")
+		}
+	}
+
+	var r Receivable
+	if err := jsonv2.Unmarshal(changes, &r, jsonv2.RejectUnknownMembers(true)); err != nil {
+		place, _ := wire.ErrorPlace(err)
+		return check.Invalid(strings.Join(slices.Collect(place.Tokens()), "."), "is not valid: "+err.Error())
+	}
+	if given["amount"] != nil && r.Amount.Sign() <= 0 {
+		return check.Amount(r.Amount.cents)
+	}
+	set, err := wire.MembersOf(&r)
+	if err != nil {
+		return err
+	}
+	for _, name := range names {
+		if set[name] == nil {
+			return check.Invalid(name, "is empty: leave it out to keep its value, or pass WithCleared")
+		}
+	}
+	return cmp.Or(
+		check.OptionalID("receivableAccountId", r.AccountID), check.OptionalID("parentReceivableId", r.ParentID),
+		check.OptionalID("clientId", r.ClientID), check.OptionalID("associateId", r.AssociateID),
+		check.Currency(&r.Currency),
+		check.That(r.AttachmentURI == "" || absoluteURL(r.AttachmentURI), "attachmentUri", "must be an absolute URL"),
+	)
 }

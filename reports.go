@@ -11,10 +11,10 @@ type ReportService struct{ c *Client }
 
 // Movements is POST /reports/movements.
 func (s *ReportService) Movements(ctx context.Context, body json.RawMessage, opts ...CallOption) (json.RawMessage, error) {
-	return s.c.postRaw(ctx, "/reports/movements", body, opts)
+	return s.c.api.PostRaw(ctx, "/reports/movements", body, opts)
 }
 
 // Settlements is POST /reports/settlements.
 func (s *ReportService) Settlements(ctx context.Context, body json.RawMessage, opts ...CallOption) (json.RawMessage, error) {
-	return s.c.postRaw(ctx, "/reports/settlements", body, opts)
+	return s.c.api.PostRaw(ctx, "/reports/settlements", body, opts)
 }

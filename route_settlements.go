@@ -9,13 +9,15 @@ import (
 	"net/url"
 	"time"
 
-	"github.com/maxpaygo/maxpay-go/idem"
+	"github.com/maxpaygo/maxpay-go/internal/check"
 	"github.com/maxpaygo/maxpay-go/internal/lenient"
+	"github.com/maxpaygo/maxpay-go/internal/rest"
 )
 
 // RouteSettlementService is /route-settlements: the receivables of one delivery route.
 type RouteSettlementService struct {
-	col collection[RouteSettlement, *RouteSettlement]
+	c   *Client
+	res *rest.Resource[RouteSettlement]
 }
 
 // RouteSettlement sums up a route sheet. Its amounts have their signs.
@@ -49,23 +51,23 @@ type RouteSettlementParams struct {
 	AssociateID int64  `json:"associateId,omitzero"`
 }
 
-var routeForm = form{names: []string{"routeCode", "date", "associateId"}, clearable: []string{"associateId"}}
+var routeForm = rest.Form{Names: []string{"routeCode", "date", "associateId"}, Clearable: []string{"associateId"}}
 
 // Save is POST /route-settlements, which creates or updates the sheet of a route
 // and date. An empty Date is today, and an empty AssociateID keeps the sheet's
 // associate. Like any update, it has a random key. See [WithCleared] and [UpdateError].
 func (s *RouteSettlementService) Save(ctx context.Context, p RouteSettlementParams, opts ...CallOption) (*RouteSettlement, error) {
-	if err := cmp.Or(checkRouteCode(p.RouteCode), checkOptionalID("associateId", p.AssociateID)); err != nil {
+	if err := cmp.Or(checkRouteCode(p.RouteCode), check.OptionalID("associateId", p.AssociateID)); err != nil {
 		return nil, err
 	}
 	change := func(r *RouteSettlement) error {
 		r.RouteCode = p.RouteCode
-		setIfGiven(&r.Date, p.Date)
-		setIfGiven(&r.AssociateID, p.AssociateID)
+		rest.SetIfGiven(&r.Date, p.Date)
+		rest.SetIfGiven(&r.AssociateID, p.AssociateID)
 		return nil
 	}
-	e := edit[RouteSettlement, *RouteSettlement]{form: routeForm, change: change}
-	opts, err := e.prepare(opts)
+	e := rest.Edit[RouteSettlement]{Form: routeForm, Change: change}
+	opts, err := e.Prepare(opts)
 	if err != nil {
 		return nil, err
 	}
@@ -78,10 +80,13 @@ func (s *RouteSettlementService) Save(ctx context.Context, p RouteSettlementPara
 
 	// No endpoint reads a sheet by its id or date, so the reply serves as the read-back.
 	var saved *RouteSettlement
-	send := func(body []byte) (*write, error) {
-		w, err := newChange(http.MethodPost, s.col.path, body, opts)
-		saved, err = s.col.create(ctx, &w, err)
-		return &w, err
+	send := func(body []byte) (rest.Write, error) {
+		w, err := rest.NewChange(http.MethodPost, s.res.Path, body, opts)
+		if err != nil {
+			return w, err
+		}
+		saved, err = s.res.Create(ctx, w)
+		return w, err
 	}
 	read := func() (*RouteSettlement, error) {
 		if saved != nil {
@@ -89,18 +94,18 @@ func (s *RouteSettlementService) Save(ctx context.Context, p RouteSettlementPara
 		}
 		return s.findSheet(ctx, p)
 	}
-	return e.apply(stored, send, read)
+	return s.res.Apply(e, stored, send, read)
 }
 
 // findSheet returns the sheet that saving p would update, or [ErrNotFound].
 // A route has a sheet for each date, and Get shows only one of them. The list is
 // read for the others only if p has no associate: otherwise p leaves nothing to keep.
 func (s *RouteSettlementService) findSheet(ctx context.Context, p RouteSettlementParams) (*RouteSettlement, error) {
-	today := DateOf(s.col.c.sender.Now().In(lenient.Argentina))
+	today := DateOf(s.res.Sender.Now().In(lenient.Argentina))
 	date := cmp.Or(p.Date, today)
 	sheet, err := s.Get(ctx, p.RouteCode)
 	switch {
-	case statusOf(err) == http.StatusNotFound:
+	case rest.StatusOf(err) == http.StatusNotFound:
 		return nil, ErrNotFound
 	case err != nil:
 		return nil, err
@@ -122,7 +127,7 @@ func (s *RouteSettlementService) findSheet(ctx context.Context, p RouteSettlemen
 
 // List is GET /route-settlements.
 func (s *RouteSettlementService) List(ctx context.Context) iter.Seq2[*RouteSettlement, error] {
-	return list(ctx, s.col.c, listing[RouteSettlement]{path: s.col.path})
+	return s.res.List(ctx, rest.Filter[RouteSettlement]{})
 }
 
 // Get is GET /route-settlements/{routeCode}.
@@ -130,20 +135,19 @@ func (s *RouteSettlementService) Get(ctx context.Context, routeCode string) (*Ro
 	if err := checkRouteCode(routeCode); err != nil {
 		return nil, err
 	}
-	route, _, err := s.col.fetch(ctx, idem.Request{Method: http.MethodGet, Path: s.pathOf(routeCode)})
-	return route, err
+	return s.res.GetAt(ctx, s.pathOf(routeCode), nil)
 }
 
 // Receivables is GET /route-settlements/{routeCode}/receivables.
 func (s *RouteSettlementService) Receivables(ctx context.Context, routeCode string) iter.Seq2[*Receivable, error] {
-	return list(ctx, s.col.c, listing[Receivable]{path: s.pathOf(routeCode) + "/receivables", err: checkRouteCode(routeCode)})
+	return s.c.Receivables.res.ListAt(ctx, s.pathOf(routeCode)+"/receivables", rest.Filter[Receivable]{Err: checkRouteCode(routeCode)})
 }
 
 func (s *RouteSettlementService) pathOf(routeCode string) string {
-	return s.col.path + "/" + url.PathEscape(routeCode)
+	return s.res.Path + "/" + url.PathEscape(routeCode)
 }
 
 // checkRouteCode refuses the two codes that no escaping keeps from naming another path.
 func checkRouteCode(code string) error {
-	return cmp.Or(checkText("routeCode", code), check(code != "." && code != "..", "routeCode", "must not be only dots"))
+	return cmp.Or(check.Text("routeCode", code), check.That(code != "." && code != "..", "routeCode", "must not be only dots"))
 }

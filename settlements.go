@@ -5,11 +5,13 @@ import (
 	"encoding/json"
 	"iter"
 	"time"
+
+	"github.com/maxpaygo/maxpay-go/internal/rest"
 )
 
 // SettlementService is /settlements. They are read-only.
 type SettlementService struct {
-	col collection[Settlement, *Settlement]
+	res *rest.Resource[Settlement]
 }
 
 // SettlementStatus is a settlement's state.
@@ -74,15 +76,15 @@ type Fee struct {
 
 // List is GET /settlements.
 func (s *SettlementService) List(ctx context.Context) iter.Seq2[*Settlement, error] {
-	return list(ctx, s.col.c, listing[Settlement]{path: s.col.path})
+	return s.res.List(ctx, rest.Filter[Settlement]{})
 }
 
 // Get is GET /settlements/{id}.
 func (s *SettlementService) Get(ctx context.Context, id int64) (*Settlement, error) {
-	return s.col.get(ctx, id, nil)
+	return s.res.Get(ctx, id, nil)
 }
 
 // Items is GET /settlements/{id}/items. Its rows are not documented.
 func (s *SettlementService) Items(ctx context.Context, id int64) iter.Seq2[json.RawMessage, error] {
-	return s.col.listRaw(ctx, id, "/items")
+	return s.res.ListRaw(ctx, id, "/items")
 }

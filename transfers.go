@@ -7,30 +7,32 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"time"
 
+	"github.com/maxpaygo/maxpay-go/internal/check"
+	"github.com/maxpaygo/maxpay-go/internal/diff"
 	"github.com/maxpaygo/maxpay-go/internal/lenient"
 	"github.com/maxpaygo/maxpay-go/internal/lookup"
 	"github.com/maxpaygo/maxpay-go/internal/paging"
+	"github.com/maxpaygo/maxpay-go/internal/rest"
+	"github.com/maxpaygo/maxpay-go/internal/wire"
 )
 
 // TransferService is /transfers. A transfer moves real money and has no
 // business key, so a client with no [Config.Journal] refuses to make one.
 type TransferService struct {
-	col collection[Transfer, *Transfer]
+	c   *Client
+	res *rest.Resource[Transfer]
 	// index files the transfers by external id, and needs no summary of them.
-	index         *paging.Index[Transfer, struct{}, string]
-	refusesFilter atomic.Bool
+	index *paging.Index[Transfer, struct{}, string]
 }
 
 func newTransferService(c *Client) *TransferService {
-	s := &TransferService{}
-	s.col.c, s.col.path = c, "/transfers"
+	s := &TransferService{c: c, res: newResource[Transfer](c, "/transfers")}
 	s.index = paging.NewIndex(paging.Source[Transfer, struct{}, string]{
-		List:      pagedList[Transfer](c, s.col.path, nil),
+		List:      s.res.Paged(nil),
 		Summarize: func(t *Transfer) (struct{}, []string) { return struct{}{}, []string{t.ExternalID} },
-		Get:       s.col.getIfThere,
+		Get:       s.res.GetIfThere,
 	})
 	return s
 }
@@ -116,19 +118,19 @@ type TransferParams struct {
 func (p *TransferParams) normalize() error {
 	p.Type = cmp.Or(p.Type, OutgoingTransfer)
 	return cmp.Or(
-		check(p.Type == OutgoingTransfer || p.Type == InternalTransfer, "type", "must be OUTGOING_TRANSFER or INTERNAL_TRANSFER"),
-		checkID("sourceAccountId", p.SourceAccountID), checkAmount(p.Amount), normalizeCurrency(&p.Currency), p.checkRecipient(),
+		check.That(p.Type == OutgoingTransfer || p.Type == InternalTransfer, "type", "must be OUTGOING_TRANSFER or INTERNAL_TRANSFER"),
+		check.ID("sourceAccountId", p.SourceAccountID), check.Amount(p.Amount.cents), check.Currency(&p.Currency), p.checkRecipient(),
 	)
 }
 
 func (p *TransferParams) checkRecipient() error {
 	if p.ContactID != 0 || p.Destination == (Destination{}) {
 		return cmp.Or(
-			check((p.ContactID == 0) != (p.Destination == Destination{}), "destination", "or contactId is required, and only one of them"),
-			checkID("contactId", p.ContactID),
+			check.That((p.ContactID == 0) != (p.Destination == Destination{}), "destination", "or contactId is required, and only one of them"),
+			check.ID("contactId", p.ContactID),
 		)
 	}
-	return cmp.Or(checkBankAccount(p.Destination.CBUCVU, p.Destination.Alias), normalizeOptionalTaxID(&p.Destination.CounterParty.TaxID))
+	return cmp.Or(check.BankAccount(p.Destination.CBUCVU, p.Destination.Alias), check.OptionalTaxID(&p.Destination.CounterParty.TaxID))
 }
 
 // encode checks p, fills in its defaults and returns its body.
@@ -136,44 +138,43 @@ func (p *TransferParams) encode() ([]byte, error) {
 	if err := p.normalize(); err != nil {
 		return nil, err
 	}
-	b := newBody()
-	b.text("externalId", p.ExternalID)
-	b.text("type", string(p.Type))
-	b.id("sourceAccountId", p.SourceAccountID)
-	b.amount("amount", p.Amount)
-	b.text("currencyCode", p.Currency)
-	b.object("destination", func() {
-		b.text("cbuCvu", p.Destination.CBUCVU)
-		b.text("alias", p.Destination.Alias)
-		b.object("counterParty", func() {
-			b.text("name", p.Destination.CounterParty.Name)
-			b.text("taxId", p.Destination.CounterParty.TaxID)
-		})
-	})
-	b.id("contactId", p.ContactID)
-	b.text("description", p.Description)
-	b.date("scheduledDate", p.ScheduledDate)
-	return b.end()
+	var payee, destination wire.Body
+	payee.Text("name", p.Destination.CounterParty.Name)
+	payee.Text("taxId", p.Destination.CounterParty.TaxID)
+	destination.Text("cbuCvu", p.Destination.CBUCVU)
+	destination.Text("alias", p.Destination.Alias)
+	destination.Object("counterParty", payee)
+
+	var b wire.Body
+	b.Text("externalId", p.ExternalID)
+	b.Text("type", string(p.Type))
+	b.ID("sourceAccountId", p.SourceAccountID)
+	b.Raw("amount", p.Amount.String())
+	b.Text("currencyCode", p.Currency)
+	b.Object("destination", destination)
+	b.ID("contactId", p.ContactID)
+	b.Text("description", p.Description)
+	b.Text("scheduledDate", p.ScheduledDate.String())
+	return b.Bytes()
 }
 
 func (p *TransferParams) compare(t *Transfer) []Difference {
-	var d differences
-	differ(&d, "type", t.Type, p.Type)
-	differ(&d, "sourceAccountId", t.SourceAccountID, p.SourceAccountID)
-	differ(&d, "amount", t.Amount, p.Amount)
-	differ(&d, "currencyCode", t.Currency, p.Currency)
-	// The server fills in the other names of the recipient, so only the one that was given counts.
-	switch {
-	case p.ContactID != 0:
-		differ(&d, "contactId", t.ContactID, p.ContactID)
-	case p.Destination.CBUCVU != "":
-		differ(&d, "destination.cbuCvu", t.Destination.CBUCVU, p.Destination.CBUCVU)
-	case !strings.EqualFold(t.Destination.Alias, p.Destination.Alias):
-		differ(&d, "destination.alias", t.Destination.Alias, p.Destination.Alias)
+	alias := p.Destination.Alias
+	if check.IsBlank(alias) || strings.EqualFold(alias, t.Destination.Alias) {
+		alias = t.Destination.Alias
 	}
-	differ(&d, "scheduledDate", t.ifAfterCreation(t.ScheduledDate), t.ifAfterCreation(p.ScheduledDate))
-	d.void(t.Status.void(), string(t.Status))
-	return d
+	return slices.Concat(
+		diff.Field("type", t.Type, p.Type),
+		diff.Field("sourceAccountId", t.SourceAccountID, p.SourceAccountID),
+		diff.Field("amount", t.Amount, p.Amount),
+		diff.Field("currencyCode", t.Currency, p.Currency),
+		// The server fills in the other names of the recipient, so only the one that was given counts.
+		diff.IfGiven("contactId", t.ContactID, p.ContactID),
+		diff.IfGiven("destination.cbuCvu", t.Destination.CBUCVU, p.Destination.CBUCVU),
+		diff.Field("destination.alias", t.Destination.Alias, alias),
+		diff.Field("scheduledDate", t.ifAfterCreation(t.ScheduledDate), t.ifAfterCreation(p.ScheduledDate)),
+		diff.Void(t.Status.void(), t.Status),
+	)
 }
 
 // ifAfterCreation unsets a date that had come when t was made. It meant "now", as no date does.
@@ -186,18 +187,16 @@ func (t *Transfer) ifAfterCreation(date Date) Date {
 
 // compareDetails is for Create, to which a repeat with another text is another body.
 func (p *TransferParams) compareDetails(t *Transfer) []Difference {
-	var d differences
-	differ(&d, "description", t.Description, cmp.Or(p.Description, t.Description))
-	return d
+	return diff.IfGiven("description", t.Description, p.Description)
 }
 
-func (s *TransferService) prepare(p *TransferParams, opts []CallOption) (write, error) {
+func (s *TransferService) prepare(p *TransferParams, opts []CallOption) (rest.Write, error) {
 	body, err := p.encode()
 	if err != nil {
-		return write{}, err
+		return rest.Write{}, err
 	}
-	w, err := s.col.c.newCreate(s.col.path, body, identity{resource: "trf", externalID: p.ExternalID}, opts)
-	return w, cmp.Or(err, s.col.c.requireJournal("a transfer"))
+	w, err := s.c.newCreate(s.res.Path, body, identity{resource: "trf", externalID: p.ExternalID}, opts)
+	return w, cmp.Or(err, s.c.requireJournal("a transfer"))
 }
 
 // Ensure returns the transfer with p's ExternalID, and makes it only if the
@@ -213,13 +212,13 @@ func (s *TransferService) Ensure(ctx context.Context, p TransferParams, opts ...
 		return nil, false, err
 	}
 	if p.ExternalID == "" {
-		return nil, false, &ValidationError{"externalId", "is required, to look the transfer up by"}
+		return nil, false, check.Invalid("externalId", "is required, to look the transfer up by")
 	}
-	result, err := s.once(ctx, &w, &p)
+	result, err := s.once(ctx, w, &p)
 	if err != nil {
 		return nil, false, err
 	}
-	return ensured(result, p.compare)
+	return s.res.VerifyResult(result, p.compare)
 }
 
 // Create is POST /transfers, after the same look-up as [TransferService.Ensure].
@@ -230,17 +229,18 @@ func (s *TransferService) Create(ctx context.Context, p TransferParams, opts ...
 	if err != nil {
 		return nil, err
 	}
-	result, err := s.once(ctx, &w, &p)
+	result, err := s.once(ctx, w, &p)
 	if err != nil {
 		return nil, err
 	}
-	return s.col.createdOnce(ctx, &w, result, p.compare, p.compareDetails)
+	return asReplay(ctx, s.res, w, result, p.compare, p.compareDetails)
 }
 
 // once returns p's transfer, and makes it if there is none.
-func (s *TransferService) once(ctx context.Context, w *write, p *TransferParams) (lookup.Result[Transfer], error) {
-	defer s.index.Expect()()
-	op := s.col.unguarded(w, p.compare, func(t *Transfer) bool { return t.ExternalID == p.ExternalID })
+func (s *TransferService) once(ctx context.Context, w rest.Write, p *TransferParams) (lookup.Result[Transfer], error) {
+	done := s.index.Expect()
+	defer done()
+	op := s.res.Lookup(w, p.compare, func(t *Transfer) bool { return t.ExternalID == p.ExternalID })
 	if p.ExternalID != "" {
 		op.Find = func(ctx context.Context, skip []int64) (lookup.Found[Transfer], error) {
 			transfers, err := s.find(ctx, p.ExternalID, skip)
@@ -254,16 +254,17 @@ func (s *TransferService) find(ctx context.Context, externalID string, skip []in
 	return s.index.Find(ctx, paging.Search[Transfer, struct{}, string]{
 		Keys:    []string{externalID},
 		Matches: func(id int64, _ struct{}) bool { return !slices.Contains(skip, id) },
-		Narrow:  []paging.List[Transfer]{filteredByExternalID(&s.col, nil, externalID, &s.refusesFilter)},
+		Narrow:  []paging.List[Transfer]{s.res.PagedByExternalID(nil, externalID)},
 	})
 }
 
 // FindByExternalID returns the newest transfer with that external id, or [ErrNotFound]. It reads the list.
 func (s *TransferService) FindByExternalID(ctx context.Context, externalID string) (*Transfer, error) {
 	if externalID == "" {
-		return nil, required("externalId")
+		return nil, check.Invalid("externalId", "is required")
 	}
-	defer s.index.Expect()()
+	done := s.index.Expect()
+	defer done()
 	transfers, err := s.find(ctx, externalID, nil)
 	if len(transfers) == 0 {
 		return nil, cmp.Or(err, ErrNotFound)
@@ -273,15 +274,15 @@ func (s *TransferService) FindByExternalID(ctx context.Context, externalID strin
 
 // Get is GET /transfers/{id}.
 func (s *TransferService) Get(ctx context.Context, id int64) (*Transfer, error) {
-	return s.col.get(ctx, id, nil)
+	return s.res.Get(ctx, id, nil)
 }
 
 // List is GET /transfers.
 func (s *TransferService) List(ctx context.Context) iter.Seq2[*Transfer, error] {
-	return list(ctx, s.col.c, listing[Transfer]{path: s.col.path})
+	return s.res.List(ctx, rest.Filter[Transfer]{})
 }
 
 // Cancel is POST /transfers/{id}/cancellations.
 func (s *TransferService) Cancel(ctx context.Context, id int64, opts ...CallOption) (*Transfer, error) {
-	return s.col.change(ctx, http.MethodPost, id, "/cancellations", nil, opts)
+	return s.res.Change(ctx, http.MethodPost, id, "/cancellations", nil, opts)
 }

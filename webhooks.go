@@ -10,14 +10,23 @@ import (
 	"log/slog"
 	"net/http"
 	"net/url"
+	"slices"
+	"strings"
 	"time"
 
+	"github.com/google/uuid"
+
+	"github.com/maxpaygo/maxpay-go/internal/check"
+	"github.com/maxpaygo/maxpay-go/internal/diff"
 	"github.com/maxpaygo/maxpay-go/internal/loopback"
+	"github.com/maxpaygo/maxpay-go/internal/rest"
+	"github.com/maxpaygo/maxpay-go/internal/wire"
 )
 
 // WebhookService is /webhooks: where the server sends events. Package webhook receives them.
 type WebhookService struct {
-	col collection[Webhook, *Webhook]
+	c   *Client
+	res *rest.Resource[Webhook]
 }
 
 // WebhookStatus is an endpoint's state.
@@ -68,15 +77,15 @@ type WebhookParams struct {
 
 func (p *WebhookParams) checkURL() error {
 	u, err := url.Parse(p.URL)
-	return check(p.URL == "" || (err == nil && u.Host != "" && (u.Scheme == "https" || (u.Scheme == "http" && loopback.Host(u.Hostname())))),
+	return check.That(p.URL == "" || (err == nil && u.Host != "" && (u.Scheme == "https" || (u.Scheme == "http" && loopback.Host(u.Hostname())))),
 		"url", "must be an absolute https URL")
 }
 
-func (s *WebhookService) prepare(p *WebhookParams, opts []CallOption) (write, error) {
-	if err := cmp.Or(checkText("url", p.URL), p.checkURL(), check(len(p.Events) > 0, "events", "is required")); err != nil {
-		return write{}, err
+func (s *WebhookService) prepare(p *WebhookParams, opts []CallOption) (rest.Write, error) {
+	if err := cmp.Or(check.Text("url", p.URL), p.checkURL(), check.That(len(p.Events) > 0, "events", "is required")); err != nil {
+		return rest.Write{}, err
 	}
-	w, err := newPost(s.col.path, p, opts)
+	w, err := rest.NewPost(s.res.Path, p, opts)
 	w.Lookup = func(ctx context.Context, keyMayBeLost bool) ([]byte, error) {
 		if !keyMayBeLost {
 			return nil, nil // only a replay can bring the secret back
@@ -94,20 +103,23 @@ func (s *WebhookService) prepare(p *WebhookParams, opts []CallOption) (write, er
 // endpoint that was deleted since, or a secret that was rotated. In a script that is re-run, use Ensure.
 func (s *WebhookService) Create(ctx context.Context, p WebhookParams, opts ...CallOption) (*Webhook, error) {
 	w, err := s.prepare(&p, opts)
-	return s.col.create(ctx, &w, err)
+	if err != nil {
+		return nil, err
+	}
+	return s.res.Create(ctx, w)
 }
 
 // Get is GET /webhooks/{id}.
 func (s *WebhookService) Get(ctx context.Context, id int64) (*Webhook, error) {
-	return s.col.get(ctx, id, nil)
+	return s.res.Get(ctx, id, nil)
 }
 
 // List is GET /webhooks.
 func (s *WebhookService) List(ctx context.Context) iter.Seq2[*Webhook, error] {
-	return list(ctx, s.col.c, listing[Webhook]{path: s.col.path})
+	return s.res.List(ctx, rest.Filter[Webhook]{})
 }
 
-var webhookForm = form{names: []string{"url", "events"}}
+var webhookForm = rest.Form{Names: []string{"url", "events"}}
 
 // Update is PUT /webhooks/{id}. A field left empty keeps its value. See [UpdateError].
 func (s *WebhookService) Update(ctx context.Context, id int64, p WebhookParams, opts ...CallOption) (*Webhook, error) {
@@ -115,52 +127,131 @@ func (s *WebhookService) Update(ctx context.Context, id int64, p WebhookParams, 
 		return nil, err
 	}
 	change := func(w *Webhook) error {
-		setIfGiven(&w.URL, p.URL)
+		rest.SetIfGiven(&w.URL, p.URL)
 		if len(p.Events) > 0 {
 			w.Events = p.Events
 		}
 		return nil
 	}
-	return s.col.edit(ctx, id, edit[Webhook, *Webhook]{form: webhookForm, change: change}, opts)
+	return s.res.Edit(ctx, id, rest.Edit[Webhook]{Form: webhookForm, Change: change}, opts)
 }
 
 // Delete is DELETE /webhooks/{id}.
 func (s *WebhookService) Delete(ctx context.Context, id int64, opts ...CallOption) error {
-	return s.col.delete(ctx, id, opts)
+	return s.res.Delete(ctx, id, opts)
 }
 
 // Pause is POST /webhooks/{id}/pauses.
 func (s *WebhookService) Pause(ctx context.Context, id int64, opts ...CallOption) (*Webhook, error) {
-	return s.col.change(ctx, http.MethodPost, id, "/pauses", nil, opts)
+	return s.res.Change(ctx, http.MethodPost, id, "/pauses", nil, opts)
 }
 
 // Resume is POST /webhooks/{id}/activations.
 func (s *WebhookService) Resume(ctx context.Context, id int64, opts ...CallOption) (*Webhook, error) {
-	return s.col.change(ctx, http.MethodPost, id, "/activations", nil, opts)
+	return s.res.Change(ctx, http.MethodPost, id, "/activations", nil, opts)
 }
 
 // RotateSecret is POST /webhooks/{id}/secret-rotations. It returns the new secret, which is never shown again.
 func (s *WebhookService) RotateSecret(ctx context.Context, id int64, opts ...CallOption) (string, error) {
-	w, reply, err := s.col.act(ctx, http.MethodPost, id, "/secret-rotations", nil, opts)
+	w, reply, err := s.res.Act(ctx, http.MethodPost, id, "/secret-rotations", nil, opts)
 	if err != nil {
 		return "", err
 	}
 	var rotated struct {
 		Secret string `json:"secret"`
 	}
-	if decode(reply, &rotated) != nil || rotated.Secret == "" {
-		return "", unconfirmed(w, errors.New("the reply has no secret"))
+	if wire.Decode(reply, &rotated) != nil || rotated.Secret == "" {
+		return "", w.Unknown(errors.New("the reply has no secret"))
 	}
 	return rotated.Secret, nil
 }
 
 // SendTest is POST /webhooks/{id}/deliveries. Its reply is not documented.
 func (s *WebhookService) SendTest(ctx context.Context, id int64, opts ...CallOption) (json.RawMessage, error) {
-	_, reply, err := s.col.act(ctx, http.MethodPost, id, "/deliveries", nil, opts)
+	_, reply, err := s.res.Act(ctx, http.MethodPost, id, "/deliveries", nil, opts)
 	return reply, err
 }
 
 // Deliveries is GET /webhooks/{id}/deliveries. Its rows are not documented.
 func (s *WebhookService) Deliveries(ctx context.Context, id int64) iter.Seq2[json.RawMessage, error] {
-	return s.col.listRaw(ctx, id, "/deliveries")
+	return s.res.ListRaw(ctx, id, "/deliveries")
+}
+
+// mostReplays bounds the deleted endpoints that Ensure steps past.
+const mostReplays = 100
+
+func eventSet(events []string) string {
+	return strings.Join(slices.Compact(slices.Sorted(slices.Values(events))), " ")
+}
+
+// Ensure returns the endpoint with p's URL, and creates it if there is none. It
+// has its Secret only if created is true: if you have lost that, call
+// RotateSecret. One with other events, or that has FAILED, is a [*MismatchError].
+func (s *WebhookService) Ensure(ctx context.Context, p WebhookParams, opts ...CallOption) (webhook *Webhook, created bool, err error) {
+	w, err := s.prepare(&p, opts)
+	if err != nil {
+		return nil, false, err
+	}
+	stored, err := s.withURL(ctx, p.URL)
+	if err != nil {
+		return nil, false, err
+	}
+	if len(stored) == 0 {
+		webhook, err = s.createOnce(ctx, w, p.URL)
+		return webhook, err == nil, err
+	}
+	if len(stored) > 1 {
+		duplicate := &DuplicateError{}
+		for _, other := range slices.Backward(stored) {
+			duplicate.IDs = append(duplicate.IDs, other.ID)
+		}
+		return nil, false, duplicate
+	}
+	webhook = stored[0]
+	return s.res.Verify(webhook, false, slices.Concat(
+		diff.Field("events", eventSet(webhook.Events), eventSet(p.Events)),
+		diff.Void(webhook.Status == WebhookFailed, webhook.Status),
+	))
+}
+
+func (s *WebhookService) withURL(ctx context.Context, url string) ([]*Webhook, error) {
+	var found []*Webhook
+	for stored, err := range s.res.Paged(nil).Complete(ctx) {
+		if err != nil {
+			return nil, err
+		}
+		if stored.URL == url {
+			found = append(found, stored)
+		}
+	}
+	return found, nil
+}
+
+// createOnce derives its key from the body, so that replicas make one endpoint. If
+// that replays one which has been deleted or moved since, its id goes into the next key.
+func (s *WebhookService) createOnce(ctx context.Context, w rest.Write, url string) (*Webhook, error) {
+	if w.HasOwnKey {
+		return s.res.Create(ctx, w)
+	}
+	// A digest, since keys are logged and a URL may hold a secret.
+	id := identity{resource: "whk", businessKey: [3]string{uuid.NewSHA1(keyNamespace, w.Body).String()}}
+	start := s.res.Sender.Now()
+	for range mostReplays {
+		w.Key = id.key(s.c.company, 0)
+		webhook, err := s.res.Create(ctx, w)
+		if err != nil {
+			return nil, err
+		}
+		stored, err := s.res.ReadBack(ctx, w, webhook.ID)
+		gone := rest.StatusOf(err) == http.StatusNotFound || (err == nil && stored.URL != url)
+		isNew := start.Sub(webhook.CreationDate) < rest.ReplayByOurClock
+		if !gone && (err == nil || isNew) { // a failed read must not cost a new one its secret
+			return webhook, nil
+		}
+		if !gone {
+			return nil, err
+		}
+		id.businessKey[1] = wire.ID(webhook.ID)
+	}
+	return nil, errors.New("maxpay: this endpoint was created and deleted too often today: call Create")
 }

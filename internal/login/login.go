@@ -1,4 +1,5 @@
-package maxpay
+// Package login keeps a token for Max Pay.
+package login
 
 import (
 	"bytes"
@@ -12,6 +13,8 @@ import (
 	"time"
 
 	"github.com/maxpaygo/maxpay-go/idem"
+	"github.com/maxpaygo/maxpay-go/internal/check"
+	"github.com/maxpaygo/maxpay-go/internal/wire"
 )
 
 const (
@@ -21,10 +24,10 @@ const (
 	shortestSecret = 8
 )
 
-// session logs in when needed, once for all goroutines. It implements [idem.Auth].
-type session struct {
-	sender           *idem.Sender
-	clientID, secret string
+// Session logs in when needed, once for all goroutines. It implements [idem.Auth].
+type Session struct {
+	Sender           *idem.Sender
+	ClientID, Secret string
 
 	mu      sync.Mutex
 	current token
@@ -32,7 +35,7 @@ type session struct {
 }
 
 type token struct {
-	header          []string // the Authorization header's value
+	value           string
 	scope           string
 	renewAt, expiry time.Time
 	// skew is how far the server's clock was ahead of ours, at least, if the login was dated.
@@ -48,32 +51,38 @@ type login struct {
 	abandoned bool // its caller's context ended, which says nothing to the others
 }
 
-// Scopes returns what the credentials may do, such as "receivables:write", as the login gave it.
-func (c *Client) Scopes(ctx context.Context) ([]string, error) {
-	t, err := c.token(ctx)
+// Scopes returns what the credentials may do.
+func (s *Session) Scopes(ctx context.Context) ([]string, error) {
+	t, err := s.token(ctx)
 	return strings.Fields(t.scope), err
 }
 
+// ClockAhead says how far the server's clock was ahead of ours at the login, if that was dated.
+func (s *Session) ClockAhead(ctx context.Context) (time.Duration, bool) {
+	t, err := s.token(ctx)
+	return t.skew, err == nil && t.dated
+}
+
 // Authorize implements [idem.Auth].
-func (s *session) Authorize(req *http.Request) error {
+func (s *Session) Authorize(req *http.Request) error {
 	t, err := s.token(req.Context())
-	req.Header["Authorization"] = t.header
+	req.Header.Set("Authorization", "Bearer "+t.value)
 	return err
 }
 
 // Rejected implements [idem.Auth]. A late 401 for an old token leaves the new one alone.
-func (s *session) Rejected(req *http.Request) bool {
+func (s *Session) Rejected(req *http.Request) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if len(s.current.header) > 0 && s.current.header[0] == req.Header.Get("Authorization") {
+	if req.Header.Get("Authorization") == "Bearer "+s.current.value {
 		s.current.renewAt, s.current.expiry = time.Time{}, time.Time{}
 	}
 	return true
 }
 
-func (s *session) token(ctx context.Context) (token, error) {
+func (s *Session) token(ctx context.Context) (token, error) {
 	for {
-		now := s.sender.Now()
+		now := s.Sender.Now()
 		s.mu.Lock()
 		current, l := s.current, s.pending
 		if now.Before(current.renewAt) || (l != nil && now.Before(current.expiry)) {
@@ -100,12 +109,13 @@ func (s *session) token(ctx context.Context) (token, error) {
 	}
 }
 
-func (s *session) renew(ctx context.Context, l *login) {
+func (s *Session) renew(ctx context.Context, l *login) {
 	l.abandoned = true // stays so if the caller's hook or transport panics
 	defer func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		if now := s.sender.Now(); l.token.header != nil {
+		now := s.Sender.Now()
+		if l.token.value != "" {
 			s.current = l.token
 		} else if l.err != nil && now.Before(s.current.expiry) { // an early renewal failed: use what is left
 			s.current.renewAt = now.Add(s.current.expiry.Sub(now) / 2)
@@ -119,11 +129,11 @@ func (s *session) renew(ctx context.Context, l *login) {
 }
 
 // logIn is POST /auth/login.
-func (s *session) logIn(ctx context.Context) (token, error) {
-	body, err := encode(&struct {
+func (s *Session) logIn(ctx context.Context) (token, error) {
+	body, err := wire.Encode(&struct {
 		ClientID     string `json:"clientId"`
 		ClientSecret string `json:"clientSecret"`
-	}{s.clientID, s.secret})
+	}{s.ClientID, s.Secret})
 	if err != nil {
 		return token{}, err
 	}
@@ -133,14 +143,14 @@ func (s *session) logIn(ctx context.Context) (token, error) {
 		Scope       string  `json:"scope"`
 	}
 	// A token ages while the machine sleeps, so only the wall clock is kept.
-	start := s.sender.Now().Round(0)
-	resp, err := s.sender.Send(ctx, idem.Request{
+	start := s.Sender.Now().Round(0)
+	resp, err := s.Sender.Send(ctx, idem.Request{
 		Method: http.MethodPost, Path: "/auth/login", Body: body, Anonymous: true,
 		Decode: func(resp *idem.Response) error {
-			if err := decode(resp.Body, &reply); err != nil {
+			if err := wire.Decode(resp.Body, &reply); err != nil {
 				return err
 			}
-			if reply.AccessToken == "" || strings.ContainsFunc(reply.AccessToken, func(r rune) bool { return !visibleASCII(r) }) {
+			if reply.AccessToken == "" || strings.ContainsFunc(reply.AccessToken, func(r rune) bool { return !check.IsVisibleASCII(r) }) {
 				return errors.New("the reply has no usable accessToken")
 			}
 			return nil
@@ -151,25 +161,25 @@ func (s *session) logIn(ctx context.Context) (token, error) {
 	}
 	seconds := min(max(reply.ExpiresIn, 0), math.MaxInt32)
 	life := cmp.Or(time.Duration(seconds)*time.Second, defaultTokenLife)
-	serverNow, undated := http.ParseTime(resp.Header.Get("Date"))
+	serverNow, dateErr := http.ParseTime(resp.Header.Get("Date"))
 	return token{
-		skew: serverNow.Sub(s.sender.Now()), dated: undated == nil,
-		header:  []string{"Bearer " + reply.AccessToken},
+		skew: serverNow.Sub(s.Sender.Now()), dated: dateErr == nil,
+		value:   reply.AccessToken,
 		scope:   reply.Scope,
 		renewAt: start.Add(life - min(renewEarly, life/2)),
 		expiry:  start.Add(life),
 	}, nil
 }
 
-// judge is [judgeProblem] on a body without the credentials, which a server or a proxy may echo.
-func (s *session) judge(resp *idem.Response) (idem.Verdict, error) {
+// Redact removes the credentials from a reply, since a server or a proxy may echo them.
+func (s *Session) Redact(body []byte) []byte {
 	s.mu.Lock()
-	credentials := append([]string{s.secret}, s.current.header...)
+	credentials := []string{s.Secret, s.current.value}
 	s.mu.Unlock()
 	for _, credential := range credentials {
-		if credential = strings.TrimPrefix(credential, "Bearer "); len(credential) >= shortestSecret {
-			resp.Body = bytes.ReplaceAll(resp.Body, []byte(credential), []byte("[redacted]"))
+		if len(credential) >= shortestSecret {
+			body = bytes.ReplaceAll(body, []byte(credential), []byte("[redacted]"))
 		}
 	}
-	return judgeProblem(resp)
+	return body
 }

@@ -1,4 +1,4 @@
-package maxpay
+package wire
 
 import (
 	"errors"
@@ -8,29 +8,24 @@ import (
 	jsonv2 "github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/maxpaygo/maxpay-go/internal/check"
 	"github.com/maxpaygo/maxpay-go/internal/lenient"
 )
 
-// Package lenient recognises these types by their methods.
-var (
-	_ lenient.Amount = (*Amount)(nil)
-	_ lenient.Date   = (*Date)(nil)
-)
-
-// encode gives the body of a write whose key is random, and whose bytes may therefore change between releases.
-func encode[T any](params *T) ([]byte, error) {
+// Encode gives the body of a write whose key is random, and whose bytes may therefore change between releases.
+func Encode[T any](params *T) ([]byte, error) {
 	body, err := jsonv2.Marshal(params)
 	if err == nil {
 		return body, nil
 	}
-	field, _ := errorPlace(err)
+	field, _ := ErrorPlace(err)
 	return nil, notUTF8(field.LastToken())
 }
 
-func notUTF8(field string) error { return &ValidationError{field, "is not valid UTF-8"} }
+func notUTF8(field string) error { return check.Invalid(field, "is not valid UTF-8") }
 
-// decode reads a reply. Its error quotes nothing from the body, which may hold a secret.
-func decode[T any](body []byte, into *T) error {
+// Decode reads a reply. Its error quotes nothing from the body, which may hold a secret.
+func Decode[T any](body []byte, into *T) error {
 	err := lenient.Unmarshal(body, into)
 	if err == nil {
 		return nil
@@ -38,13 +33,14 @@ func decode[T any](body []byte, into *T) error {
 	if errors.Is(err, io.ErrUnexpectedEOF) {
 		return fmt.Errorf("the reply is empty or cut short: %w", io.ErrUnexpectedEOF)
 	}
-	if field, isJSON := errorPlace(err); isJSON {
+	if field, isJSON := ErrorPlace(err); isJSON {
 		return fmt.Errorf("the reply has an unexpected value at %.80q", "#"+field)
 	}
 	return errors.New("the reply is not JSON")
 }
 
-func errorPlace(err error) (field jsontext.Pointer, isJSON bool) {
+// ErrorPlace says where decoding failed, and whether the text was JSON at all.
+func ErrorPlace(err error) (field jsontext.Pointer, isJSON bool) {
 	if syntactic, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		return syntactic.JSONPointer, false
 	}
@@ -54,10 +50,10 @@ func errorPlace(err error) (field jsontext.Pointer, isJSON bool) {
 	return "", false
 }
 
-// checkJSON accepts a body that is empty or any JSON, and so refuses a proxy's page.
-func checkJSON(body []byte) error {
+// CheckJSON accepts a body that is empty or any JSON, and so refuses a proxy's page.
+func CheckJSON(body []byte) error {
 	if len(body) == 0 {
 		return nil
 	}
-	return decode(body, new(jsontext.Value))
+	return Decode(body, new(jsontext.Value))
 }

@@ -1,4 +1,4 @@
-package maxpay
+package wire
 
 import (
 	"bytes"
@@ -10,19 +10,20 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// members holds the fields of a record that are set, by JSON name. This package
+// Members holds the fields of a record that are set, by JSON name. This package
 // encodes the values, so the form in which the server wrote them does not matter.
-type members map[string]jsontext.Value
+type Members map[string]jsontext.Value
 
 // emptyValues are how a text, an id, an amount and a list that are not set encode.
 var emptyValues = []string{`""`, `0`, `0.00`, `[]`}
 
-func membersOf[T any](record *T) (members, error) {
-	encoded, err := encode(record)
+// MembersOf encodes a record.
+func MembersOf[T any](record *T) (Members, error) {
+	encoded, err := Encode(record)
 	if err != nil {
 		return nil, err
 	}
-	var m members
+	var m Members
 	if err := jsonv2.Unmarshal(encoded, &m); err != nil {
 		return nil, err
 	}
@@ -30,8 +31,8 @@ func membersOf[T any](record *T) (members, error) {
 	return m, nil
 }
 
-// text returns a member's value, without quotes if it is a string.
-func (m members) text(name string) string {
+// Text returns a member's value, without quotes if it is a string.
+func (m Members) Text(name string) string {
 	unquoted, err := jsontext.AppendUnquote(nil, m[name])
 	if err != nil {
 		return string(m[name])
@@ -40,7 +41,7 @@ func (m members) text(name string) string {
 }
 
 // set returns the distinct strings of a member that is a list, sorted.
-func (m members) set(name string) []string {
+func (m Members) set(name string) []string {
 	var list []string
 	if jsonv2.Unmarshal(m[name], &list) != nil {
 		return nil
@@ -49,11 +50,11 @@ func (m members) set(name string) []string {
 	return slices.Compact(list)
 }
 
-// same reports whether a member means the same in m and other.
-func (m members) same(other members, name string) bool {
+// Same reports whether a member means the same in m and other.
+func (m Members) Same(other Members, name string) bool {
 	switch name {
 	case "alias":
-		return strings.EqualFold(m.text(name), other.text(name))
+		return strings.EqualFold(m.Text(name), other.Text(name))
 	case "events":
 		return slices.Equal(m.set(name), other.set(name))
 	}
