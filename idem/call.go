@@ -1,34 +1,36 @@
 package idem
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"io"
+	"log/slog"
+	"math"
 	"net/http"
 	"time"
+
+	"github.com/hashicorp/go-retryablehttp"
 )
 
-// call is the state of one Send. The outcome is kept here and not read from
-// go-retryablehttp, which drops the last reply when it gives up or the context ends.
+const userAgent = "maxpay-go"
+
+// call is the state of one Send, which go-retryablehttp's hooks share.
 type call struct {
-	s       *Sender
-	req     Request
-	started time.Time // by [Config.Now]
-	queued  time.Time // by the pacer's clock
+	sender    *Sender
+	req       Request
+	journaled bool
+	started   time.Time // by [Config.Now]
+	queued    time.Time // by the pacer's clock
 
 	attempts      int // all of them
 	failures      int // those that count against MaxAttempts
 	conflicts     int
 	firstConflict time.Time
-	renewed       bool // a 401 has had its one resend
+	reauthorized  bool // a 401 has had its one resend
 
-	reply     Response
-	err       error
-	transient bool          // err may pass by itself
-	again     bool          // another attempt is wanted
-	wait      time.Duration // before it
+	attempt attempt  // the latest
+	reply   Response // to it, or the result that the journal or a look-up gave
+	outcome outcome  // what came of it
 
 	ownDoubt     bool // this call may have applied the write
 	othersDoubt  bool // the journal says that another call may have
@@ -36,168 +38,96 @@ type call struct {
 
 	firstSent       Moment // opens the server's window for the key
 	windowInherited bool   // firstSent is another call's
-
-	journaled bool
-	written   *Entry // as this call last wrote it
+	written         *Entry // the journal's entry as this call last wrote it
 }
 
-var (
-	errWindowClosed = fmt.Errorf("the server may have forgotten the key: %w", ErrUnsettled)
-	errOutlasted    = errors.New("the call outlasted the time for which the server remembers its key")
-)
+// Send makes the attempts that req needs, and returns its 2xx reply.
+func (s *Sender) Send(ctx context.Context, req Request) (Response, error) {
+	now := s.cfg.Now()
+	c := &call{
+		sender: s, req: req, journaled: req.Journaled && s.HasJournal(), ownDoubt: req.InDoubt,
+		started: now, queued: time.Now(), firstSent: Moment{Local: now},
+	}
+	request, err := c.newRequest(ctx)
+	if err != nil {
+		return Response{}, &failure{operation: c.operation(), err: err}
+	}
+	if err := c.supersedeEarlierRevisions(ctx); err != nil {
+		return Response{}, err
+	}
+
+	// Each call has a client of its own, so that the hooks can see the call.
+	client := &retryablehttp.Client{
+		HTTPClient:   &http.Client{Transport: c, CheckRedirect: followNoRedirect},
+		CheckRetry:   c.checkRetry,
+		Backoff:      c.backoff,
+		ErrorHandler: func(resp *http.Response, _ error, _ int) (*http.Response, error) { return resp, c.finalError(ctx) },
+		RetryMax:     math.MaxInt, // checkRetry keeps the count, since some attempts are free
+	}
+	_, err = client.Do(request) //nolint:bodyclose // checkRetry has read the reply into c.reply
+	if c.outcome.retry {
+		// The context ended during a backoff, and the library then skips its ErrorHandler.
+		c.stop(err)
+		err = c.finalError(ctx)
+	}
+	if err != nil {
+		return Response{}, err
+	}
+	c.reply.Doubted = c.inDoubt()
+	return c.reply, nil
+}
+
+func followNoRedirect(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 
 func (c *call) operation() string { return c.req.Method + " " + c.req.Path }
 
+func (c *call) isWrite() bool { return c.req.Key != "" }
+
 func (c *call) inDoubt() bool { return c.ownDoubt || c.othersDoubt }
 
-// step makes one attempt and decides on the next.
-func (c *call) step(ctx context.Context) {
-	c.again = false
-	req, claim := c.prepare(ctx)
-	if req != nil && c.windowIsOpen(c.s.now()) { // the machine may have slept since the claim
-		c.attempt(req)
-	}
-	if c.again {
-		c.schedule(ctx)
-	}
-	if claim != nil {
-		c.report(ctx, claim)
-	}
-}
-
-// prepare does all that must come before an attempt. It returns no request if
-// there is to be none, and no claim if the call is not journaled.
-func (c *call) prepare(ctx context.Context) (*http.Request, *claim) {
-	for {
-		var entry Entry
-		if c.journaled && !c.consultJournal(ctx, &entry) {
-			return nil, nil
-		}
-		if !c.lookUp(ctx) || (c.journaled && !c.mayResend(ctx, entry)) {
-			return nil, nil
-		}
-		req := c.newRequest(ctx)
-		if req == nil {
-			return nil, nil
-		}
-		if err := c.s.pacer.wait(ctx, c.queued); err != nil {
-			c.stop(err, true)
-			return nil, nil
-		}
-		if !c.journaled {
-			return req, nil
-		}
-		claim, lostRace := c.claim(ctx, entry)
-		if claim != nil {
-			return req, claim
-		}
-		if !lostRace {
-			return nil, nil
-		}
-	}
-}
-
-// lookUp asks the caller whether a write in doubt was applied, and reports whether the call goes on.
-func (c *call) lookUp(ctx context.Context) bool {
-	if c.req.Lookup == nil || !c.inDoubt() {
-		return true
-	}
-	result, err := c.req.Lookup(ctx, c.keyMayBeLost)
+func (c *call) newRequest(ctx context.Context) (*retryablehttp.Request, error) {
+	cfg := &c.sender.cfg
+	req, err := retryablehttp.NewRequestWithContext(ctx, c.req.Method, cfg.BaseURL+c.req.Path, nil)
 	if err != nil {
-		c.stop(err, true)
-		return false
-	}
-	if result == nil {
-		return true
-	}
-	c.reply, c.err = Response{Body: result}, nil
-	if c.journaled {
-		c.report(ctx, nil)
-	}
-	return false
-}
-
-var userAgent = []string{"maxpay-go"}
-
-// newRequest returns a signed request, or nil if the call has ended.
-func (c *call) newRequest(ctx context.Context) *http.Request {
-	if err := ctx.Err(); err != nil {
-		c.stop(err, true)
-		return nil
-	}
-	req, err := http.NewRequestWithContext(ctx, c.req.Method, c.s.cfg.BaseURL+c.req.Path, nil)
-	if err != nil {
-		c.stop(err, false)
-		return nil
+		return nil, err
 	}
 	req.URL.RawQuery = c.req.Query
 	req.Header.Set("Accept", "application/json, application/problem+json")
-	req.Header["User-Agent"] = userAgent
-	if c.req.Key != "" && c.s.cfg.KeyHeader != "" {
-		req.Header.Set(c.s.cfg.KeyHeader, c.req.Key)
+	req.Header.Set("User-Agent", userAgent)
+	if c.isWrite() && cfg.KeyHeader != "" {
+		req.Header.Set(cfg.KeyHeader, c.req.Key)
 	}
-	if len(c.req.Body) > 0 {
-		req.Header.Set("Content-Type", "application/json")
-		req.Body, req.ContentLength = io.NopCloser(bytes.NewReader(c.req.Body)), int64(len(c.req.Body)) // Auth may sign it
+	if len(c.req.Body) == 0 {
+		return req, nil
 	}
-	if auth := c.s.cfg.Auth; auth != nil && !c.req.Anonymous {
-		if err := auth.Authorize(req); err != nil {
-			c.stop(err, TryLater(err))
-			return nil
-		}
-	}
-	return req
-}
-
-// windowStart returns firstSent. The server's time for it may be learned only later.
-func (c *call) windowStart() Moment {
-	if c.firstSent.Server.IsZero() && !c.windowInherited {
-		c.firstSent.Server = c.s.serverClock.at(c.firstSent.Local)
-	}
-	return c.firstSent
-}
-
-// windowIsOpen ends the call if any clock says that the server may have forgotten its key.
-func (c *call) windowIsOpen(now Moment) bool {
-	if c.req.Key == "" {
-		return true
-	}
-	start := c.windowStart()
-	switch {
-	case c.inDoubt() && now.longestSince(start) >= c.s.usable:
-		c.stop(errWindowClosed, false)
-		return false
-	case elapsed(c.started, now.Local) >= c.s.usable:
-		c.stop(errOutlasted, true)
-		return false
-	}
-	return true
-}
-
-// safeUntil is the end of the window by the local clock, brought forward if that clock is slow.
-func (c *call) safeUntil() time.Time {
-	now, start := c.s.now(), c.windowStart()
-	slowBy := now.longestSince(start) - elapsed(start.Local, now.Local)
-	return start.Local.Add(c.s.usable - slowBy.Truncate(time.Minute)).Round(0)
-}
-
-// schedule gives up on the next attempt if there is no budget or no time for it.
-func (c *call) schedule(ctx context.Context) {
-	if c.failures >= c.s.cfg.MaxAttempts {
-		c.again = false
-		c.err = fmt.Errorf("gave up after %d attempts: %w", c.attempts, c.err)
-	} else if err := affordable(ctx, c.wait); err != nil {
-		c.stop(err, true)
-	}
+	req.Header.Set("Content-Type", "application/json")
+	return req, req.SetBody(c.req.Body)
 }
 
 // stop ends the call with cause, and keeps the last attempt's error in the chain.
-func (c *call) stop(cause error, transient bool) {
-	c.again, c.transient = false, transient
-	switch {
-	case c.err == nil:
-		c.err = cause
-	case !errors.Is(c.err, cause):
-		c.err = fmt.Errorf("%w (the last attempt: %w)", cause, c.err)
+func (c *call) stop(cause error) {
+	err := cause
+	if last := c.outcome.err; errors.Is(last, cause) {
+		err = last
+	} else if last != nil {
+		err = fmt.Errorf("%w (the last attempt: %w)", cause, last)
 	}
+	c.outcome = outcome{err: err, transient: TryLater(cause)}
+}
+
+// finalError says whether the call ended as done, refused or unknown.
+func (c *call) finalError(ctx context.Context) error {
+	if c.outcome.err == nil {
+		return nil
+	}
+	err := &failure{operation: c.operation(), err: c.outcome.err, transient: c.outcome.transient}
+	if !c.inDoubt() {
+		return err
+	}
+	c.sender.cfg.Logger.ErrorContext(ctx, "outcome unknown", slog.String("operation", c.operation()), slog.String("key", c.req.Key))
+	unknown := &OutcomeUnknownError{Key: c.req.Key, Err: err}
+	if !errors.Is(err, ErrUnsettled) {
+		unknown.SafeUntil = c.safeUntil()
+	}
+	return unknown
 }

@@ -3,6 +3,7 @@ package idem
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"sync"
@@ -14,6 +15,8 @@ const (
 	abandonAfter = time.Hour
 	probeTimeout = 10 * time.Second
 )
+
+var errNoServerTime = errors.New("asking for the server's time")
 
 // Moment is one instant, as each clock showed it. Replicas' own clocks disagree,
 // so a reading is compared with another of the same clock. A clock that was not
@@ -42,7 +45,7 @@ func (m Moment) orLater(other Moment) Moment {
 
 // longestSince is the most time that any clock shows from start to m.
 func (m Moment) longestSince(start Moment) time.Duration {
-	longest := elapsed(start.Local, m.Local)
+	longest := elapsed(m.Local, start.Local)
 	if !m.Server.IsZero() {
 		longest = max(longest, m.Server.Sub(cmp.Or(start.Server, start.Local)))
 	}
@@ -52,9 +55,9 @@ func (m Moment) longestSince(start Moment) time.Duration {
 	return longest
 }
 
-// elapsed reads the wall clock too, since the monotonic one stands still while a machine sleeps.
-func elapsed(from, to time.Time) time.Duration {
-	return max(to.Sub(from), to.Round(0).Sub(from.Round(0)))
+// elapsed is [time.Time.Sub] by the wall clock too, since the monotonic one stands still while a machine sleeps.
+func elapsed(later, earlier time.Time) time.Duration {
+	return max(later.Sub(earlier), later.Round(0).Sub(earlier.Round(0)))
 }
 
 func latest(a, b time.Time) time.Time {
@@ -88,30 +91,21 @@ func (c *serverClock) observe(header http.Header, now time.Time, mayBeReplay boo
 	}
 }
 
-// at converts a local time to the server's. It returns zero if no reply has had a Date.
-func (c *serverClock) at(local time.Time) time.Time {
+// at converts a local time to the server's, measuring the time since the last Date
+// with between. It returns zero if no reply has had a Date.
+func (c *serverClock) at(local time.Time, between func(later, earlier time.Time) time.Duration) time.Time {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.date.IsZero() {
 		return time.Time{}
 	}
-	return c.date.Add(elapsed(c.received, local))
-}
-
-// atLeast is like at, but does not follow a wall clock that has jumped forward.
-func (c *serverClock) atLeast(local time.Time) time.Time {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.date.IsZero() {
-		return time.Time{}
-	}
-	return c.date.Add(local.Sub(c.received))
+	return c.date.Add(between(local, c.received))
 }
 
 // now reads the clocks that cost no round trip.
 func (s *Sender) now() Moment {
 	local := s.cfg.Now()
-	return Moment{Local: local, Server: s.serverClock.at(local)}
+	return Moment{Local: local, Server: s.serverClock.at(local, elapsed)}
 }
 
 // nowWithJournal reads the journal's clock too, if it has one.
@@ -125,23 +119,23 @@ func (s *Sender) nowWithJournal(ctx context.Context) (Moment, error) {
 // askServerTime gets a reply that cannot be a replay, for its Date: the login's
 // or, with [Config.ProbeClock], that to a HEAD of the base URL with no credentials.
 func (s *Sender) askServerTime(ctx context.Context) error {
+	if !s.cfg.ProbeClock && s.cfg.Auth == nil {
+		return nil
+	}
 	req, err := http.NewRequestWithContext(ctx, http.MethodHead, s.cfg.BaseURL, nil)
 	if err != nil {
 		return err
 	}
 	if !s.cfg.ProbeClock {
-		if s.cfg.Auth == nil {
-			return nil
-		}
 		return s.cfg.Auth.Authorize(req)
 	}
-	req.Header.Set("User-Agent", userAgent[0])
-	reply, _, err := s.wire.send(req, nil, min(probeTimeout, s.cfg.AttemptTimeout))
+	req.Header.Set("User-Agent", userAgent)
+	resp, _, err := s.wire.send(req, min(probeTimeout, s.cfg.AttemptTimeout))
 	if err != nil {
-		return fmt.Errorf("asking for the server's time: %w", err)
+		return fmt.Errorf("%w: %w", errNoServerTime, err)
 	}
-	s.serverClock.observe(reply.Header, s.cfg.Now(), false)
-	return nil
+	s.serverClock.observe(resp.Header, s.cfg.Now(), false)
+	return resp.Body.Close()
 }
 
 // surelyPassed reports whether d has passed since start, both by this process's
@@ -154,7 +148,7 @@ func (s *Sender) surelyPassed(ctx context.Context, start Moment, d time.Duration
 		return false
 	}
 	local := s.cfg.Now()
-	server := s.serverClock.atLeast(local)
+	server := s.serverClock.at(local, time.Time.Sub) // which ignores a wall clock that has jumped
 	if !server.IsZero() && !start.Server.IsZero() {
 		return server.Sub(start.Server) >= d
 	}

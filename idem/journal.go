@@ -114,7 +114,8 @@ func Amend(ctx context.Context, j Journal, id EntryID, change func(*Entry) bool)
 		if err != nil || !change(&e) {
 			return e, err
 		}
-		if swapped, err := j.Swap(ctx, e); err != nil || swapped {
+		swapped, err := j.Swap(ctx, e)
+		if err != nil || swapped {
 			e.Version++
 			return e, err
 		}

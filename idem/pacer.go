@@ -21,7 +21,8 @@ type pacer struct {
 	turn chan struct{} // held by the next attempt to go, so that they go in order
 
 	mu       sync.Mutex
-	rate     float64 // attempts a second on resuming; 0 when not pacing
+	pacing   bool
+	rate     float64 // attempts a second on resuming
 	measured bool    // rate is more than a guess
 	// A measured rate doubles after doubling, and is 16 times itself after twice that.
 	doubling time.Duration
@@ -47,14 +48,12 @@ const (
 	stallLimit = 10 * time.Minute
 )
 
-var errStalled = errors.New("the server's rate limit has let no request through for 10 minutes")
-
-func newPacer() *pacer { return &pacer{turn: make(chan struct{}, 1)} }
+var errStalled = &failure{operation: "waiting for the rate limit", err: errors.New("it let no request through for 10 minutes"), transient: true}
 
 // wait returns when an attempt may start, for a call that began at the given time.
 func (p *pacer) wait(ctx context.Context, began time.Time) error {
 	p.mu.Lock()
-	pacing := p.rate > 0
+	pacing := p.pacing
 	p.mu.Unlock()
 	if !pacing {
 		return ctx.Err()
@@ -67,14 +66,14 @@ func (p *pacer) wait(ctx context.Context, began time.Time) error {
 		return ctx.Err()
 	}
 	for {
-		delay := p.take(time.Now())
+		delay := p.takeSlot(time.Now())
 		if delay <= 0 {
 			return ctx.Err()
 		}
 		if p.stalled(began) {
 			return errStalled
 		}
-		if err := affordable(ctx, delay); err != nil {
+		if err := checkDeadline(ctx, delay); err != nil {
 			return err
 		}
 		if err := wait.For(ctx, delay); err != nil {
@@ -83,11 +82,12 @@ func (p *pacer) wait(ctx context.Context, began time.Time) error {
 	}
 }
 
-// take uses the next slot, or returns the time until it.
-func (p *pacer) take(now time.Time) time.Duration {
+// takeSlot uses the next slot, or returns the time until it.
+func (p *pacer) takeSlot(now time.Time) time.Duration {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.settle(now); p.rate == 0 {
+	p.stopIfLifted(now)
+	if !p.pacing {
 		return 0
 	}
 	if now.Before(p.next) {
@@ -107,10 +107,10 @@ func (p *pacer) rateAt(now time.Time) float64 {
 	return p.rate * math.Exp2(math.Pow(running/p.doubling.Seconds(), 2))
 }
 
-// settle ends the pacing once the limit seems to have lifted.
-func (p *pacer) settle(now time.Time) {
-	if p.rate > 0 && now.Sub(p.resume) > liftedAfter*p.doubling {
-		p.rate, p.since, p.count, p.previous = 0, now, 0, 0
+// stopIfLifted ends the pacing once the limit seems to have lifted.
+func (p *pacer) stopIfLifted(now time.Time) {
+	if p.pacing && now.Sub(p.resume) > liftedAfter*p.doubling {
+		p.pacing, p.since, p.count, p.previous = false, now, 0, 0
 	}
 }
 
@@ -119,10 +119,10 @@ func (p *pacer) accepted(sent time.Time) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.refusingSince = time.Time{}
-	if p.rate == 0 && sent.Sub(p.since) >= time.Second {
+	if !p.pacing && sent.Sub(p.since) >= time.Second {
 		p.since, p.count, p.previous = sent, 0, p.count
 	}
-	if p.rate == 0 || sent.After(p.since) {
+	if !p.pacing || sent.After(p.since) {
 		p.count++
 	}
 }
@@ -132,13 +132,14 @@ func (p *pacer) limited(sent time.Time, pause time.Duration) {
 	now := time.Now()
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.settle(now)
+	p.stopIfLifted(now)
 	if p.refusingSince.IsZero() {
 		p.refusingSince = now
 	}
 	switch {
-	case p.rate == 0:
-		p.rate, p.measured = max(float64(p.count), float64(p.previous), firstGuess), false
+	case !p.pacing:
+		p.pacing, p.measured = true, false
+		p.rate = max(float64(p.count), float64(p.previous), firstGuess)
 		p.since, p.count = now, 0
 	case sent.After(p.since): // else it was in flight at the last refusal, and tells nothing new
 		acceptedRate := float64(p.count) / now.Sub(p.since).Seconds()
@@ -150,7 +151,7 @@ func (p *pacer) limited(sent time.Time, pause time.Duration) {
 		p.rate, p.measured = max(acceptedRate, floor, lowestRate), true
 		p.since, p.count = now, 0
 	}
-	p.doubling = max(shortestDoubling, pause) // the more a refusal costs, the less it is courted
+	p.doubling = max(shortestDoubling, pause) // a refusal that costs more is risked less often
 	p.resume = latest(p.resume, now.Add(pause))
 	p.next = latest(p.next, p.resume)
 }

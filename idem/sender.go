@@ -141,10 +141,10 @@ type Sender struct {
 	wire        *wire
 	journal     boundedJournal
 	serverClock serverClock
-	credential  string
-	// usable is the window less a margin for clock skew and for the last attempt's flight.
-	usable time.Duration
-	pacer  *pacer
+	credential  string // its digest
+	// safeWindow is the window less a margin for clock skew and for the last attempt's flight.
+	safeWindow time.Duration
+	pacer      *pacer
 }
 
 const (
@@ -181,7 +181,7 @@ func New(cfg Config) (*Sender, error) {
 
 	s := &Sender{
 		wire: &wire{inUse: map[*tls.Conn]*sharedConn{}}, journal: boundedJournal{cfg.Journal},
-		credential: digest(cfg.Credential), pacer: newPacer(),
+		credential: digest(cfg.Credential), pacer: &pacer{turn: make(chan struct{}, 1)},
 	}
 	if hc := cfg.HTTPClient; hc != nil {
 		s.wire.transport, s.wire.jar = hc.Transport, hc.Jar
@@ -195,10 +195,11 @@ func New(cfg Config) (*Sender, error) {
 		pooled.HTTP2 = &http.HTTP2Config{SendPingTimeout: 15 * time.Second}
 		s.wire.transport = pooled
 	}
-	if s.usable = cfg.Window - skewMargin - cfg.AttemptTimeout; s.usable <= 0 {
+	s.safeWindow = cfg.Window - skewMargin - cfg.AttemptTimeout
+	if s.safeWindow <= 0 {
 		return nil, fmt.Errorf("AttemptTimeout must be well under the %s for which a key lasts", cfg.Window)
 	}
-	cfg.BaseURL, cfg.Credential, cfg.KeyHeader = base.String(), "", http.CanonicalHeaderKey(cfg.KeyHeader)
+	cfg.BaseURL, cfg.Credential = base.String(), ""
 	s.cfg = cfg
 	return s, nil
 }
@@ -222,36 +223,3 @@ func parseBaseURL(raw string) (*url.URL, error) {
 
 // Now reads the sender's clock.
 func (s *Sender) Now() time.Time { return s.cfg.Now() }
-
-// Send makes the attempts that req needs, and returns its 2xx reply.
-func (s *Sender) Send(ctx context.Context, req Request) (Response, error) {
-	l := loops.Get().(*loop)
-	defer l.release()
-	c := &l.call
-	c.s, c.req, c.ownDoubt = s, req, req.InDoubt
-	c.started, c.queued = s.cfg.Now(), time.Now()
-	c.firstSent = Moment{Local: c.started}
-	c.journaled = req.Journaled && s.cfg.Journal != nil
-
-	if c.journaled {
-		if err := c.supersede(ctx); err != nil {
-			return Response{}, err
-		}
-	}
-	l.run(ctx)
-	if c.err == nil {
-		c.reply.Doubted = c.inDoubt()
-		return c.reply, nil
-	}
-
-	err := &failure{operation: c.operation(), err: c.err, transient: c.transient}
-	if !c.inDoubt() {
-		return Response{}, err
-	}
-	s.cfg.Logger.LogAttrs(ctx, slog.LevelError, "outcome unknown", slog.String("operation", c.operation()), slog.String("key", req.Key))
-	unknown := &OutcomeUnknownError{Key: req.Key, SafeUntil: c.safeUntil(), Err: err}
-	if errors.Is(err, ErrUnsettled) {
-		unknown.SafeUntil = time.Time{}
-	}
-	return Response{}, unknown
-}

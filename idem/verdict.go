@@ -1,6 +1,7 @@
 package idem
 
 import (
+	"context"
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
@@ -32,82 +33,95 @@ const (
 	lastConflictWait  = 4 * time.Second
 )
 
-// judgeFailure handles an attempt that brought no whole reply.
-func (c *call) judgeFailure(err error, unsent bool) {
-	c.err = err
-	c.failures++
-	c.transient = !isCertificateError(err) && !errors.Is(err, errReplyTooLarge)
-	c.again, c.wait = c.transient, c.backoff()
-	if !unsent {
-		c.suspect()
-	}
+// outcome is what came of an attempt. The zero value is a success.
+type outcome struct {
+	err       error
+	transient bool          // err may pass by itself
+	retry     bool          // another attempt is wanted
+	wait      time.Duration // before it
 }
 
-func (c *call) judgeReply(req *http.Request, sent time.Time) {
-	status := c.reply.Status
-	if status != http.StatusTooManyRequests {
-		c.s.pacer.accepted(sent)
+// judge says what came of an attempt that was sent, and updates the call's doubt.
+func (c *call) judge(ctx context.Context, resp *http.Response, err error) outcome {
+	delivery := c.attempt.delivery
+	c.reply = delivery.reply
+	c.sender.serverClock.observe(c.reply.Header, c.sender.cfg.Now(), c.isWrite())
+	if delivery.resent() || (err != nil && !delivery.unsent()) {
+		c.putInDoubt()
 	}
-	if status/100 == 2 {
-		if c.err = c.decode(); c.err != nil {
-			c.suspect()
-			c.failures++
-			// A body that ends with its connection shows no cut until it is decoded.
-			c.transient = errors.Is(c.err, io.ErrUnexpectedEOF)
-			c.again, c.wait = c.transient, c.backoff()
-		}
-		return
+	if err != nil {
+		return c.judgeError(ctx, err)
 	}
+	if resp.StatusCode != http.StatusTooManyRequests {
+		c.sender.pacer.accepted(c.attempt.sentAt)
+	}
+	if resp.StatusCode/100 != 2 {
+		return c.judgeStatus(resp.StatusCode)
+	}
+	if err := c.decode(); err != nil {
+		c.putInDoubt()
+		// A body that ends with its connection shows no cut until it is decoded.
+		return c.failed(err, errors.Is(err, io.ErrUnexpectedEOF))
+	}
+	return outcome{}
+}
 
-	var verdict Verdict
-	verdict, c.err = c.s.cfg.Judge(&c.reply)
-	c.transient, c.wait = false, c.backoff()
+// judgeError judges an attempt that brought no whole reply.
+func (c *call) judgeError(ctx context.Context, err error) outcome {
+	result := c.failed(err, !isCertificateError(err) && !errors.Is(err, errReplyTooLarge))
+	result.retry = result.retry && ctx.Err() == nil
+	return result
+}
+
+// judgeStatus judges a reply that is not 2xx.
+func (c *call) judgeStatus(status int) outcome {
+	verdict, err := c.sender.cfg.Judge(&c.reply)
 	switch {
 	case status >= http.StatusInternalServerError:
-		c.suspect()
+		c.putInDoubt()
 		c.keyMayBeLost = true
-		c.transient = status == http.StatusInternalServerError ||
-			(status >= http.StatusBadGateway && status <= http.StatusGatewayTimeout)
+		return c.failed(err, status <= http.StatusGatewayTimeout && status != http.StatusNotImplemented)
 	case status == http.StatusTooManyRequests:
-		c.transient, c.again = true, true
-		c.s.pacer.limited(sent, c.wait)
-		if c.s.pacer.stalled(c.queued) {
-			c.stop(errStalled, true)
-		}
-		return
+		wait := c.usualWait()
+		c.sender.pacer.limited(c.attempt.sentAt, wait)
+		return outcome{err: err, transient: true, retry: true, wait: wait}
 	case status == http.StatusRequestTimeout:
-		c.transient = true
+		return c.failed(err, true)
 	case status == http.StatusUnauthorized:
-		if auth := c.s.cfg.Auth; auth != nil && !c.req.Anonymous && !c.renewed && auth.Rejected(req) {
-			c.renewed, c.again, c.wait = true, true, 0
-			return
+		if c.usesAuth() && !c.reauthorized {
+			c.reauthorized = true
+			return outcome{err: err, retry: c.sender.cfg.Auth.Rejected(c.attempt.request)}
 		}
 	case verdict == Refusal:
 		c.ownDoubt, c.othersDoubt = false, false
-	case verdict == ByStatus && status == http.StatusConflict && c.req.Key != "" && !c.req.ConflictIsFinal:
-		c.awaitConflict()
-		return
 	case verdict == ByStatus && status == http.StatusConflict:
-		// It may mean "still in flight", which passes if the request in flight is ours.
-		c.transient = c.inDoubt()
-		c.suspect()
+		return c.judgeConflict(err)
 	case status == http.StatusSeeOther:
-		c.suspect() // it means "applied, and the result is elsewhere"
+		c.putInDoubt() // it means "applied, and the result is elsewhere"
 	}
-	c.failures++
-	c.again = c.transient
+	return c.failed(err, false)
 }
 
-// awaitConflict waits out a 409 that may mean that this key is in flight, from any process.
-func (c *call) awaitConflict() {
-	c.suspect()
+// judgeConflict judges a 409 that may mean that this key is in flight, from any process.
+func (c *call) judgeConflict(err error) outcome {
+	wasInDoubt := c.inDoubt()
+	c.putInDoubt()
+	if c.req.ConflictIsFinal || !c.isWrite() {
+		return c.failed(err, wasInDoubt)
+	}
 	if c.conflicts == 0 {
 		c.firstConflict = time.Now()
 	}
-	c.transient = true
-	c.again = time.Since(c.firstConflict) < max(conflictPatience, c.s.cfg.AttemptTimeout)
-	c.wait = max(doubled(firstConflictWait, c.conflicts, lastConflictWait), c.retryAfter())
+	wait := max(doubled(firstConflictWait, c.conflicts, lastConflictWait), c.retryAfter())
 	c.conflicts++
+	patience := max(conflictPatience, c.sender.cfg.AttemptTimeout)
+	return outcome{err: err, transient: true, retry: time.Since(c.firstConflict) < patience, wait: wait}
+}
+
+// failed counts an attempt against MaxAttempts.
+func (c *call) failed(err error, transient bool) outcome {
+	c.failures++
+	return outcome{err: err, transient: transient, retry: transient, wait: c.usualWait()}
 }
 
 func (c *call) decode() error {
@@ -117,12 +131,13 @@ func (c *call) decode() error {
 	return c.req.Decode(&c.reply)
 }
 
-// suspect puts a write in doubt.
-func (c *call) suspect() { c.ownDoubt = c.req.Key != "" }
+// putInDoubt does nothing to a read.
+func (c *call) putInDoubt() { c.ownDoubt = c.isWrite() }
 
 func isCertificateError(err error) bool {
 	return has[*tls.CertificateVerificationError](err) || has[x509.UnknownAuthorityError](err) ||
-		has[x509.HostnameError](err) || has[x509.CertificateInvalidError](err) || has[tls.RecordHeaderError](err)
+		has[x509.HostnameError](err) || has[x509.CertificateInvalidError](err) || has[tls.RecordHeaderError](err) ||
+		errors.Is(err, http.ErrSchemeMismatch)
 }
 
 func has[E error](err error) bool {

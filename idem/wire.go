@@ -7,10 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"net/http/httptrace"
+	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -37,74 +38,70 @@ type sharedConn struct {
 	lastReply time.Time
 }
 
-// delivery is what was seen of one exchange's connections. Its wire's mutex guards it.
+// delivery is what was seen of one exchange.
 type delivery struct {
-	traced       bool // the transport reports on its connections
-	wroteHeaders bool
-	conns        int  // that may have carried the request
-	discarded    bool // a connection was closed before it could
-	shared       *tls.Conn
-	finished     bool
+	reply Response // as much of it as came
+
+	traced       atomic.Bool // the transport reports on its connections
+	wroteHeaders atomic.Bool
+	conns        atomic.Int32 // that may have carried the request
+	discarded    atomic.Bool  // a connection was closed before it could
+
+	shared   *tls.Conn // the wire's mutex guards these two
+	finished bool
 }
 
 // unsent is proof that no byte left. A transport that reports nothing gives none.
 // A connection counts as a write, since net/http may write after it has returned.
-func (d delivery) unsent() bool { return d.traced && d.conns == 0 && !d.wroteHeaders }
+func (d *delivery) unsent() bool {
+	return d.traced.Load() && d.conns.Load() == 0 && !d.wroteHeaders.Load()
+}
 
 // resent says that net/http repeated the request by itself, as it does with a
 // keyed request without a body when a reused connection drops.
-func (d delivery) resent() bool { return d.conns > 1 }
+func (d *delivery) resent() bool { return d.conns.Load() > 1 }
 
-// send sends req with body, and reads the reply whole within timeout. With an
-// error it returns as much of the reply as came.
-func (w *wire) send(req *http.Request, body []byte, timeout time.Duration) (Response, delivery, error) {
+// send sends req, and reads the reply whole within timeout.
+func (w *wire) send(req *http.Request, timeout time.Duration) (*http.Response, *delivery, error) {
 	ctx, cancel := context.WithTimeout(req.Context(), timeout)
 	defer cancel()
 	for {
-		var d delivery
-		traced := req.WithContext(httptrace.WithClientTrace(ctx, w.trace(&d)))
-		if len(body) > 0 { // with no GetBody, so that net/http cannot resend it by itself
-			traced.Body, traced.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
-		}
-		reply, err := w.roundTrip(traced)
-		timedOut := err != nil && req.Context().Err() == nil && (ctx.Err() != nil || isTimeout(err))
-		seen := w.finish(&d, err == nil, timedOut, timeout)
+		d := new(delivery)
+		resp, err := w.roundTrip(req.WithContext(httptrace.WithClientTrace(ctx, w.trace(d))), d)
+		timedOut := err != nil && req.Context().Err() == nil && (ctx.Err() != nil || os.IsTimeout(err))
+		w.finish(d, err == nil, timedOut, timeout)
 		switch {
 		case err == nil:
-			return reply, seen, nil
+			return resp, d, nil
 		case req.Context().Err() != nil:
-			return reply, seen, req.Context().Err()
+			return nil, d, req.Context().Err()
 		case ctx.Err() != nil:
 			// Not wrapped: context.DeadlineExceeded would be taken for the caller's own.
-			return reply, seen, fmt.Errorf("no reply within the attempt's timeout of %s", timeout)
-		case !seen.discarded || seen.conns > 0:
-			return reply, seen, err
+			return nil, d, fmt.Errorf("no reply within the attempt's timeout of %s", timeout)
+		case d.discarded.Load() && d.conns.Load() == 0:
+			continue // nothing was sent, so try the next connection
 		}
+		return nil, d, err
 	}
 }
 
-func isTimeout(err error) bool {
-	e, ok := errors.AsType[net.Error](err)
-	return ok && e.Timeout()
+// rewind gives req an unread body.
+func rewind(req *http.Request) (err error) {
+	if req.ContentLength > 0 {
+		req.Body, err = req.GetBody()
+	}
+	return err
 }
 
 func (w *wire) trace(d *delivery) *httptrace.ClientTrace {
 	return &httptrace.ClientTrace{
-		GetConn: func(string) {
-			w.mu.Lock()
-			defer w.mu.Unlock()
-			d.traced = true
-		},
+		GetConn: func(string) { d.traced.Store(true) },
 		GotConn: func(info httptrace.GotConnInfo) {
 			if !w.accept(d, info) {
 				_ = info.Conn.Close()
 			}
 		},
-		WroteHeaders: func() {
-			w.mu.Lock()
-			defer w.mu.Unlock()
-			d.wroteHeaders = true
-		},
+		WroteHeaders: func() { d.wroteHeaders.Store(true) },
 	}
 }
 
@@ -113,10 +110,10 @@ func (w *wire) accept(d *delivery, info httptrace.GotConnInfo) bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if info.WasIdle && info.IdleTime > time.Since(w.lastTimeout) {
-		d.discarded = true
+		d.discarded.Store(true)
 		return false
 	}
-	d.conns++
+	d.conns.Add(1)
 	w.release(d)
 	if conn, ok := info.Conn.(*tls.Conn); ok && !d.finished {
 		d.shared = conn
@@ -130,7 +127,7 @@ func (w *wire) accept(d *delivery, info httptrace.GotConnInfo) bool {
 
 // finish ends an exchange. HTTP/2 keeps a connection after a timeout, so finish
 // closes it, unless other replies show that only this one was slow.
-func (w *wire) finish(d *delivery, replied, timedOut bool, timeout time.Duration) delivery {
+func (w *wire) finish(d *delivery, replied, timedOut bool, timeout time.Duration) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if conn := w.inUse[d.shared]; conn != nil {
@@ -145,7 +142,6 @@ func (w *wire) finish(d *delivery, replied, timedOut bool, timeout time.Duration
 	}
 	w.release(d)
 	d.finished = true
-	return *d
 }
 
 func (w *wire) release(d *delivery) {
@@ -158,7 +154,12 @@ func (w *wire) release(d *delivery) {
 	d.shared = nil
 }
 
-func (w *wire) roundTrip(req *http.Request) (Response, error) {
+// roundTrip may change req. The reply's body is in memory, and is also left in d.
+func (w *wire) roundTrip(req *http.Request, d *delivery) (*http.Response, error) {
+	if err := rewind(req); err != nil {
+		return nil, err
+	}
+	req.GetBody = nil // or net/http would resend a keyed request by itself
 	if w.jar != nil {
 		req.Header = req.Header.Clone()
 		for _, cookie := range w.jar.Cookies(req.URL) {
@@ -171,26 +172,26 @@ func (w *wire) roundTrip(req *http.Request) (Response, error) {
 	}
 	resp, err := transport.RoundTrip(req)
 	if err != nil {
-		return Response{}, err
+		return nil, err
 	}
 	if resp == nil {
-		return Response{}, errors.New("the transport returned neither a reply nor an error")
+		return nil, errors.New("the transport returned neither a reply nor an error")
 	}
 	if w.jar != nil {
 		w.jar.SetCookies(req.URL, resp.Cookies())
 	}
-	reply := Response{Status: resp.StatusCode, Header: resp.Header}
-	if resp.Body == nil {
-		return reply, nil
+	d.reply = Response{Status: resp.StatusCode, Header: resp.Header}
+	if resp.Body != nil {
+		defer resp.Body.Close()
+		d.reply.Body, err = io.ReadAll(io.LimitReader(resp.Body, maxReply+1))
 	}
-	defer resp.Body.Close()
-	body, err := io.ReadAll(io.LimitReader(resp.Body, maxReply+1))
 	if err != nil {
-		return reply, fmt.Errorf("the reply was cut short: %w", err)
+		return nil, fmt.Errorf("the reply was cut short: %w", err)
 	}
-	if len(body) > maxReply {
-		return reply, errReplyTooLarge
+	if len(d.reply.Body) > maxReply {
+		return nil, errReplyTooLarge
 	}
-	reply.Body = body
-	return reply, nil
+	buffered := *resp
+	buffered.Body = io.NopCloser(bytes.NewReader(d.reply.Body))
+	return &buffered, nil
 }

@@ -66,9 +66,10 @@ func (g *groupWriter) write(ctx context.Context, query string, args ...any) (int
 func (g *groupWriter) commitGroup(first *pendingWrite) {
 	var group []*pendingWrite
 	var err error
-	for w := first; w != nil; w = g.next() {
+	for w := first; w != nil; w = g.nextWaiting() {
 		group = append(group, w)
-		if w.changed, err = g.exec(w.query, w.args...); err != nil || len(group) == maxGroup {
+		w.changed, err = g.exec(w.query, w.args...)
+		if err != nil || len(group) == maxGroup {
 			break
 		}
 	}
@@ -83,7 +84,7 @@ func (g *groupWriter) commitGroup(first *pendingWrite) {
 	}
 }
 
-func (g *groupWriter) next() *pendingWrite {
+func (g *groupWriter) nextWaiting() *pendingWrite {
 	select {
 	case w := <-g.waiting:
 		return w
@@ -98,15 +99,14 @@ func (g *groupWriter) control(query string) error {
 }
 
 func (g *groupWriter) exec(query string, args ...any) (int64, error) {
-	stmt, ok := g.prepared[query]
-	if !ok {
-		var err error
-		if stmt, err = g.conn.PrepareContext(context.Background(), query); err != nil {
+	if g.prepared[query] == nil {
+		stmt, err := g.conn.PrepareContext(context.Background(), query)
+		if err != nil {
 			return 0, err
 		}
 		g.prepared[query] = stmt
 	}
-	return rowsAffected(stmt.Exec(args...))
+	return rowsAffected(g.prepared[query].Exec(args...))
 }
 
 func (g *groupWriter) close() error {

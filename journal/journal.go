@@ -32,8 +32,8 @@ var (
 
 // engine is the part that differs between databases. Each method has a time limit.
 type engine interface {
-	// read runs a function that only queries, perhaps more than once.
-	read(ctx context.Context, query func(context.Context) error) error
+	// limit runs query within the time limit, and again while the database is locked.
+	limit(ctx context.Context, query func(context.Context) error) error
 	// write commits one statement and returns the number of rows that it changed.
 	write(ctx context.Context, query string, args ...any) (int64, error)
 	now(ctx context.Context) (time.Time, error)
@@ -53,17 +53,14 @@ const (
 
 // Get implements [idem.Journal]. Times come back in UTC, to the microsecond.
 func (j *Journal) Get(ctx context.Context, id idem.EntryID) (idem.Entry, error) {
-	var e idem.Entry
-	err := j.engine.read(ctx, func(ctx context.Context) error {
-		return j.db.QueryRowContext(ctx, selectEntry, rowID(id)).Scan(fields(&e)...)
-	})
-	if errors.Is(err, sql.ErrNoRows) {
-		return idem.Entry{EntryID: id}, nil
-	}
+	entries, err := j.query(ctx, selectEntry, rowID(id))
 	if err != nil {
 		return idem.Entry{}, fmt.Errorf("journal: reading key %q: %w", id.Key, err)
 	}
-	return e, nil
+	if len(entries) == 0 {
+		return idem.Entry{EntryID: id}, nil
+	}
+	return entries[0], nil
 }
 
 // Swap implements [idem.Journal]. After an error the change may have been
@@ -105,22 +102,39 @@ func (j *Journal) Close() error {
 // rowID is a digest so that the index stays small and takes keys of any length.
 // It is part of the stored format.
 func rowID(id idem.EntryID) []byte {
-	b := make([]byte, 0, 256)
+	var b []byte
 	for _, part := range []string{id.BaseURL, id.Company, id.Key} {
-		b = append(binary.BigEndian.AppendUint64(b, uint64(len(part))), part...)
+		b = binary.BigEndian.AppendUint64(b, uint64(len(part)))
+		b = append(b, part...)
 	}
 	sum := sha256.Sum256(b)
 	return sum[:]
 }
 
-// fields returns where to scan each of the columns.
-func fields(e *idem.Entry) []any {
-	return []any{
-		&e.BaseURL, &e.Company, &e.Key, &e.State, &e.Operation, &e.BodyDigest, &e.CredentialDigest, &e.Status, &e.Result,
-		micros{&e.FirstSent}, micros{&e.FirstSentByServer}, micros{&e.FirstSentByJournal},
-		micros{&e.LastAttempt.Local}, micros{&e.LastAttempt.Server}, micros{&e.LastAttempt.Journal},
-		micros{&e.Updated}, micros{&e.InFlightUntil}, &e.KeyMayBeLost, &e.Version,
-	}
+// query runs a statement that selects columns.
+func (j *Journal) query(ctx context.Context, statement string, args ...any) (entries []idem.Entry, err error) {
+	err = j.engine.limit(ctx, func(ctx context.Context) error {
+		rows, err := j.db.QueryContext(ctx, statement, args...)
+		if err != nil {
+			return err
+		}
+		defer rows.Close()
+		entries = nil
+		for rows.Next() {
+			var e idem.Entry
+			err := rows.Scan(
+				&e.BaseURL, &e.Company, &e.Key, &e.State, &e.Operation, &e.BodyDigest, &e.CredentialDigest, &e.Status, &e.Result,
+				micros{&e.FirstSent}, micros{&e.FirstSentByServer}, micros{&e.FirstSentByJournal},
+				micros{&e.LastAttempt.Local}, micros{&e.LastAttempt.Server}, micros{&e.LastAttempt.Journal},
+				micros{&e.Updated}, micros{&e.InFlightUntil}, &e.KeyMayBeLost, &e.Version)
+			if err != nil {
+				return err
+			}
+			entries = append(entries, e)
+		}
+		return rows.Err()
+	})
+	return entries, err
 }
 
 // micros scans microseconds since 1970. NULL leaves the time as it is.

@@ -26,32 +26,12 @@ const (
 
 // InDoubt returns the operations that may have been applied, the first sent
 // first. Those that are being sent at this moment are among them.
-func (j *Journal) InDoubt(ctx context.Context) (entries []idem.Entry, err error) {
-	err = j.engine.read(ctx, func(ctx context.Context) (err error) {
-		entries, err = j.inDoubt(ctx)
-		return err
-	})
+func (j *Journal) InDoubt(ctx context.Context) ([]idem.Entry, error) {
+	entries, err := j.query(ctx, selectInDoubt)
 	if err != nil {
 		return nil, fmt.Errorf("journal: listing entries in doubt: %w", err)
 	}
 	return entries, nil
-}
-
-func (j *Journal) inDoubt(ctx context.Context) ([]idem.Entry, error) {
-	rows, err := j.db.QueryContext(ctx, selectInDoubt)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var entries []idem.Entry
-	for rows.Next() {
-		var e idem.Entry
-		if err := rows.Scan(fields(&e)...); err != nil {
-			return nil, err
-		}
-		entries = append(entries, e)
-	}
-	return entries, rows.Err()
 }
 
 // SettleApplied records that an operation in doubt was applied, so that it is
@@ -82,7 +62,8 @@ func (j *Journal) settle(ctx context.Context, id idem.EntryID, state idem.State,
 		return fmt.Errorf("journal: key %q is already %s: %w", id.Key, e.State, ErrNotInDoubt)
 	}
 	e.State, e.Status, e.Result, e.Updated = state, 0, result, time.Now()
-	if ok, err := j.Swap(ctx, e); ok || err != nil {
+	swapped, err := j.Swap(ctx, e)
+	if swapped || err != nil {
 		return err
 	}
 	return fmt.Errorf("journal: key %q was not settled, because something else changed it meanwhile: look at it again", id.Key)

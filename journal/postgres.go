@@ -45,7 +45,7 @@ func OpenPostgres(ctx context.Context, dsn string, opts ...Option) (*Journal, er
 	db.SetConnMaxIdleTime(5 * time.Minute)
 
 	engine := postgresEngine{db, postgresTimeout}
-	err = engine.run(ctx, func(limited context.Context) error {
+	err = engine.limit(ctx, func(limited context.Context) error {
 		if err := db.PingContext(limited); err != nil {
 			return cmp.Or(ctx.Err(), connectCause(err))
 		}
@@ -94,12 +94,7 @@ type postgresEngine struct {
 	timeout time.Duration
 }
 
-func (p postgresEngine) read(ctx context.Context, query func(context.Context) error) error {
-	return p.run(ctx, query)
-}
-
-// run gives query its time limit.
-func (p postgresEngine) run(ctx context.Context, query func(context.Context) error) error {
+func (p postgresEngine) limit(ctx context.Context, query func(context.Context) error) error {
 	limited, cancel := context.WithTimeout(ctx, p.timeout)
 	defer cancel()
 	err := query(limited)
@@ -115,7 +110,7 @@ func (p postgresEngine) run(ctx context.Context, query func(context.Context) err
 // The setting rides in the statement, at no round trip, so that it also holds
 // behind a pooler that gives each transaction another session.
 func (p postgresEngine) write(ctx context.Context, query string, args ...any) (changed int64, err error) {
-	err = p.run(ctx, func(ctx context.Context) error {
+	err = p.limit(ctx, func(ctx context.Context) error {
 		changed, err = rowsAffected(p.db.ExecContext(ctx, query+` RETURNING set_config('synchronous_commit', 'on', true)`, args...))
 		return err
 	})
@@ -123,7 +118,7 @@ func (p postgresEngine) write(ctx context.Context, query string, args ...any) (c
 }
 
 func (p postgresEngine) now(ctx context.Context) (now time.Time, err error) {
-	err = p.run(ctx, func(ctx context.Context) error {
+	err = p.limit(ctx, func(ctx context.Context) error {
 		return p.db.QueryRowContext(ctx, `SELECT clock_timestamp()`).Scan(&now)
 	})
 	return now, err

@@ -27,6 +27,8 @@ const lockWait = 30 * time.Second
 // not flush the drive's cache.
 const sqliteOptions = "mode=rw&_txlock=immediate&_pragma=busy_timeout(10)&_pragma=synchronous(FULL)&_pragma=fullfsync(ON)"
 
+var sqliteDialect = dialect{bytesType: "BLOB"}
+
 // Open opens the SQLite journal at path, and creates it, for its owner only, if
 // it is missing. The directory must exist and be on a local disk. SQLite keeps
 // two more files beside it, ending in -wal and -shm, which are part of the journal.
@@ -64,11 +66,12 @@ func openSQLite(ctx context.Context, path string, mustExist bool) (*Journal, err
 	db.SetMaxIdleConns(conns)
 
 	var w *groupWriter
-	err = whileBusy(ctx, func() (err error) {
-		if err = (dialect{bytesType: "BLOB"}).prepare(ctx, db, mustExist); err != nil {
+	err = whileBusy(ctx, func() error {
+		err := sqliteDialect.prepare(ctx, db, mustExist)
+		if err != nil {
 			return err
 		}
-		if _, err = db.ExecContext(ctx, "PRAGMA journal_mode = WAL"); err != nil {
+		if _, err := db.ExecContext(ctx, "PRAGMA journal_mode = WAL"); err != nil {
 			return err
 		}
 		w, err = newGroupWriter(ctx, db)
@@ -82,7 +85,7 @@ func openSQLite(ctx context.Context, path string, mustExist bool) (*Journal, err
 
 type sqliteEngine struct{ *groupWriter }
 
-func (sqliteEngine) read(ctx context.Context, query func(context.Context) error) error {
+func (sqliteEngine) limit(ctx context.Context, query func(context.Context) error) error {
 	return whileBusy(ctx, func() error { return query(ctx) })
 }
 
@@ -99,7 +102,8 @@ func createPrivate(path string) error {
 	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if errors.Is(err, fs.ErrExist) {
 		return nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	return f.Close()
@@ -107,14 +111,17 @@ func createPrivate(path string) error {
 
 // whileBusy repeats try for as long as SQLite says that another connection has the lock.
 func whileBusy(ctx context.Context, try func() error) error {
-	for start := time.Now(); ctx.Err() == nil; time.Sleep(time.Millisecond) {
+	start := time.Now()
+	for ctx.Err() == nil {
 		err := try()
-		if e, ok := errors.AsType[*sqlite.Error](err); !ok || e.Code()&0xff != sqlite3.SQLITE_BUSY {
+		sqliteErr, ok := errors.AsType[*sqlite.Error](err)
+		if !ok || sqliteErr.Code()&0xff != sqlite3.SQLITE_BUSY { // the low byte is the primary code
 			return err
 		}
 		if time.Since(start) > lockWait {
 			return fmt.Errorf("another process has held the file for %s: %w", lockWait, err)
 		}
+		time.Sleep(time.Millisecond)
 	}
 	return ctx.Err()
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	jsonv2 "github.com/go-json-experiment/json"
@@ -53,10 +54,8 @@ func (op *Operation) check() error {
 		return errors.New("pix: Amount is out of range")
 	}
 	for name := range op.Extra {
-		for _, own := range ownMembers {
-			if strings.EqualFold(name, own) {
-				return fmt.Errorf("pix: Extra must not hold %q, which this package sets", name)
-			}
+		if slices.ContainsFunc(ownMembers, func(own string) bool { return strings.EqualFold(name, own) }) {
+			return fmt.Errorf("pix: Extra must not hold %q, which this package sets", name)
 		}
 	}
 	return nil
@@ -73,10 +72,11 @@ func (op *Operation) encode(key string) ([]byte, error) {
 		if text == "" {
 			continue
 		}
-		var err error
-		if members[name], err = jsonv2.Marshal(text); err != nil {
+		quoted, err := jsonv2.Marshal(text)
+		if err != nil {
 			return nil, fmt.Errorf("pix: %s is not valid UTF-8", name)
 		}
+		members[name] = quoted
 	}
 	body, err := jsonv2.Marshal(members)
 	if err != nil {

@@ -150,10 +150,11 @@ func (c *Client) create(ctx context.Context, kind, path string, op *Operation) (
 	for earlier := range op.Revision {
 		req.Supersedes = append(req.Supersedes, key(c.integration, kind, op.Intent, earlier))
 	}
-	var err error
-	if req.Body, err = op.encode(req.Key); err != nil {
+	body, err := op.encode(req.Key)
+	if err != nil {
 		return nil, err
 	}
+	req.Body = body
 	resp, err := c.sender.Send(ctx, req)
 	if err != nil {
 		return nil, err

@@ -13,6 +13,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"math/rand/v2"
 	"net/http"
 	"slices"
@@ -50,11 +51,12 @@ type Fault int
 
 // The faults. "Before" and "after" say whether the request was applied.
 const (
-	FailBefore Fault = iota + 1 // 503
-	FailAfter                   // 504
-	DropBefore                  // no reply
-	DropAfter                   // no reply
-	Refuse                      // 422, which is not kept under the key
+	noFault    Fault = iota
+	FailBefore       // 503
+	FailAfter        // 504
+	DropBefore       // no reply
+	DropAfter        // no reply
+	Refuse           // 422, which is not kept under the key
 )
 
 // Server is the fake. It is an [http.Handler], and an [http.RoundTripper] that
@@ -69,14 +71,21 @@ type Server struct {
 	script   []Fault
 	random   *rand.Rand
 	rate     float64
-	keys     map[string]*outcome
+	keys     map[string]reply
 	records  []Record
 	requests int
 }
 
-type outcome struct {
-	firstSent, finished time.Time
-	body                []byte
+// reply is an answer to a request. That of an applied operation is kept under its key.
+type reply struct {
+	status    int
+	body      []byte
+	firstSent time.Time // by the fake's clock
+	ready     time.Time // the real time at which the operation stops being in flight
+}
+
+func refusal(status int) reply {
+	return reply{status: status, body: fmt.Appendf(nil, `{"error":%q}`, http.StatusText(status))}
 }
 
 // Config returns settings that reach the fake in process, with its clock, its
@@ -147,94 +156,95 @@ func (s *Server) Requests() int {
 
 // ServeHTTP implements [http.Handler].
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	status, body, err := s.answer(r)
+	resp, err := s.RoundTrip(r)
 	if err != nil {
 		panic(http.ErrAbortHandler)
 	}
-	w.Header().Set("Content-Type", "application/json")
-	w.Header().Set("Date", s.date())
-	w.WriteHeader(status)
-	_, _ = w.Write(body)
+	defer resp.Body.Close()
+	maps.Copy(w.Header(), resp.Header)
+	w.WriteHeader(resp.StatusCode)
+	_, _ = io.Copy(w, resp.Body)
 }
 
 // RoundTrip implements [http.RoundTripper].
 func (s *Server) RoundTrip(r *http.Request) (*http.Response, error) {
-	status, body, err := s.answer(r)
+	answer, err := s.answer(r)
 	if err != nil {
 		return nil, err
 	}
-	return &http.Response{StatusCode: status, Header: http.Header{"Date": {s.date()}}, Body: io.NopCloser(bytes.NewReader(body)), Request: r}, nil
+	header := http.Header{"Content-Type": {"application/json"}, "Date": {s.Now().UTC().Format(http.TimeFormat)}}
+	return &http.Response{StatusCode: answer.status, Header: header, Body: io.NopCloser(bytes.NewReader(answer.body)), Request: r}, nil
 }
-
-func (s *Server) date() string { return s.Now().UTC().Format(http.TimeFormat) }
 
 var errDropped = errors.New("pixtest: connection dropped")
 
-func (s *Server) answer(r *http.Request) (status int, reply []byte, err error) {
+func (s *Server) answer(r *http.Request) (reply, error) {
 	if r.Method == http.MethodHead { // a client that asks for the time meets no fault
-		return http.StatusNotFound, nil, nil
+		return reply{status: http.StatusNotFound}, nil
 	}
 	in := cmp.Or[io.ReadCloser](r.Body, http.NoBody)
 	defer in.Close()
 	body, err := io.ReadAll(io.LimitReader(in, maxBody))
 	if err != nil {
-		return 0, nil, err
+		return reply{}, err
 	}
-	fault, status, reply, finished := s.apply(r, body)
-	if delay := time.Until(finished); delay > 0 {
+	fault := s.nextFault()
+	answer := s.apply(r, body, fault)
+	if delay := time.Until(answer.ready); delay > 0 {
 		if err := wait.For(r.Context(), delay); err != nil {
-			return 0, nil, err
+			return reply{}, err
 		}
 	}
 	switch fault {
 	case DropBefore, DropAfter:
-		return 0, nil, errDropped
+		return reply{}, errDropped
 	case FailAfter:
-		return http.StatusGatewayTimeout, nil, nil
+		return reply{status: http.StatusGatewayTimeout}, nil
 	}
-	return status, reply, nil
+	return answer, nil
 }
 
-// apply returns the reply, and the real time at which the operation stops being in flight.
-func (s *Server) apply(r *http.Request, body []byte) (fault Fault, status int, reply []byte, finished time.Time) {
+// nextFault counts a request, and says how it goes wrong.
+func (s *Server) nextFault() Fault {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.requests++
+	fault := noFault
 	if len(s.script) > 0 {
 		fault, s.script = s.script[0], s.script[1:]
 	} else if s.rate > 0 && s.random.Float64() < s.rate {
 		fault = FailBefore + Fault(s.random.IntN(int(DropAfter)))
 	}
+	return fault
+}
 
+func (s *Server) apply(r *http.Request, body []byte, fault Fault) reply {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	var record Record
+	decodeErr := json.Unmarshal(body, &record)
+	now := time.Now().Add(s.offset)
+	first, known := s.keys[record.Key]
 	switch {
 	case fault == FailBefore || fault == DropBefore:
-		status = http.StatusServiceUnavailable
+		return refusal(http.StatusServiceUnavailable)
 	case r.Header.Get("Authorization") != s.currentToken():
-		status = http.StatusUnauthorized
+		return refusal(http.StatusUnauthorized)
 	case r.Method != http.MethodPost || !slices.Contains([]string{paths.Transactions, paths.Deposits, paths.Withdrawals}, r.URL.Path):
-		status = http.StatusNotFound
-	case json.Unmarshal(body, &record) != nil || record.Key == "" || record.Amount.Sign() <= 0:
-		status = http.StatusBadRequest
-	}
-	now := time.Now().Add(s.offset)
-	first := s.keys[record.Key]
-	repeat := first != nil && now.Sub(first.firstSent) < keyWindow
-	if status == 0 && !repeat && fault == Refuse {
-		status = http.StatusUnprocessableEntity
-	}
-	if status != 0 {
-		return fault, status, fmt.Appendf(nil, `{"error":%q}`, http.StatusText(status)), time.Time{}
+		return refusal(http.StatusNotFound)
+	case decodeErr != nil || record.Key == "" || record.Amount.Sign() <= 0:
+		return refusal(http.StatusBadRequest)
+	case known && now.Sub(first.firstSent) < keyWindow:
+		return first
+	case fault == Refuse:
+		return refusal(http.StatusUnprocessableEntity)
 	}
 
-	if !repeat {
-		record.ID, record.Path, record.Body = len(s.records)+1, r.URL.Path, string(body)
-		s.records = append(s.records, record)
-		first = &outcome{now, time.Now().Add(s.Latency), fmt.Appendf(nil, `{"id":%d}`, record.ID)}
-		if s.keys == nil {
-			s.keys = map[string]*outcome{}
-		}
-		s.keys[record.Key] = first
+	record.ID, record.Path, record.Body = len(s.records)+1, r.URL.Path, string(body)
+	s.records = append(s.records, record)
+	if s.keys == nil {
+		s.keys = map[string]reply{}
 	}
-	return fault, http.StatusCreated, first.body, first.finished
+	s.keys[record.Key] = reply{http.StatusCreated, fmt.Appendf(nil, `{"id":%d}`, record.ID), now, time.Now().Add(s.Latency)}
+	return s.keys[record.Key]
 }
