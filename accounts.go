@@ -429,18 +429,21 @@ func (s *AccountService) WaitUntilActive(ctx context.Context, id int64) (*Accoun
 	}
 }
 
-// haveOneBuyer says yes if the credentials may not read accounts: a mismatch is safer than a second record.
-func (s *AccountService) haveOneBuyer(ctx context.Context, accountID, otherID int64) (bool, error) {
-	var taxIDs []string
-	for _, id := range []int64{accountID, otherID} {
-		account, err := s.GetWithOwner(ctx, id)
-		if rest.StatusOf(err) == http.StatusForbidden {
-			return true, nil
-		}
-		if err != nil {
-			return false, err
-		}
-		taxIDs = append(taxIDs, account.ClientTaxID())
+// ofSameBuyer returns id and the other accounts of its tax id, if the credentials may read them.
+func (s *AccountService) ofSameBuyer(ctx context.Context, id int64) ([]int64, error) {
+	ids := []int64{id}
+	account, err := s.GetWithOwner(ctx, id)
+	if rest.StatusOf(err) == http.StatusForbidden || rest.IsAbsent(err) {
+		return ids, nil
 	}
-	return taxIDs[0] != "" && taxIDs[0] == taxIDs[1], nil
+	if err != nil || account.ClientTaxID() == "" {
+		return ids, err
+	}
+	accounts, err := s.FindByTaxID(ctx, account.ClientTaxID())
+	for _, other := range accounts {
+		if other.ID != id {
+			ids = append(ids, other.ID)
+		}
+	}
+	return ids, err
 }

@@ -3,6 +3,7 @@ package maxpay_test
 import (
 	"context"
 	"errors"
+	"strings"
 	"testing"
 	"time"
 
@@ -74,7 +75,7 @@ func TestARevisionMeetsTheCancelledHolderOfItsNumber(t *testing.T) {
 type forgetsResults struct{ maxpay.Journal }
 
 func (j forgetsResults) Swap(ctx context.Context, e idem.Entry) (bool, error) {
-	if e.State == idem.Done && e.Status != 0 {
+	if e.State == idem.Done && strings.Contains(e.Key, "-fac-") {
 		return false, errors.New("disk full")
 	}
 	return j.Journal.Swap(ctx, e)

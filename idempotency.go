@@ -67,6 +67,19 @@ func (c *Client) newCreate(path string, body []byte, id identity, opts []CallOpt
 	return rest.Write{Request: req}, nil
 }
 
+// fileByExternalID gives a write under the caller's key the entry that its derived key
+// would have, so that the journal orders the two. An entry under the caller's key stays in use.
+func (c *Client) fileByExternalID(ctx context.Context, w *rest.Write, id identity) error {
+	if !w.HasOwnKey || id.guarded() || id.externalID == "" {
+		return nil
+	}
+	entry, err := c.api.Sender.Recall(ctx, w.Key)
+	if entry.Version == 0 {
+		w.EntryKey = id.key(c.company, 0)
+	}
+	return err
+}
+
 // requireJournal refuses a write that nothing else could keep from happening twice.
 func (c *Client) requireJournal(what string) error {
 	if c.api.Sender.HasJournal() {
@@ -81,21 +94,27 @@ func asReplay[T any](ctx context.Context, r *rest.Resource[T], w rest.Write, res
 	if result.Posted {
 		return result.Record, nil
 	}
+	entry, err := r.Sender.Recall(ctx, w.JournalKey())
+	if err != nil {
+		return nil, w.Unknown(err)
+	}
 	diffs := diff.Content(compare(result.Record))
-	if !result.Created {
+	if !result.Created && !w.Matches(entry) {
 		diffs = append(diffs, details(result.Record)...)
 	}
-	if len(diffs) == 0 {
+	bodyChanged := entry.State == idem.Done && entry.Status != 0 && !w.Matches(entry)
+	if len(diffs) == 0 && !bodyChanged {
 		return result.Record, nil
 	}
 
 	id := r.ID(result.Record)
 	reuse := &IdempotencyKeyReuseError{ExistingResourceID: id, APIError: &APIError{
-		StatusCode: http.StatusConflict, Code: keyReuseCode,
-		Detail: fmt.Sprintf("a look-up found it as record %d, whose %s", id, diffs[0]),
+		StatusCode: http.StatusConflict, Code: keyReuseCode, Detail: fmt.Sprintf("a look-up found it as record %d", id),
 	}}
-	entry, err := r.Sender.Recall(ctx, w.Key)
-	if err == nil && entry.State == idem.Done && !w.Matches(entry) {
+	if len(diffs) > 0 {
+		reuse.Detail += ", whose " + diffs[0].String()
+	}
+	if bodyChanged {
 		return nil, fmt.Errorf("%w: %w", reuse, ErrBodyChanged)
 	}
 	return nil, reuse

@@ -37,11 +37,12 @@ func newReceivableService(c *Client) *ReceivableService {
 	res := newResource[Receivable](c, "/receivables")
 	documents := lookup.NewDocuments(lookup.DocumentSource[Receivable]{
 		Sender: res.Sender, List: res.Paged(nil), Get: res.GetIfThere,
-		Document: (*Receivable).document, IsVoid: (*Receivable).isDisabled, HaveOneBuyer: c.Accounts.haveOneBuyer,
+		Document: (*Receivable).document, IsVoid: (*Receivable).isDisabled, BuyerAccounts: c.Accounts.ofSameBuyer,
 		RecordKey: func(id int64) string { // a stored format
 			return identity{resource: "record", businessKey: [3]string{wire.ID(id)}}.key(c.company, 0)
 		},
 	})
+	res.Edited = documents.Refile
 	return &ReceivableService{c, res, documents}
 }
 
@@ -234,11 +235,17 @@ func (s *ReceivableService) prepare(ctx context.Context, p *ReceivableParams, op
 	if err != nil {
 		return rest.Write{}, err
 	}
-	w, err := s.c.newCreate(s.res.Path, body, identity{resourceWords[p.Type], p.ExternalID, [3]string{p.LegalNumber}}, opts)
-	if err == nil && !w.Journaled && p.ExternalID != "" {
+	id := identity{resourceWords[p.Type], p.ExternalID, [3]string{p.LegalNumber}}
+	w, err := s.c.newCreate(s.res.Path, body, id, opts)
+	if err != nil {
+		return w, err
+	}
+	if !w.Journaled && p.ExternalID != "" {
 		// A legal number guards nothing that was sent before the document had one.
 		w.Journaled, err = s.res.Sender.Remembers(ctx, &w.Request)
+		return w, err
 	}
+	err = s.c.fileByExternalID(ctx, &w, id)
 	return w, err
 }
 
@@ -360,6 +367,12 @@ func (p *ReceivableParams) compareDetails(r *Receivable) []Difference {
 		diff.IfGiven("description", r.Description, p.Description),
 		diff.IfGiven("issueDate", r.IssueDate, p.IssueDate),
 		diff.IfGiven("dueDate", r.DueDate, p.DueDate),
+		diff.IfGiven("receivableDate", r.ReceivableDate, p.ReceivableDate),
+		diff.IfGiven("clientId", r.ClientID, p.ClientID),
+		diff.IfGiven("associateId", r.AssociateID, p.AssociateID),
+		diff.IfGiven("externalRoutingCode", r.ExternalRoutingCode, p.ExternalRoutingCode),
+		diff.IfGiven("attachmentUri", r.AttachmentURI, p.AttachmentURI),
+		diff.IfGiven("invoiceData", r.InvoiceData, p.InvoiceData),
 	)
 }
 
@@ -415,10 +428,15 @@ func (s *ReceivableService) once(ctx context.Context, w rest.Write, p *Receivabl
 	} else {
 		result, err = op.OnceGuarded(ctx, func(ctx context.Context) (*Receivable, bool, error) { return s.sendNumbered(ctx, w, p) })
 	}
-	if err != nil || !result.Sent {
+	if err != nil {
 		return result, err
 	}
-	s.documents.NoteStored(ctx, w.Key, result.Record)
+	if len(p.Compare(result.Record)) == 0 {
+		s.documents.NoteOwner(ctx, w.JournalKey(), p.document(), result.Record)
+	}
+	if !result.Sent {
+		return result, nil
+	}
 	// An upload may have stored the document under another name since the look-up.
 	return result, op.CheckAlone(ctx, result.Record)
 }
@@ -431,13 +449,17 @@ func (s *ReceivableService) find(ctx context.Context, p *ReceivableParams, skip 
 	if p.IssueDate.IsZero() {
 		return s.documents.Find(ctx, p.document(), nil, skip)
 	}
-	narrow := []paging.List[Receivable]{
-		s.res.Paged(ReceivableFilter{AccountID: p.AccountID}.query()),
-		s.res.Paged(ReceivableFilter{FromIssueDate: p.IssueDate, ToIssueDate: p.IssueDate}.query()),
-	}
-	if p.LegalNumber == "" {
-		recent := ReceivableFilter{FromDate: p.IssueDate.AddDays(-earlyUpload).Time(lenient.Argentina)}
-		narrow = append(narrow, s.res.PagedByExternalID(recent.query(), p.ExternalID))
+	narrow := func(ctx context.Context) ([]paging.List[Receivable], error) {
+		accountIDs, err := s.c.Accounts.ofSameBuyer(ctx, p.AccountID)
+		lists := []paging.List[Receivable]{s.res.Paged(ReceivableFilter{FromIssueDate: p.IssueDate, ToIssueDate: p.IssueDate}.query())}
+		for _, id := range accountIDs {
+			lists = append(lists, s.res.Paged(ReceivableFilter{AccountID: id}.query()))
+		}
+		if p.LegalNumber == "" {
+			recent := ReceivableFilter{FromDate: p.IssueDate.AddDays(-earlyUpload).Time(lenient.Argentina)}
+			lists = append(lists, s.res.PagedByExternalID(recent.query(), p.ExternalID))
+		}
+		return lists, err
 	}
 	return s.documents.Find(ctx, p.document(), narrow, skip)
 }
@@ -457,9 +479,11 @@ func (s *ReceivableService) beforeUnguardedSend(ctx context.Context, w rest.Writ
 
 func (s *ReceivableService) sendNumbered(ctx context.Context, w rest.Write, p *ReceivableParams) (*Receivable, bool, error) {
 	return s.res.SendGuarded(ctx, w, rest.Guard[Receivable]{
-		Holder:       legalNumberHolder,
-		Find:         func(ctx context.Context) (*Receivable, error) { return s.findHolder(ctx, p) },
-		BeforeResend: func(ctx context.Context, failure error) (*Receivable, error) { return s.beforeResend(ctx, w, p, failure) },
+		Holder: legalNumberHolder,
+		Find:   func(ctx context.Context) (*Receivable, error) { return s.findHolder(ctx, p) },
+		BeforeResend: func(ctx context.Context, failure error) (*Receivable, error) {
+			return s.beforeResend(ctx, w, p, failure)
+		},
 	})
 }
 
@@ -489,10 +513,10 @@ func (s *ReceivableService) beforeResend(ctx context.Context, w rest.Write, p *R
 		}
 		return r, nil
 	}
-	byID := *p
-	byID.LegalNumber, byID.IssueDate = "", Date{}
-	found, err := s.find(ctx, &byID, nil)
-	for _, r := range found.Same {
+	anywhere := *p
+	anywhere.IssueDate = Date{}
+	found, err := s.find(ctx, &anywhere, nil)
+	for _, r := range slices.Concat(found.Same, found.Contested) {
 		if !r.isDisabled() {
 			return r, nil
 		}

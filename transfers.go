@@ -33,6 +33,7 @@ func newTransferService(c *Client) *TransferService {
 		List:      s.res.Paged(nil),
 		Summarize: func(t *Transfer) (struct{}, []string) { return struct{}{}, []string{t.ExternalID} },
 		Get:       s.res.GetIfThere,
+		Now:       s.res.Sender.Now,
 	})
 	return s
 }
@@ -187,16 +188,24 @@ func (t *Transfer) ifAfterCreation(date Date) Date {
 
 // compareDetails is for Create, to which a repeat with another text is another body.
 func (p *TransferParams) compareDetails(t *Transfer) []Difference {
-	return diff.IfGiven("description", t.Description, p.Description)
+	return slices.Concat(
+		diff.IfGiven("description", t.Description, p.Description),
+		diff.IfGiven("destination.counterParty.taxId", t.Destination.CounterParty.TaxID, p.Destination.CounterParty.TaxID),
+	)
 }
 
-func (s *TransferService) prepare(p *TransferParams, opts []CallOption) (rest.Write, error) {
+func (s *TransferService) prepare(ctx context.Context, p *TransferParams, opts []CallOption) (rest.Write, error) {
 	body, err := p.encode()
 	if err != nil {
 		return rest.Write{}, err
 	}
-	w, err := s.c.newCreate(s.res.Path, body, identity{resource: "trf", externalID: p.ExternalID}, opts)
-	return w, cmp.Or(err, s.c.requireJournal("a transfer"))
+	id := identity{resource: "trf", externalID: p.ExternalID}
+	w, err := s.c.newCreate(s.res.Path, body, id, opts)
+	if err := cmp.Or(err, s.c.requireJournal("a transfer")); err != nil {
+		return w, err
+	}
+	err = s.c.fileByExternalID(ctx, &w, id)
+	return w, err
 }
 
 // Ensure returns the transfer with p's ExternalID, and makes it only if the
@@ -207,7 +216,7 @@ func (s *TransferService) prepare(p *TransferParams, opts []CallOption) (rest.Wr
 // date, or one that failed or was cancelled, is a [*MismatchError]. To pay again
 // after a failure, pass [WithRevision].
 func (s *TransferService) Ensure(ctx context.Context, p TransferParams, opts ...CallOption) (transfer *Transfer, created bool, err error) {
-	w, err := s.prepare(&p, opts)
+	w, err := s.prepare(ctx, &p, opts)
 	if err != nil {
 		return nil, false, err
 	}
@@ -225,7 +234,7 @@ func (s *TransferService) Ensure(ctx context.Context, p TransferParams, opts ...
 // It returns an identical transfer however old, even one that failed, and an
 // [*IdempotencyKeyReuseError] for one that differs.
 func (s *TransferService) Create(ctx context.Context, p TransferParams, opts ...CallOption) (*Transfer, error) {
-	w, err := s.prepare(&p, opts)
+	w, err := s.prepare(ctx, &p, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -254,7 +263,10 @@ func (s *TransferService) find(ctx context.Context, externalID string, skip []in
 	return s.index.Find(ctx, paging.Search[Transfer, struct{}, string]{
 		Keys:    []string{externalID},
 		Matches: func(id int64, _ struct{}) bool { return !slices.Contains(skip, id) },
-		Narrow:  []paging.List[Transfer]{s.res.PagedByExternalID(nil, externalID)},
+		Narrow: func(context.Context) ([]paging.List[Transfer], error) {
+			return []paging.List[Transfer]{s.res.PagedByExternalID(nil, externalID)}, nil
+		},
+		NarrowRequests: 1,
 	})
 }
 

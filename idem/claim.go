@@ -80,7 +80,7 @@ func (c *call) consultJournal(ctx context.Context) (Entry, error) {
 // behind the first, apply the first, answer 500, forget the key and run the second.
 func (c *call) awaitOtherCalls(ctx context.Context) (Entry, error) {
 	for {
-		e, err := c.sender.Recall(ctx, c.req.Key)
+		e, err := c.sender.Recall(ctx, c.req.JournalKey())
 		if err != nil || c.wrote(e) {
 			return e, err
 		}
@@ -136,10 +136,18 @@ func (c *call) takeResult(e Entry) error {
 	return errAlreadyDone
 }
 
+// keyScope is the digest of all that must be the same for the server to recognise a resend.
+func (c *call) keyScope() string {
+	if c.req.JournalKey() == c.req.Key {
+		return c.sender.credential
+	}
+	return digest(c.sender.credential + c.req.Key)
+}
+
 // checkKeyIsKnown fails if the server may not recognise a resend of e.
 func (c *call) checkKeyIsKnown(e Entry) error {
-	if e.CredentialDigest != c.sender.credential {
-		return fmt.Errorf("it was sent with other credentials, whose keys the server keeps apart: %w", ErrUnsettled)
+	if e.CredentialDigest != c.keyScope() {
+		return fmt.Errorf("it was sent with other credentials or another key, which the server keeps apart: %w", ErrUnsettled)
 	}
 	return c.checkWindow(c.sender.now())
 }
@@ -208,7 +216,7 @@ func (c *call) claimEntry(ctx context.Context, e Entry) error {
 // describe makes e an entry for this call's request.
 func (c *call) describe(e *Entry) {
 	start := c.windowStart()
-	e.Operation, e.BodyDigest, e.CredentialDigest = c.label(), c.req.digest(), c.sender.credential
+	e.Operation, e.BodyDigest, e.CredentialDigest = c.label(), c.req.digest(), c.keyScope()
 	e.FirstSent, e.FirstSentByServer, e.FirstSentByJournal = start.Local, start.Server, start.Journal
 	e.KeyMayBeLost = c.keyMayBeLost
 }

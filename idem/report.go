@@ -27,7 +27,7 @@ func (c *call) reportToJournal(ctx context.Context) {
 func (c *call) reportSuccess(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), reportTimeout)
 	defer cancel()
-	_, err := c.sender.amend(ctx, c.req.Key, func(e *Entry) bool {
+	_, err := c.sender.amend(ctx, c.req.JournalKey(), func(e *Entry) bool {
 		if e.State == Done {
 			return false
 		}
@@ -53,7 +53,7 @@ func (c *call) reportFailure(ctx context.Context, claim *claim) error {
 		return err
 	}
 	var write bool
-	e, err := c.sender.amend(ctx, c.req.Key, func(e *Entry) bool {
+	e, err := c.sender.amend(ctx, c.req.JournalKey(), func(e *Entry) bool {
 		switch {
 		case c.wrote(*e):
 			write = true

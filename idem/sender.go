@@ -93,6 +93,9 @@ type Request struct {
 	ConflictIsFinal bool
 	// Journaled records the write in the journal, if there is one.
 	Journaled bool
+	// EntryKey files the write in the journal under another key than Key, so that
+	// copies of one operation wait for each other whatever keys they carry.
+	EntryKey string
 	// Supersedes lists the keys of the earlier revisions of a journaled write.
 	Supersedes []string
 	// Superseding, if set, sees each of those that is done, and can stop the call with an error.
@@ -100,6 +103,9 @@ type Request struct {
 	// Label names the operation in the journal, if its key does not.
 	Label string
 }
+
+// JournalKey is the key of the write's entry.
+func (r *Request) JournalKey() string { return cmp.Or(r.EntryKey, r.Key) }
 
 // MaxRevision bounds [Request.Supersedes], each of which is a write to the journal.
 const MaxRevision = 99

@@ -33,7 +33,7 @@ func (s *Sender) Remembers(ctx context.Context, req *Request) (bool, error) {
 
 // Settle records that a look-up found what req created, if the journal has req in doubt.
 func (s *Sender) Settle(ctx context.Context, req Request, result []byte) error {
-	_, err := s.amend(ctx, req.Key, func(e *Entry) bool {
+	_, err := s.amend(ctx, req.JournalKey(), func(e *Entry) bool {
 		if e.State != InDoubt || !req.Matches(*e) {
 			return false
 		}

@@ -5,10 +5,18 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/maxpaygo/maxpay-go/idem"
 	"github.com/maxpaygo/maxpay-go/internal/paging"
 	"github.com/maxpaygo/maxpay-go/internal/samedoc"
+)
+
+const (
+	// maxListAge is how long a name that another program gives to an old record can go unseen.
+	maxListAge = time.Hour
+	// narrowRequests is the usual cost of a buyer's accounts, their records and those of one date.
+	narrowRequests = 6
 )
 
 // DocumentSource is where documents of type T are stored.
@@ -19,8 +27,8 @@ type DocumentSource[T any] struct {
 	Get      func(ctx context.Context, id int64) (*T, error)
 	Document func(*T) samedoc.Document
 	IsVoid   func(*T) bool
-	// HaveOneBuyer reports whether two accounts belong to one tax id.
-	HaveOneBuyer func(ctx context.Context, accountID, otherID int64) (bool, error)
+	// BuyerAccounts returns an account and the others of its tax id.
+	BuyerAccounts func(ctx context.Context, accountID int64) ([]int64, error)
 	// RecordKey is the journal's key for a record that shows no name.
 	RecordKey func(id int64) string
 }
@@ -34,6 +42,8 @@ type Documents[T any] struct {
 	keepsExternalID atomic.Bool
 	// unnamed has, for each type, the id of a live record that shows no name.
 	unnamed sync.Map
+	// owned has the ids of the records with no name that the journal accounts for.
+	owned sync.Map
 	// usedAccounts has the ids of the accounts that were seen to hold a record.
 	usedAccounts sync.Map
 }
@@ -41,7 +51,9 @@ type Documents[T any] struct {
 // NewDocuments makes no request.
 func NewDocuments[T any](source DocumentSource[T]) *Documents[T] {
 	d := &Documents[T]{source: source}
-	d.index = paging.NewIndex(paging.Source[T, samedoc.Document, samedoc.Key]{List: source.List, Get: source.Get, Summarize: d.summarize})
+	d.index = paging.NewIndex(paging.Source[T, samedoc.Document, samedoc.Key]{
+		List: source.List, Get: source.Get, Summarize: d.summarize, MaxAge: maxListAge, Now: source.Sender.Now,
+	})
 	return d
 }
 
@@ -59,6 +71,9 @@ func (d *Documents[T]) summarize(record *T) (samedoc.Document, []samedoc.Key) {
 
 // Expect is [paging.Index.Expect].
 func (d *Documents[T]) Expect() (done func()) { return d.index.Expect() }
+
+// Refile is [paging.Index.Refile].
+func (d *Documents[T]) Refile(record *T) { d.index.Refile(record) }
 
 // HasRecords reports whether a search has seen a record on the account.
 func (d *Documents[T]) HasRecords(accountID int64) bool {
@@ -83,11 +98,11 @@ func (d *Documents[T]) CanBe(wanted samedoc.Document, record *T) bool {
 }
 
 // Find is the [Write.Find] of a document. narrow is as in [paging.Search].
-func (d *Documents[T]) Find(ctx context.Context, wanted samedoc.Document, narrow []paging.List[T], skip []int64) (Found[T], error) {
+func (d *Documents[T]) Find(ctx context.Context, wanted samedoc.Document, narrow paging.Narrow[T], skip []int64) (Found[T], error) {
 	records, searchErr := d.index.Find(ctx, paging.Search[T, samedoc.Document, samedoc.Key]{
-		Keys: samedoc.SearchKeys(wanted), Narrow: narrow,
+		Keys: samedoc.SearchKeys(wanted), Narrow: narrow, NarrowRequests: narrowRequests,
 		Matches: func(id int64, stored samedoc.Document) bool {
-			return d.likeness(wanted, stored) != samedoc.Different && !slices.Contains(skip, id)
+			return !slices.Contains(skip, id) && d.likeness(ctx, wanted, stored, id) != samedoc.Different
 		},
 	})
 
@@ -110,52 +125,58 @@ func (d *Documents[T]) Find(ctx context.Context, wanted samedoc.Document, narrow
 
 // likeness leaves out a number with no letter that has another amount on another
 // account. Each letter is numbered from 1, so there are many, and each would cost requests.
-func (d *Documents[T]) likeness(wanted, stored samedoc.Document) samedoc.Likeness {
+func (d *Documents[T]) likeness(ctx context.Context, wanted, stored samedoc.Document, id int64) samedoc.Likeness {
 	mayHaveOneBuyer := wanted.AccountID == stored.AccountID || wanted.Cents == stored.Cents
 	likeness := samedoc.Compare(wanted, stored, mayHaveOneBuyer)
-	if likeness == samedoc.Unnamed && d.keepsExternalID.Load() {
+	if likeness == samedoc.Unnamed && (d.keepsExternalID.Load() || d.hasOwner(ctx, id)) {
 		return samedoc.Different
 	}
 	return likeness
 }
 
-// confirmLikeness asks what the record alone cannot say.
+// confirmLikeness asks whose the record is, if that matters.
 func (d *Documents[T]) confirmLikeness(ctx context.Context, wanted samedoc.Document, record *T) (samedoc.Likeness, error) {
 	stored := d.source.Document(record)
-	likeness := d.likeness(wanted, stored)
-	if likeness == samedoc.Unnamed {
-		entry, err := d.source.Sender.Recall(ctx, d.source.RecordKey(d.source.List.ID(record)))
-		if entry.State == idem.Done {
-			return samedoc.Different, nil
-		}
-		return likeness, err
-	}
-
+	likeness := d.likeness(ctx, wanted, stored, d.source.List.ID(record))
 	forOtherBuyer := samedoc.Compare(wanted, stored, false)
 	if wanted.AccountID == stored.AccountID || likeness == forOtherBuyer {
 		return likeness, nil
 	}
-	oneBuyer, err := d.source.HaveOneBuyer(ctx, wanted.AccountID, stored.AccountID)
-	if !oneBuyer {
-		return forOtherBuyer, err
+	accountIDs, err := d.source.BuyerAccounts(ctx, wanted.AccountID)
+	if slices.Contains(accountIDs, stored.AccountID) {
+		return likeness, err
 	}
-	return likeness, err
+	return forOtherBuyer, err
 }
 
-// NoteStored tells the journal that a record with no name has an owner, so that
-// an identical document with another external id is not taken for it.
-func (d *Documents[T]) NoteStored(ctx context.Context, key string, record *T) {
-	stored := d.source.Document(record)
+// hasOwner says no if the journal cannot be read. The caller is then told "unknown", which is safe.
+func (d *Documents[T]) hasOwner(ctx context.Context, id int64) bool {
+	if _, known := d.owned.Load(id); known {
+		return true
+	}
+	entry, _ := d.source.Sender.Recall(ctx, d.source.RecordKey(id))
+	if entry.State == idem.Done {
+		d.owned.Store(id, true)
+	}
+	return entry.State == idem.Done
+}
+
+// NoteOwner lets the journal stand in for an external id that the server dropped.
+// The entry under key gets the record, and a record with no name is marked as
+// taken, so that an identical document with another external id is not mistaken for it.
+// A journal that fails here costs an "unknown" later.
+func (d *Documents[T]) NoteOwner(ctx context.Context, key string, wanted samedoc.Document, record *T) {
+	stored, id := d.source.Document(record), d.source.List.ID(record)
 	if stored.ExternalID != "" {
 		d.keepsExternalID.Store(true)
 	}
-	if !stored.IsUnnamed() {
+	needsNote := stored.IsUnnamed() || (wanted.ExternalID != "" && !d.keepsExternalID.Load())
+	if !needsNote || !d.source.Sender.HasJournal() {
 		return
 	}
-	// An entry that is still in doubt has yet to find the record, so it must not be hidden.
-	// If either step fails, an identical document is reported as unknown, which is safe.
-	entry, _ := d.source.Sender.Recall(ctx, key)
-	if entry.State == idem.Done {
-		_ = d.source.Sender.SettleApplied(ctx, d.source.RecordKey(d.source.List.ID(record)), []byte("{}"))
+	// An entry that is still in doubt has yet to find the record, so the mark must come second.
+	err := d.source.Sender.SettleApplied(ctx, key, resultOf(id))
+	if err == nil && stored.IsUnnamed() {
+		_ = d.source.Sender.SettleApplied(ctx, d.source.RecordKey(id), []byte("{}"))
 	}
 }

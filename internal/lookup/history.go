@@ -41,7 +41,7 @@ func (w *Write[T]) readHistory(ctx context.Context) (*history[T], error) {
 	if w.Find != nil {
 		h.Found, h.searchErr = w.Find(ctx, nil)
 	}
-	for _, key := range append(slices.Clone(w.Request.Supersedes), w.Request.Key) {
+	for _, key := range append(slices.Clone(w.Request.Supersedes), w.Request.JournalKey()) {
 		entry, err := w.Sender.Recall(ctx, key)
 		if err != nil {
 			return nil, err

@@ -85,7 +85,8 @@ func (w *Write[T]) Once(ctx context.Context) (Result[T], error) {
 func (w *Write[T]) OnceGuarded(ctx context.Context, send func(context.Context) (record *T, created bool, err error)) (Result[T], error) {
 	h := &history[T]{revisions: []*revision[T]{{key: w.Request.Key}}}
 	h.Found, h.searchErr = w.Find(ctx, nil)
-	if idem.TryLater(h.searchErr) && ctx.Err() == nil {
+	outOfTime := errors.Is(h.searchErr, context.Canceled) || errors.Is(h.searchErr, context.DeadlineExceeded)
+	if idem.TryLater(h.searchErr) && !outOfTime {
 		h.searchErr = unknown(w.Request.Key, h.searchErr) // no journal says whether an earlier run stored it
 	}
 	existing, err := w.existing(ctx, h)

@@ -58,7 +58,7 @@ func (w *Write[T]) send(ctx context.Context, h *history[T]) (Result[T], error) {
 	case err != nil:
 		return w.afterFailure(ctx, ignored, wasInDoubt, err)
 	case resp.Journaled: // another call finished it meanwhile
-		record, err := w.recorded(ctx, idem.Entry{EntryID: idem.EntryID{Key: req.Key}, Result: resp.Body}, nil)
+		record, err := w.recorded(ctx, idem.Entry{EntryID: idem.EntryID{Key: req.JournalKey()}, Result: resp.Body}, nil)
 		return Result[T]{Record: record}, err
 	case found != nil:
 		return Result[T]{Record: found, Created: !wasInDoubt}, nil
@@ -83,6 +83,8 @@ func (w *Write[T]) findAgain(ctx context.Context, ignored []int64, keyMayBeLost 
 		return nil, searchErr
 	case (keyMayBeLost || !w.Sender.HasJournal()) && len(found.Unnamed) > 0:
 		return nil, w.Unidentified(found.Unnamed[len(found.Unnamed)-1])
+	case !w.Sender.HasJournal() && w.AnyUnnamed != nil && w.AnyUnnamed():
+		return nil, fmt.Errorf("another call may have stored it with other values, and the server shows no externalId: %w", idem.ErrUnsettled)
 	}
 	return nil, nil
 }

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"time"
 )
 
 const (
@@ -22,15 +23,22 @@ type Source[T, S any, K comparable] struct {
 	Summarize func(*T) (S, []K)
 	// Get reads a record afresh. It returns nil for one that is gone.
 	Get func(ctx context.Context, id int64) (*T, error)
+	// MaxAge, if set, is how long the list is kept, by the clock Now. It is for rows that others can edit.
+	MaxAge time.Duration
+	Now    func() time.Time
 }
+
+// Narrow returns lists that together hold every row that is sought.
+type Narrow[T any] func(context.Context) ([]List[T], error)
 
 // Search says which records are sought.
 type Search[T, S any, K comparable] struct {
 	// Keys and Matches choose the rows. A row must have one of the keys.
 	Keys    []K
 	Matches func(id int64, summary S) bool
-	// Narrow lists, if there are any, together hold every row that is sought.
-	Narrow []List[T]
+	// Narrow may be nil. NarrowRequests is what it and its lists usually cost.
+	Narrow         Narrow[T]
+	NarrowRequests int
 }
 
 // Index answers searches of one list, for all of a client's goroutines. A few
@@ -38,28 +46,40 @@ type Search[T, S any, K comparable] struct {
 // list, and then reads only the rows that were added since.
 type Index[T, S any, K comparable] struct {
 	source  Source[T, S, K]
-	updates sharedCall
+	updates sharedCall[*keptList[S, K]]
 	// counting is held while the list's size is asked for.
 	counting chan struct{}
 
-	mu       sync.Mutex
-	size     int
-	hasSize  bool
-	spent    int // requests on narrow lists
-	rows     map[K][]*kept[S]
-	progress *progress // only an update uses it
+	mu      sync.Mutex
+	size    int
+	hasSize bool
+	spent   int             // requests on narrow lists
+	kept    *keptList[S, K] // nil until the whole list is wanted
 }
 
-type kept[S any] struct {
+type keptList[S any, K comparable] struct {
+	rows     map[K][]*keptRow[S] // under the index's mutex
+	progress *progress           // only an update uses it
+	started  time.Time
+}
+
+type keptRow[S any] struct {
 	id      int64
 	summary S
 }
 
 // NewIndex makes no request.
 func NewIndex[T, S any, K comparable](source Source[T, S, K]) *Index[T, S, K] {
-	return &Index[T, S, K]{
-		source: source, updates: newSharedCall(), counting: make(chan struct{}, 1),
-		rows: map[K][]*kept[S]{}, progress: newProgress(),
+	return &Index[T, S, K]{source: source, updates: newSharedCall[*keptList[S, K]](), counting: make(chan struct{}, 1)}
+}
+
+// Refile files an edited record under its new keys too.
+func (x *Index[T, S, K]) Refile(record *T) {
+	x.mu.Lock()
+	kept := x.kept
+	x.mu.Unlock()
+	if kept != nil {
+		x.keep(kept, record)
 	}
 }
 
@@ -87,21 +107,41 @@ func (x *Index[T, S, K]) Find(ctx context.Context, search Search[T, S, K]) ([]*T
 var errWholeIsCheaper = errors.New("the whole list is cheaper")
 
 func (x *Index[T, S, K]) find(ctx context.Context, search Search[T, S, K], found map[int64]*T) error {
-	if len(search.Narrow) > 0 {
-		err := x.scanNarrow(ctx, search, found)
-		if !errors.Is(err, errWholeIsCheaper) {
-			return err
-		}
+	x.dropIfOld()
+	if search.Narrow == nil {
+		return x.findInWhole(ctx, search, found)
 	}
+	err := x.spend(search.NarrowRequests)
+	if err == nil {
+		err = x.scanNarrow(ctx, search, found, x.metered)
+	}
+	if !errors.Is(err, errWholeIsCheaper) {
+		return err
+	}
+
+	// A saving must not cost the caller its deadline. The next search goes on where this one stops.
+	wholeCtx := ctx
+	if deadline, ok := ctx.Deadline(); ok {
+		var cancel context.CancelFunc
+		wholeCtx, cancel = context.WithTimeout(ctx, time.Until(deadline)/3)
+		defer cancel()
+	}
+	err = x.findInWhole(wholeCtx, search, found)
+	if errors.Is(err, context.DeadlineExceeded) {
+		return x.scanNarrow(ctx, search, found, func(list List[T]) List[T] { return list })
+	}
+	return err
+}
+
+func (x *Index[T, S, K]) findInWhole(ctx context.Context, search Search[T, S, K], found map[int64]*T) error {
 	if x.isTooLarge() {
 		return x.scan(ctx, x.source.List, search, found)
 	}
-
-	listErr := x.updates.do(ctx, x.update)
+	kept, listErr := x.updates.do(ctx, x.update)
 	if listErr != nil && !errors.Is(listErr, ErrIncomplete) {
 		return listErr
 	}
-	for _, id := range x.matchingIDs(search) {
+	for _, id := range x.matchingIDs(kept, search) {
 		record, err := x.source.Get(ctx, id)
 		if err != nil {
 			return err
@@ -111,6 +151,14 @@ func (x *Index[T, S, K]) find(ctx context.Context, search Search[T, S, K], found
 		}
 	}
 	return listErr
+}
+
+func (x *Index[T, S, K]) dropIfOld() {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if x.kept != nil && x.source.MaxAge > 0 && x.source.Now().Sub(x.kept.started) > x.source.MaxAge {
+		x.kept, x.spent = nil, 0
+	}
 }
 
 func (x *Index[T, S, K]) learnSize(ctx context.Context) error {
@@ -143,21 +191,22 @@ func (x *Index[T, S, K]) isTooLarge() bool {
 func (x *Index[T, S, K]) spend(requests int) error {
 	x.mu.Lock()
 	defer x.mu.Unlock()
+	worthReading := max(requests, narrowShare*x.spent)
 	x.spent += requests
-	isKept := len(x.rows) > 0
-	if x.size <= MostKept && (isKept || pagesFor(x.size, PageSize) <= narrowShare*x.spent) {
+	if x.size <= MostKept && (x.kept != nil || pagesFor(x.size, PageSize) <= worthReading) {
 		return errWholeIsCheaper
 	}
 	return nil
 }
 
-func (x *Index[T, S, K]) scanNarrow(ctx context.Context, search Search[T, S, K], found map[int64]*T) error {
-	if err := x.spend(len(search.Narrow)); err != nil {
+func (x *Index[T, S, K]) scanNarrow(ctx context.Context, search Search[T, S, K], found map[int64]*T, wrap func(List[T]) List[T]) error {
+	lists, err := search.Narrow(ctx)
+	if err != nil {
 		return err
 	}
 	var incomplete error
-	for _, list := range search.Narrow {
-		err := x.scan(ctx, x.metered(list), search, found)
+	for _, list := range lists {
+		err := x.scan(ctx, wrap(list), search, found)
 		if errors.Is(err, ErrIncomplete) {
 			incomplete = err
 		} else if err != nil {
@@ -175,7 +224,7 @@ func (x *Index[T, S, K]) metered(list List[T]) List[T] {
 		if err != nil || number > 1 || page.Total <= size {
 			return page, err
 		}
-		return page, x.spend(pagesFor(page.Total, size) - 1)
+		return page, x.spend(2 * pagesFor(page.Total, size)) // it is often read twice
 	}
 	return list
 }
@@ -196,38 +245,52 @@ func (x *Index[T, S, K]) scan(ctx context.Context, list List[T], search Search[T
 }
 
 // update reads the rows that were added since the last one.
-func (x *Index[T, S, K]) update(ctx context.Context) error {
-	err := x.source.read(ctx, x.progress, true, x.keep)
-	if err == nil && x.progress.missingRows() < 0 { // rows have left, and could hide new ones
-		x.progress.startRound()
-		err = x.source.read(ctx, x.progress, true, x.keep)
+func (x *Index[T, S, K]) update(ctx context.Context) (*keptList[S, K], error) {
+	kept := x.keptOrNew()
+	p := kept.progress
+	keep := func(row *T) bool {
+		x.keep(kept, row)
+		return true
 	}
-	if len(x.progress.unreadable) > 0 {
-		x.progress.startRound() // to try them again next time
+	err := x.source.read(ctx, p, true, keep)
+	if err == nil && p.missingRows() < 0 { // rows have left, and could hide new ones
+		p.startRound()
+		err = x.source.read(ctx, p, true, keep)
+	}
+	if len(p.unreadable) > 0 {
+		p.startRound() // to try them again next time
 	}
 
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	x.size = max(x.size, x.progress.total)
-	return err
+	x.size = max(x.size, p.total)
+	return kept, err
 }
 
-func (x *Index[T, S, K]) keep(row *T) bool {
+func (x *Index[T, S, K]) keptOrNew() *keptList[S, K] {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if x.kept == nil {
+		x.kept = &keptList[S, K]{rows: map[K][]*keptRow[S]{}, progress: newProgress(), started: x.source.Now()}
+	}
+	return x.kept
+}
+
+func (x *Index[T, S, K]) keep(kept *keptList[S, K], row *T) {
 	summary, keys := x.source.Summarize(row)
-	entry := &kept[S]{id: x.source.ID(row), summary: summary}
+	entry := &keptRow[S]{id: x.source.ID(row), summary: summary}
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	for _, key := range keys {
-		x.rows[key] = append(x.rows[key], entry)
+		kept.rows[key] = append(kept.rows[key], entry)
 	}
-	return true
 }
 
-func (x *Index[T, S, K]) matchingIDs(search Search[T, S, K]) []int64 {
-	var candidates []*kept[S]
+func (x *Index[T, S, K]) matchingIDs(kept *keptList[S, K], search Search[T, S, K]) []int64 {
+	var candidates []*keptRow[S]
 	x.mu.Lock()
 	for _, key := range search.Keys {
-		candidates = append(candidates, x.rows[key]...)
+		candidates = append(candidates, kept.rows[key]...)
 	}
 	x.mu.Unlock()
 

@@ -83,10 +83,16 @@ func (l List[T]) read(ctx context.Context, p *progress, mustAddUp bool, visit fu
 // scan goes through the pages once, or until the list adds up.
 func (l List[T]) scan(ctx context.Context, p *progress, mayStopEarly bool, visit func(*T) bool) (wantsMore bool, err error) {
 	p.startScan()
-	for page, err := range pages(ctx, l.Fetch, p.missingPages) {
+	// A scan that failed is not repeated up to where it stopped.
+	skipped, read := p.pagesBeforeFailure, 0
+	p.pagesBeforeFailure = 0
+	rest := func() (next, expected int) { return 2 + skipped, p.missingPages() }
+	for page, err := range pages(ctx, l.Fetch, rest) {
 		if err != nil {
+			p.pagesBeforeFailure = skipped + max(read-1, 0)
 			return false, err
 		}
+		read++
 		p.notePage(page.Total, page.HasTotal, page.Unreadable)
 		counted := p.counted
 		for i := range page.Rows {
@@ -101,7 +107,7 @@ func (l List[T]) scan(ctx context.Context, p *progress, mayStopEarly bool, visit
 		if p.addsUp() || (foundNothing && !p.hasTotal) {
 			break
 		}
-		if foundNothing && mayStopEarly && p.grewDuringScan() {
+		if foundNothing && mayStopEarly && skipped == 0 && p.grewDuringScan() {
 			p.stoppedEarly = true // the rows that were just added are on the first page
 			break
 		}

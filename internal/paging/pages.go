@@ -37,11 +37,11 @@ func pagesFor(rows, size int) int { return (rows + size - 1) / size }
 
 // Pages goes once through a list, in order. An error is the last thing that it yields.
 func Pages[T any](ctx context.Context, fetch Fetch[T]) iter.Seq2[Page[T], error] {
-	return pages(ctx, fetch, func() int { return firstAhead })
+	return pages(ctx, fetch, func() (int, int) { return 2, firstAhead })
 }
 
-// pages asks expected, after the first page, how many more are likely to be read.
-func pages[T any](ctx context.Context, fetch Fetch[T], expected func() int) iter.Seq2[Page[T], error] {
+// pages asks rest, after the first page, at which page to go on and how many are likely to be read.
+func pages[T any](ctx context.Context, fetch Fetch[T], rest func() (next, expected int)) iter.Seq2[Page[T], error] {
 	type result struct {
 		page Page[T]
 		err  error
@@ -57,8 +57,8 @@ func pages[T any](ctx context.Context, fetch Fetch[T], expected func() int) iter
 			return
 		}
 		size := page.size() // the server may give fewer rows than were asked for
-		ahead := min(max(expected(), 1), firstAhead)
-		next := 2
+		next, expected := rest()
+		ahead := min(max(expected, 1), firstAhead)
 		var queue []chan result
 		for err == nil && page.size() > 0 {
 			last := pagesFor(page.Total, size)

@@ -21,6 +21,8 @@ type progress struct {
 	scans        int
 	atFirstPage  bool
 	stoppedEarly bool
+	// pagesBeforeFailure counts the pages after the first that the last scan read, if it failed.
+	pagesBeforeFailure int
 	// totalAtStart is the first page's. Later pages are read side by side, so theirs have no order.
 	totalAtStart int
 

@@ -13,47 +13,48 @@ const longestGathering = 250 * time.Millisecond
 // sharedCall lets one run of a function serve many callers. Unlike with
 // singleflight, a caller never joins a run that has begun, whose result could
 // be older than its call. Runs do not overlap.
-type sharedCall struct {
+type sharedCall[R any] struct {
 	running chan struct{} // held by the caller that leads a run
 	changed chan struct{} // tells that caller to count the others again
 
 	mu       sync.Mutex
 	expected int
-	next     *run
+	next     *run[R]
 }
 
-type run struct {
+type run[R any] struct {
 	callers int
 	done    chan struct{}
+	result  R
 	err     error
 	// finished is false if the leader's context ended, which says nothing to the others.
 	finished bool
 }
 
-func newSharedCall() sharedCall {
-	return sharedCall{running: make(chan struct{}, 1), changed: make(chan struct{}, 1)}
+func newSharedCall[R any]() sharedCall[R] {
+	return sharedCall[R]{running: make(chan struct{}, 1), changed: make(chan struct{}, 1)}
 }
 
-func (s *sharedCall) expect() (done func()) {
+func (s *sharedCall[R]) expect() (done func()) {
 	s.addExpected(1)
 	return func() { s.addExpected(-1) }
 }
 
-func (s *sharedCall) addExpected(n int) {
+func (s *sharedCall[R]) addExpected(n int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.expected += n
 	s.notify()
 }
 
-func (s *sharedCall) notify() {
+func (s *sharedCall[R]) notify() {
 	select {
 	case s.changed <- struct{}{}:
 	default:
 	}
 }
 
-func (s *sharedCall) do(ctx context.Context, work func(context.Context) error) error {
+func (s *sharedCall[R]) do(ctx context.Context, work func(context.Context) (R, error)) (result R, err error) {
 	for {
 		r, isLeader := s.join()
 		if isLeader {
@@ -61,20 +62,20 @@ func (s *sharedCall) do(ctx context.Context, work func(context.Context) error) e
 		}
 		select {
 		case <-ctx.Done():
-			return ctx.Err()
+			return result, ctx.Err()
 		case <-r.done:
 		}
 		if r.finished {
-			return r.err
+			return r.result, r.err
 		}
 	}
 }
 
-func (s *sharedCall) join() (r *run, isLeader bool) {
+func (s *sharedCall[R]) join() (r *run[R], isLeader bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.next == nil {
-		s.next = &run{done: make(chan struct{})}
+		s.next = &run[R]{done: make(chan struct{})}
 		isLeader = true
 	}
 	s.next.callers++
@@ -82,7 +83,7 @@ func (s *sharedCall) join() (r *run, isLeader bool) {
 	return s.next, isLeader
 }
 
-func (s *sharedCall) lead(ctx context.Context, r *run, work func(context.Context) error) error {
+func (s *sharedCall[R]) lead(ctx context.Context, r *run[R], work func(context.Context) (R, error)) (result R, err error) {
 	defer close(r.done)
 	select {
 	case s.running <- struct{}{}:
@@ -94,19 +95,19 @@ func (s *sharedCall) lead(ctx context.Context, r *run, work func(context.Context
 	s.next = nil
 	s.mu.Unlock()
 	if err := ctx.Err(); err != nil {
-		return err
+		return result, err
 	}
 
-	r.err = work(ctx)
+	r.result, r.err = work(ctx)
 	r.finished = !errors.Is(r.err, context.Canceled) && !errors.Is(r.err, context.DeadlineExceeded)
-	return r.err
+	return r.result, r.err
 }
 
-// gather waits until half of the expected callers have joined.
-func (s *sharedCall) gather(ctx context.Context) {
+// gather waits until two thirds of the expected callers have joined.
+func (s *sharedCall[R]) gather(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, longestGathering)
 	defer cancel()
-	for ctx.Err() == nil && !s.isHalfFull() {
+	for ctx.Err() == nil && !s.isNearlyFull() {
 		select {
 		case <-s.changed:
 		case <-ctx.Done():
@@ -114,8 +115,8 @@ func (s *sharedCall) gather(ctx context.Context) {
 	}
 }
 
-func (s *sharedCall) isHalfFull() bool {
+func (s *sharedCall[R]) isNearlyFull() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return 2*s.next.callers >= s.expected
+	return 3*s.next.callers >= 2*s.expected
 }

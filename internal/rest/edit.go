@@ -44,7 +44,18 @@ func (r *Resource[T]) Edit(ctx context.Context, id int64, e Edit[T], opts []Opti
 	if err != nil {
 		return nil, err
 	}
-	read := func() (*T, error) { return r.Get(ctx, id, nil) }
+	done, err := r.awaitTurn(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	defer done()
+	read := func() (*T, error) {
+		record, err := r.Get(ctx, id, nil)
+		if err == nil && r.Edited != nil {
+			r.Edited(record)
+		}
+		return record, err
+	}
 	send := func(body []byte) (Write, error) {
 		w, _, err := r.Act(ctx, http.MethodPut, id, "", body, opts)
 		return w, err
@@ -54,6 +65,26 @@ func (r *Resource[T]) Edit(ctx context.Context, id int64, e Edit[T], opts []Opti
 		return nil, err
 	}
 	return r.Apply(e, stored, send, read)
+}
+
+// awaitTurn keeps one client's edits of a record apart. Each sends the whole record, and would undo the other.
+func (r *Resource[T]) awaitTurn(ctx context.Context, id int64) (done func(), err error) {
+	ours := make(chan struct{})
+	for {
+		other, busy := r.editing.LoadOrStore(id, ours)
+		if !busy {
+			break
+		}
+		select {
+		case <-other.(chan struct{}):
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+	return func() {
+		r.editing.Delete(id)
+		close(ours)
+	}, nil
 }
 
 // Prepare refuses what can be refused before any request. It takes the names
