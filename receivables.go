@@ -431,7 +431,8 @@ func (s *ReceivableService) once(ctx context.Context, w rest.Write, p *Receivabl
 	if err != nil {
 		return result, err
 	}
-	if len(p.Compare(result.Record)) == 0 {
+	mayBeEarlierRevision := len(w.Supersedes) > 0 && !result.Created && !result.Posted
+	if !mayBeEarlierRevision && len(p.Compare(result.Record)) == 0 {
 		s.documents.NoteOwner(ctx, w.JournalKey(), p.document(), result.Record)
 	}
 	if !result.Sent {
