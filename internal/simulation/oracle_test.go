@@ -207,7 +207,10 @@ func (w *world) judgeClaims(r *round, c *call, rows []record, ledger map[string]
 // that lacks the call's legal number altogether may be reported as a mismatch.
 func (w *world) isAsAsked(c *call, r record) bool {
 	lacksNumber := c.legalNumber != "" && r.legalNumber == ""
-	return r.content == w.api.content(c.intent, c.body) && !lacksNumber
+	// The revision and the spelling are in the body, all of which counts for Create.
+	otherBody := c.revision != r.revision || c.legalNumber != r.legalNumber
+	reusesKey := c.method == create && otherBody && has[*maxpay.IdempotencyKeyReuseError](c.err)
+	return r.content == w.api.content(c.intent, c.body) && !lacksNumber && !reusesKey
 }
 
 func isNamelessIn(ledger map[string][]record, id int64) bool {
