@@ -8,26 +8,18 @@ import (
 	"strings"
 )
 
-func openDelimited(content text) (views []view, _ error) {
-	lines, err := content.lines()
-	if err != nil {
-		return nil, err
-	}
-	lastIsEnded := strings.ContainsAny(lines[len(lines)-1], "\r\n")
-	for i, line := range lines {
-		lines[i] = strings.TrimRight(line, "\r\n")
-	}
+func separatorViews(lines []string) (views []view) {
 	for _, separator := range []string{";", ",", "\t", "|"} {
 		v := view{format: "csv", separator: separator}
 		if separator == "\t" {
 			v.format = "tsv"
 		}
 		v.scan = func(header *Header, visit func(Row) error) error {
-			return newSplitter(separator, header).scan(lines, lastIsEnded, visit)
+			return newSplitter(separator, header).scan(lines, visit)
 		}
 		views = append(views, v)
 	}
-	return views, nil
+	return views
 }
 
 // splitter hands encoding/csv one record at a time. Left to find their ends by
@@ -45,11 +37,12 @@ func newSplitter(separator string, header *Header) *splitter {
 	s.csv = csv.NewReader(s.input)
 	s.csv.Comma = rune(separator[0])
 	s.csv.FieldsPerRecord = -1
+	s.csv.ReuseRecord = true
 	s.csv.TrimLeadingSpace = separator != "\t"
 	return s
 }
 
-func (s *splitter) scan(lines []string, lastIsEnded bool, visit func(Row) error) error {
+func (s *splitter) scan(lines []string, visit func(Row) error) error {
 	width := len(s.header.Names)
 	sawShortRow := false
 	for next := s.header.lastLine; next < len(lines); {
@@ -68,7 +61,8 @@ func (s *splitter) scan(lines []string, lastIsEnded bool, visit func(Row) error)
 		}
 		if len(texts) < width {
 			// Some programs leave out empty cells at the end, but not on the last line alone.
-			if !sawShortRow && !lastIsEnded && next == len(lines) && row.Line > s.header.lastLine+1 {
+			// After a final line end comes an empty line, so this one has none.
+			if !sawShortRow && next == len(lines) && row.Line > s.header.lastLine+1 {
 				row.Flaw = ErrCutShort
 			}
 			sawShortRow = true
@@ -86,7 +80,7 @@ func (s *splitter) split(lines []string) (cells []string, used int, flaw error) 
 	if cells, ok := s.parse(strings.Join(lines[:used], "\n")); ok {
 		return cells, used, nil
 	}
-	cells, flaw = s.splitWithStrayQuotes(lines[0])
+	cells, flaw = s.splitWithStrayQuotes(strings.Clone(lines[0])) // A cell must not keep the whole file in memory.
 	return cells, 1, flaw
 }
 

@@ -2,19 +2,23 @@ package table
 
 import (
 	"bytes"
-	"errors"
+	"crypto/rand"
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
+	"runtime"
 )
 
 // The limits. A file past one is refused whole.
 const (
 	maxFileSize     = 1 << 30
 	maxUnpackedSize = 2 << 30
-	maxRows         = 5_000_000 // Empty lines count too.
-	maxColumns      = 1_000
-	maxLineSize     = 1 << 20
+	// maxHeldParts bounds what excelize holds in memory: all of a workbook but its sheets.
+	maxHeldParts = 256 << 20
+	maxRows      = 5_000_000 // Empty lines count too.
+	maxColumns   = 1_000
+	maxLineSize  = 1 << 20
 	// maxTitleRows is how many rows that are not empty may stand above the header.
 	maxTitleRows = 100
 )
@@ -25,7 +29,7 @@ var (
 	errColumns  = fmt.Errorf("the file is over the limit of %d columns: export fewer", maxColumns)
 )
 
-func (t *Table) open(r io.Reader) ([]view, error) {
+func (t *Table) open(r io.Reader, sheet string) ([]view, error) {
 	content, err := t.randomAccess(r, maxFileSize)
 	if err != nil {
 		return nil, err
@@ -34,9 +38,9 @@ func (t *Table) open(r io.Reader) ([]view, error) {
 	start := make([]byte, len(zipSignature))
 	_, _ = content.ReadAt(start, 0) // A shorter file is no ZIP, and reading it as text reports any other error.
 	if string(start) == zipSignature {
-		return t.openZip(content, t.opts.Sheet)
+		return t.openZip(content, sheet)
 	}
-	return t.openText(func() (io.ReadCloser, error) { return io.NopCloser(fromStart(content)), nil })
+	return t.openText(content)
 }
 
 func fromStart(content *io.SectionReader) io.Reader {
@@ -62,12 +66,11 @@ func (t *Table) randomAccess(r io.Reader, limit int64) (*io.SectionReader, error
 	if len(held) < maxHeldStream {
 		return section(bytes.NewReader(held), 0, int64(len(held)), limit)
 	}
-	f, err := os.CreateTemp("", "maxpay-")
+	f, err := createTemp()
 	if err != nil {
 		return nil, fmt.Errorf("a long stream needs a temporary file: %v", err) //nolint:errorlint // The path is not the input's.
 	}
-	t.closers = append(t.closers, tempFile{f})
-	_ = os.Remove(f.Name()) // Where an open file can be removed, not even a kill leaves it behind.
+	t.closers = append(t.closers, f)
 	size, err := io.Copy(f, io.LimitReader(io.MultiReader(bytes.NewReader(held), r), limit+1))
 	if err != nil {
 		return nil, readError(err)
@@ -82,8 +85,17 @@ func section(r io.ReaderAt, start, size, limit int64) (*io.SectionReader, error)
 	return io.NewSectionReader(r, start, size), nil
 }
 
-type tempFile struct{ *os.File }
-
-func (f tempFile) Close() error { return errors.Join(f.File.Close(), os.Remove(f.Name())) }
+// createTemp returns a file that the system removes when it is closed, even by a kill.
+func createTemp() (*os.File, error) {
+	if runtime.GOOS == "windows" {
+		const deleteOnClose = 0x04000000 // FILE_FLAG_DELETE_ON_CLOSE
+		return os.OpenFile(filepath.Join(os.TempDir(), "maxpay-"+rand.Text()), os.O_RDWR|os.O_CREATE|os.O_EXCL|deleteOnClose, 0o600)
+	}
+	f, err := os.CreateTemp("", "maxpay-")
+	if err != nil {
+		return nil, err
+	}
+	return f, os.Remove(f.Name())
+}
 
 func readError(err error) error { return fmt.Errorf("reading the file: %w", err) }

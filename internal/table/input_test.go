@@ -4,6 +4,7 @@ import (
 	"io"
 	"math/rand/v2"
 	"os"
+	"runtime"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -17,6 +18,7 @@ func TestALongStreamGoesToDiskUpToTheLimit(t *testing.T) {
 	t.Setenv("TMPDIR", dir)
 	endless := func() io.Reader { return rand.NewChaCha8([32]byte{}) }
 	var table Table
+	defer table.Close()
 
 	_, err := table.randomAccess(endless(), limit)
 	assert.ErrorIs(t, err, errFileSize)
@@ -27,7 +29,10 @@ func TestALongStreamGoesToDiskUpToTheLimit(t *testing.T) {
 	source, _, _ := content.Outer()
 	assert.IsType(t, &os.File{}, source)
 
-	table.Close()
+	// With the files still open, this is what a kill would leave.
+	if runtime.GOOS == "windows" {
+		table.Close()
+	}
 	left, err := os.ReadDir(dir)
 	require.NoError(t, err)
 	assert.Empty(t, left)

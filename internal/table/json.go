@@ -1,7 +1,6 @@
 package table
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -19,165 +18,125 @@ var lenient = []jsontext.Options{jsontext.AllowInvalidUTF8(true), jsontext.Allow
 
 var jsonNumber = &numberStyle{}
 
-// jsonTable sees JSON as a table with a column for each key of any object.
-type jsonTable struct {
-	content text
-	// lines is set for JSON Lines with a broken one, where each is read apart.
-	lines []string
-	// wrapper is the key that holds the rows in a file such as {"data": [...]}.
-	wrapper string
-
-	keys             []string
-	columns          map[string]int
-	arrayKeys        []string
-	objects, nonRows int
+// jsonValue is the text of one row, and the line that it starts on.
+type jsonValue struct {
+	text string
+	line int
 }
 
-func (t *Table) openJSON(content text, isArray bool) ([]view, error) {
-	j := &jsonTable{content: content}
-	err := j.findKeys()
+// jsonTable sees JSON as a table with a column for each key of any object.
+type jsonTable struct {
+	values  []jsonValue
+	keys    []string
+	columns map[string]int
+	// arrays has the first two members that are arrays, in a file of one object.
+	arrays  []jsonValue
+	decoder jsontext.Decoder
+}
+
+func (t *Table) openJSON(text string, isArray bool) ([]view, error) {
+	values, err := splitValues(text)
 	if _, broken := errors.AsType[*jsontext.SyntacticError](err); broken && !isArray {
-		j, err = findKeysByLine(content, err)
+		values, err = splitBrokenLines(text, err)
 	}
 	if err != nil {
 		return nil, err
 	}
-	if !isArray && j.objects+j.nonRows == 1 && len(j.arrayKeys) == 1 && !t.matchHeader(j.keys).complete() {
-		j, isArray = &jsonTable{content: content, wrapper: j.arrayKeys[0]}, true
-		if err := j.findKeys(); err != nil {
-			return nil, err
-		}
+	// Any key may first appear in the last object.
+	j := &jsonTable{values: values, columns: map[string]int{}}
+	if err := j.scan(nil, func(Row) error { return nil }); err != nil {
+		return nil, err
 	}
-	v := view{format: "jsonl", keys: t.matchHeader(j.keys)}
-	v.scan = func(_ *Header, visit func(Row) error) error { return j.scan(visit) }
+	v := view{format: "jsonl", keys: t.matchHeader(j.keys), scan: j.scan}
 	if isArray {
 		v.format = "json"
 	}
-	if j.objects+j.nonRows == 0 { // An empty list has no keys to check.
+	switch {
+	case len(values) == 0: // An empty list has no keys to check.
 		return []view{v}, nil
+	case !isArray && len(values) == 1 && len(j.arrays) == 1 && !v.keys.complete():
+		// The file is such as {"data": [...]}. Empty lines keep the rows' numbers.
+		return t.openJSON(strings.Repeat("\n", j.arrays[0].line-1)+j.arrays[0].text, true)
 	}
 	return []view{v}, v.keys.check()
 }
 
-// findKeysByLine gives back syntaxErr unless most lines are objects.
-func findKeysByLine(content text, syntaxErr error) (*jsonTable, error) {
-	lines, err := content.lines()
-	if err != nil {
-		return nil, err
-	}
-	j := &jsonTable{lines: lines}
-	if err := j.findKeys(); err != nil {
-		return nil, err
-	}
-	if j.objects == 0 || j.objects < j.nonRows {
-		return nil, syntaxErr
-	}
-	return j, nil
-}
-
-// findKeys reads the whole file, since any key may first appear in the last object.
-func (j *jsonTable) findKeys() error {
-	j.columns = map[string]int{}
-	return j.scan(func(row Row) error {
-		if errors.Is(row.Flaw, ErrNotAnObject) {
-			j.nonRows++
-		} else {
-			j.objects++
-		}
-		if j.objects+j.nonRows > maxRows {
-			return errRows
-		}
-		return nil
-	})
-}
-
-func (j *jsonTable) scan(visit func(Row) error) error {
-	if j.lines != nil {
-		return j.scanLines(visit)
-	}
-	return j.content.read(func(r io.Reader) error {
-		lines := &lineCounter{line: 1}
-		d := jsontext.NewDecoder(io.TeeReader(r, &lines.uncounted), lenient...)
-		err := j.scanValues(d, lines, visit)
-		if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-			return fmt.Errorf("the JSON is broken or incomplete at line %d: %w", lines.at(syntax.ByteOffset), err)
-		}
-		return err
-	})
-}
-
-// lineCounter gives the line of each of a rising series of offsets.
-type lineCounter struct {
-	uncounted bytes.Buffer
-	offset    int64
-	line      int
-}
-
-func (c *lineCounter) at(offset int64) int {
-	if offset > c.offset {
-		c.line += bytes.Count(c.uncounted.Next(int(offset-c.offset)), []byte("\n"))
-		c.offset = offset
-	}
-	return c.line
-}
-
-func (j *jsonTable) scanValues(d *jsontext.Decoder, lines *lineCounter, visit func(Row) error) error {
-	lastLine := 0
-	for {
-		if err := j.skipToRow(d); errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		row, offset, err := j.readRow(d)
-		if err != nil {
-			return err
-		}
-		row.Line = max(lines.at(offset), lastLine+1) // Objects that share a line are told apart by their position.
-		lastLine = row.Line
-		if err := visit(row); err != nil {
-			return err
-		}
-	}
-}
-
-// skipToRow passes over the brackets around the rows, and the wrapper's other members.
-func (j *jsonTable) skipToRow(d *jsontext.Decoder) error {
-	for {
-		kind, depth := d.PeekKind(), d.StackDepth()
-		isEnd := kind == jsontext.KindInvalid || kind == ']' || kind == '}'
-		isStart := depth == 0 && (kind == '[' || j.wrapper != "")
-		isKey := !isEnd && depth == 1 && j.wrapper != ""
-		if !isEnd && !isStart && !isKey {
-			return nil
-		}
-		token, err := d.ReadToken()
-		if isKey && err == nil && token.String() == j.wrapper {
-			_, err = d.ReadToken()
-		} else if isKey && err == nil {
-			err = d.SkipValue()
-		}
-		if err != nil {
-			return err
-		}
-	}
-}
-
-func (j *jsonTable) scanLines(visit func(Row) error) error {
-	for i, line := range j.lines {
-		line = strings.TrimSpace(line)
-		if line == "" {
+// eachValue visits the offsets of a text's values, with an array's elements in place of the array.
+func eachValue(r io.Reader, visit func(start, end int)) error {
+	d := jsontext.NewDecoder(r, lenient...)
+	for count := 0; count <= maxRows; {
+		if kind := d.PeekKind(); kind == ']' || kind == '[' && d.StackDepth() == 0 {
+			if _, err := d.ReadToken(); err != nil {
+				return err
+			}
 			continue
 		}
-		d := jsontext.NewDecoder(strings.NewReader(line), lenient...)
-		row, _, err := j.readRow(d)
-		if errors.Is(err, errColumns) {
+		value, err := d.ReadValue()
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil {
 			return err
 		}
-		if err != nil || strings.Trim(line[d.InputOffset():], ", ") != "" {
-			row.Flaw = ErrNotAnObject
+		count++
+		end := int(d.InputOffset())
+		visit(end-len(value), end)
+	}
+	return errRows
+}
+
+func checkValueCount(r io.Reader) error {
+	if err := eachValue(r, func(_, _ int) {}); errors.Is(err, errRows) {
+		return err
+	}
+	return nil // Any other error comes again when the values are read.
+}
+
+func splitValues(text string) (values []jsonValue, _ error) {
+	line, counted, lastLine := 1, 0, 0
+	err := eachValue(strings.NewReader(text), func(start, end int) {
+		line += strings.Count(text[counted:start], "\n")
+		counted = start
+		lastLine = max(line, lastLine+1) // Objects that share a line are told apart by their position.
+		values = append(values, jsonValue{text[start:end], lastLine})
+	})
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		return nil, fmt.Errorf("the JSON is broken or incomplete at line %d: %w", 1+strings.Count(text[:syntax.ByteOffset], "\n"), err)
+	}
+	return values, err
+}
+
+// splitBrokenLines reads JSON Lines with a broken one. It gives back syntaxErr unless most lines are objects.
+func splitBrokenLines(text string, syntaxErr error) (values []jsonValue, _ error) {
+	if err := checkLines(strings.NewReader(text)); err != nil {
+		return nil, err
+	}
+	objects := 0
+	for i, line := range splitLines(text) {
+		line = strings.TrimSpace(line)
+		object := strings.TrimRight(line, ", ")
+		if strings.HasPrefix(object, "{") && jsontext.Value(object).IsValid(lenient...) {
+			objects++
+			values = append(values, jsonValue{object, i + 1})
+		} else if line != "" {
+			values = append(values, jsonValue{"null", i + 1})
 		}
-		row.Line = i + 1
+	}
+	if objects*2 < len(values) {
+		return nil, syntaxErr
+	}
+	return values, nil
+}
+
+func (j *jsonTable) scan(_ *Header, visit func(Row) error) error {
+	for _, value := range j.values {
+		row := Row{Line: value.line, Cells: make([]Cell, len(j.keys))}
+		j.decoder.Reset(strings.NewReader(value.text), lenient...)
+		if j.decoder.PeekKind() != '{' {
+			row.Flaw = ErrNotAnObject
+		} else if err := j.readObject("", &row, map[int]bool{}); err != nil {
+			return err
+		}
 		if err := visit(row); err != nil {
 			return err
 		}
@@ -185,72 +144,54 @@ func (j *jsonTable) scanLines(visit func(Row) error) error {
 	return nil
 }
 
-// readRow reads one value, and returns an offset on its first line.
-func (j *jsonTable) readRow(d *jsontext.Decoder) (row Row, offset int64, err error) {
-	if d.PeekKind() != '{' {
-		err = d.SkipValue()
-		return Row{Flaw: ErrNotAnObject}, d.InputOffset(), err
-	}
-	_, _ = d.ReadToken() // The brace was just seen.
-	offset = d.InputOffset()
-	row.Cells = make([]Cell, len(j.keys))
-	seen := map[int]bool{}
-	err = j.readMembers(d, "", 1, func(column int, cell Cell) {
-		if seen[column] {
-			row.Flaw = ErrRepeatedKey
-		}
-		seen[column] = true
-		if column == len(row.Cells) {
-			row.Cells = append(row.Cells, Cell{})
-		}
-		row.Cells[column] = cell
-	})
-	return row, offset, err
-}
-
-// readMembers reads the rest of an object, and gives each value to set.
-func (j *jsonTable) readMembers(d *jsontext.Decoder, prefix string, depth int, set func(column int, cell Cell)) error {
-	for {
-		name, err := d.ReadToken()
-		if err != nil || name.Kind() == '}' {
-			return err
-		}
+// readObject puts an object's members in the row. The text is known to be valid JSON.
+func (j *jsonTable) readObject(prefix string, row *Row, filled map[int]bool) error {
+	d := &j.decoder
+	_, _ = d.ReadToken() // The opening brace.
+	for d.PeekKind() == '"' {
+		name, _ := d.ReadToken()
 		key := prefix + name.String()
-		if d.PeekKind() == '{' && depth < maxNesting {
-			_, _ = d.ReadToken() // The brace was just seen.
-			err = j.readMembers(d, key+".", depth+1, set)
-		} else {
-			err = j.readCell(d, key, set)
+		if d.PeekKind() == '{' && d.StackDepth() < maxNesting {
+			if err := j.readObject(key+".", row, filled); err != nil {
+				return err
+			}
+			continue
 		}
+		column, err := j.columnOf(key)
 		if err != nil {
 			return err
 		}
+		if filled[column] {
+			row.Flaw = ErrRepeatedKey
+		}
+		filled[column] = true
+		if column == len(row.Cells) {
+			row.Cells = append(row.Cells, Cell{})
+		}
+		row.Cells[column] = j.readCell()
 	}
+	_, err := d.ReadToken() // The closing brace.
+	return err
 }
 
-func (j *jsonTable) readCell(d *jsontext.Decoder, key string, set func(column int, cell Cell)) error {
-	column, err := j.columnOf(key)
-	if err != nil {
-		return err
-	}
+func (j *jsonTable) readCell() Cell {
+	d := &j.decoder
 	kind := d.PeekKind()
-	if kind == '[' && !slices.Contains(j.arrayKeys, key) {
-		j.arrayKeys = append(j.arrayKeys, key)
-	}
 	if kind == '[' || kind == '{' {
-		set(column, Cell{Text: notAValue})
-		return d.SkipValue()
+		value, _ := d.ReadValue()
+		if kind == '[' && len(j.values) == 1 && len(j.arrays) < 2 {
+			object := j.values[0]
+			before := object.text[:int(d.InputOffset())-len(value)]
+			j.arrays = append(j.arrays, jsonValue{string(value), object.line + strings.Count(before, "\n")})
+		}
+		return Cell{Text: notAValue}
 	}
-	token, err := d.ReadToken()
-	if err != nil {
-		return err
-	}
+	token, _ := d.ReadToken()
 	cell := Cell{Text: clean(token.String())}
 	if kind == '0' {
 		cell.number = jsonNumber
 	}
-	set(column, cell)
-	return nil
+	return cell
 }
 
 // columnOf gives taxId and taxID, from different objects, one column.

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"path"
 	"slices"
 	"strconv"
@@ -16,208 +17,162 @@ import (
 	"golang.org/x/net/html/charset"
 )
 
-// outline is what excelize's stream of values leaves out: the cells' types and
-// styles, the merged cells, and any damage. Its other calls give them only by
-// loading the whole sheet, in time that is quadratic in the merged cells.
-type outline struct {
-	// rows has the rows that are not empty, with cells that lack their values.
-	rows []Row
-	// mergedTo has the last line of each merged cell.
-	mergedTo map[position]int
+// rowOutline is what excelize's stream of values leaves out. There the number
+// 1.234 is the same as the text "1.234", a formula with no result is an empty
+// cell, and damage ends the sheet with no error. Its other calls load the whole
+// sheet, at gigabytes for 500,000 rows, and search every merged cell for each cell.
+type rowOutline struct {
+	line, lastColumn, textSize int
+	// cells has those with any content.
+	cells []cellOutline
 }
 
-type position struct{ line, column int }
+type cellOutline struct {
+	column, style         int
+	kind                  string
+	hasFormula, hasResult bool
+}
 
-// readOutline reads the whole sheet, or only as far as the header may be.
-func (s *sheet) readOutline(onlyStart bool) (*outline, error) {
-	o := &outline{mergedTo: map[position]int{}}
-	var at position
-	var size int64
-	err := eachElement(s.part, func(d *xml.Decoder, e xml.StartElement) error {
-		switch e.Name.Local {
-		case "row":
-			line, err := strconv.Atoi(cmp.Or(attribute(e, "r"), strconv.Itoa(at.line+1)))
-			if err != nil || line <= at.line || line > excelize.TotalRows {
-				return fmt.Errorf("the row after %d is out of order, or over the limit of %d rows", at.line, excelize.TotalRows)
+// eachOutline visits the rows that have content, and notes the merged cells.
+func (s *sheet) eachOutline(visit func(rowOutline) error) error {
+	var row rowOutline
+	var cell cellOutline
+	var element string
+	var hasText bool
+	return eachToken(s.book.archive, s.part, func(token xml.Token) (err error) {
+		switch token := token.(type) {
+		case xml.StartElement:
+			element = token.Name.Local
+			switch element {
+			case "row":
+				err = row.start(token)
+			case "c":
+				cell, err = row.startCell(token)
+				hasText = false
+			case "f":
+				cell.hasFormula = true
+			case "v":
+				cell.hasResult = true
+			case "mergeCell":
+				err = s.addMerged(attribute(token, "ref"))
 			}
-			at = position{line: line}
-			// Some rows may hold only empty texts, which are no titles.
-			if onlyStart && len(o.rows) > 10*maxTitleRows {
-				return errStop
+		case xml.CharData:
+			size := len(token)
+			if element == "v" && cell.kind == "s" {
+				size, err = s.book.sharedTextSize(string(token))
 			}
-		case "c":
-			column, cell, err := s.readCell(d, e, at.column)
-			at.column = column + 1
-			if err != nil || cell == nil {
-				return err
+			if element == "v" || element == "t" {
+				row.textSize += size
+				hasText = true
 			}
-			const cellSize = 24
-			added, err := o.add(position{at.line, column}, *cell)
-			size += int64(added) * cellSize
-			return cmp.Or(err, checkUnpackedSize(size, s.book.packedSize))
-		case "mergeCell":
-			from, to, _ := strings.Cut(attribute(e, "ref"), ":")
-			column, first, fromErr := excelize.CellNameToCoordinates(from)
-			_, last, toErr := excelize.CellNameToCoordinates(to)
-			if fromErr == nil && toErr == nil {
-				o.mergedTo[position{first, column - 1}] = last
+		case xml.EndElement:
+			element = ""
+			if token.Name.Local == "c" && (hasText || cell.hasFormula) {
+				if cell.column > maxColumns {
+					return errColumns
+				}
+				row.cells = append(row.cells, cell)
 			}
+			if token.Name.Local == "row" && len(row.cells) > 0 {
+				return visit(row)
+			}
+		}
+		if err != nil {
+			return damaged(err)
 		}
 		return nil
 	})
-	switch {
-	case err == nil || errors.Is(err, errStop):
-		return o, nil
-	case errors.Is(err, errColumns):
-		return nil, err
-	}
-	return nil, damaged(err)
 }
 
-// readCell returns nil for a cell with no value. One that does not name its column is in the next.
-func (s *sheet) readCell(d *xml.Decoder, e xml.StartElement, next int) (column int, _ *Cell, err error) {
-	var stored struct {
-		Value   *string   `xml:"v"`
-		Formula *struct{} `xml:"f"`
-		Inline  *struct{} `xml:"is"`
+// start moves on to the next row. A row or a cell that does not give its place follows the last one.
+func (r *rowOutline) start(e xml.StartElement) error {
+	line, err := strconv.Atoi(cmp.Or(attribute(e, "r"), strconv.Itoa(r.line+1)))
+	if err != nil || line <= r.line || line > excelize.TotalRows {
+		return fmt.Errorf("the row after %d is out of order, or over the limit of %d rows", r.line, excelize.TotalRows)
 	}
-	if err := d.DecodeElement(&stored, &e); err != nil {
-		return 0, nil, err
-	}
-	column = next
+	*r = rowOutline{line: line, cells: r.cells[:0]}
+	return nil
+}
+
+func (r *rowOutline) startCell(e xml.StartElement) (cell cellOutline, err error) {
+	cell = cellOutline{column: r.lastColumn + 1, kind: cmp.Or(attribute(e, "t"), "n")}
 	if name := attribute(e, "r"); name != "" {
-		column, _, err = excelize.CellNameToCoordinates(name)
-		column--
+		cell.column, _, err = excelize.CellNameToCoordinates(name)
 	}
-	kind, value := cmp.Or(attribute(e, "t"), "n"), ""
-	if stored.Value != nil {
-		value = strings.TrimSpace(*stored.Value)
+	if err != nil || cell.column <= r.lastColumn {
+		return cell, fmt.Errorf("the cells of row %d are out of order", r.line)
 	}
-	style, styleErr := strconv.Atoi(cmp.Or(attribute(e, "s"), "0"))
-	switch {
-	case err != nil || styleErr != nil:
-		return 0, nil, cmp.Or(err, styleErr)
-	case stored.Inline != nil:
-	case value == "" && stored.Formula != nil && (stored.Value == nil || kind == "n"):
-		return column, &Cell{Text: notAValue}, nil // The program that wrote the formula did not calculate it.
-	case value == "":
-		return column, nil, nil
-	case kind == "n":
-		return column, &Cell{number: cmp.Or(s.book.styles[style], s.book.plain)}, nil
-	case kind == "b":
-		return column, &Cell{Text: strings.ToUpper(strconv.FormatBool(value != "0" && value != "false"))}, nil
-	case kind == "s":
-		if index, err := strconv.Atoi(value); err != nil || index < 0 || index >= s.book.textCount {
-			return 0, nil, errors.New("a cell refers to a text that is missing")
-		}
-	}
-	return column, &Cell{}, nil
+	r.lastColumn = cell.column
+	cell.style, err = strconv.Atoi(cmp.Or(attribute(e, "s"), "0"))
+	return cell, err
 }
 
-// add puts a cell in its row, and returns how many cells longer that made the row.
-func (o *outline) add(at position, cell Cell) (int, error) {
-	if len(o.rows) == 0 || o.rows[len(o.rows)-1].Line != at.line {
-		o.rows = append(o.rows, Row{Line: at.line})
-	}
-	row := &o.rows[len(o.rows)-1]
-	gap := at.column - len(row.Cells)
-	switch {
-	case at.column >= maxColumns:
-		return 0, errColumns
-	case gap < 0 || at.line == 0:
-		return 0, fmt.Errorf("the cells of row %d are out of order", at.line)
-	}
-	row.Cells = append(row.Cells, make([]Cell, gap)...)
-	row.Cells = append(row.Cells, cell)
-	return gap + 1, nil
+func (s *sheet) addMerged(cells string) error {
+	from, to, _ := strings.Cut(cells, ":")
+	column, first, fromErr := excelize.CellNameToCoordinates(from)
+	_, last, toErr := excelize.CellNameToCoordinates(cmp.Or(to, from))
+	s.mergedTo[position{first, column}] = last
+	return cmp.Or(fromErr, toErr)
 }
 
-// rowsBelow returns the rows below the header, each with the merged cells that reach down to it.
-func (o *outline) rowsBelow(header *Header) []Row {
-	rows := slices.DeleteFunc(o.rows, func(row Row) bool { return row.Line <= header.Line })
-	for _, column := range header.columns {
-		var top Cell
-		lastLine := header.Line
-		for i := range rows {
-			row := &rows[i]
-			if row.Line > lastLine {
-				top, lastLine = row.At(column), o.mergedTo[position{row.Line, column}]
-				continue
-			}
-			if row.merged == nil {
-				row.merged = map[int]Cell{}
-			}
-			row.merged[column] = top
-		}
+func (b *workbook) sharedTextSize(index string) (int, error) {
+	i, err := strconv.Atoi(strings.TrimSpace(index))
+	if err != nil || i < 0 || i >= len(b.SharedStrings.SI) {
+		return 0, errors.New("a cell refers to a text that is missing")
 	}
-	return rows
+	return len(b.SharedStrings.SI[i].String()), nil
 }
 
-func countTexts(part *zip.File) (count int, err error) {
-	err = eachElement(part, func(d *xml.Decoder, e xml.StartElement) error {
-		if e.Name.Local != "si" {
-			return nil
-		}
-		count++
-		return d.Skip()
-	})
-	return count, err
-}
-
-func partsByID(archive *zip.Reader) (map[string]*zip.File, error) {
-	links := findPart(archive, "xl/_rels/workbook.xml.rels")
-	if links == nil {
-		return nil, errors.New("its list of sheets is missing")
-	}
-	parts := map[string]*zip.File{}
-	used := map[*zip.File]bool{}
-	count := 0
-	err := eachElement(links, func(_ *xml.Decoder, e xml.StartElement) error {
-		count++
-		if count > maxSheets {
-			return fmt.Errorf("it is over the limit of %d sheets", maxSheets)
-		}
-		name, absolute := strings.CutPrefix(attribute(e, "Target"), "/")
+// sheetParts returns the names of the sheets' parts by their id, which excelize keeps to itself.
+func sheetParts(archive *zip.Reader) (map[string]string, error) {
+	const maxSheets = 1_000
+	names := map[string]string{}
+	err := eachToken(archive, "xl/_rels/workbook.xml.rels", func(token xml.Token) error {
+		link, _ := token.(xml.StartElement)
+		kind := path.Base(attribute(link, "Type"))
+		name, absolute := strings.CutPrefix(attribute(link, "Target"), "/")
 		if !absolute {
 			name = path.Join("xl", name)
 		}
-		if path.Base(attribute(e, "Type")) == "styles" && name != "xl/styles.xml" {
-			return errors.New("its styles, which may show a currency, are not in their usual place")
-		}
+		switch {
+		case kind == "styles" && name != "xl/styles.xml":
+			return damaged(errors.New("its styles, which may show a currency, are not in their usual place"))
+		case len(names) > maxSheets:
+			return fmt.Errorf("the workbook is over the limit of %d sheets", maxSheets)
 		// Read many times, one part would get round the limit on size.
-		if part := findPart(archive, name); !used[part] {
-			parts[attribute(e, "Id")], used[part] = part, true
+		case strings.HasSuffix(kind, "sheet") && !slices.Contains(slices.Collect(maps.Values(names)), name):
+			names[attribute(link, "Id")] = name
 		}
 		return nil
 	})
-	return parts, err
+	return names, err
 }
 
-// eachElement visits the start of each element of an XML part.
-func eachElement(part *zip.File, visit func(*xml.Decoder, xml.StartElement) error) error {
-	r, err := part.Open()
+func eachToken(archive *zip.Reader, part string, visit func(xml.Token) error) error {
+	r, err := archive.Open(part)
 	if err != nil {
-		return err
+		return damaged(errors.New("a sheet, or the list of them, is missing"))
 	}
 	defer r.Close()
 	limited := &io.LimitedReader{R: r}
 	d := xml.NewDecoder(limited)
 	d.CharsetReader = charset.NewReaderLabel
-	for err == nil {
+	for {
 		limited.N = maxLineSize
-		var token xml.Token
-		token, err = d.Token()
-		if e, ok := token.(xml.StartElement); ok {
-			err = visit(d, e)
-		}
+		token, err := d.Token()
 		if limited.N == 0 {
 			return fmt.Errorf("a cell is over the limit of %d MiB", maxLineSize>>20)
 		}
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil {
+			return damaged(err)
+		}
+		if err := visit(token); err != nil {
+			return err
+		}
 	}
-	if errors.Is(err, io.EOF) {
-		return nil
-	}
-	return err
 }
 
 func attribute(e xml.StartElement, name string) string {

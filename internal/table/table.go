@@ -67,7 +67,7 @@ func Open(r io.Reader, layout *Layout, opts Options) (*Table, error) {
 	if err := t.checkOptions(); err != nil {
 		return nil, err
 	}
-	views, err := t.open(r)
+	views, err := t.open(r, opts.Sheet)
 	if err == nil {
 		err = t.chooseView(views)
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
@@ -14,49 +15,16 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// text is a file's characters, which can be read many times.
-type text struct {
-	open func() (io.ReadCloser, error)
-	// encoding is that of a file with no byte-order mark.
-	encoding encoding.Encoding
-}
-
-// read gives use the text from its start, as UTF-8.
-func (t text) read(use func(io.Reader) error) error {
-	r, err := t.open()
-	if err != nil {
-		return readError(err)
-	}
-	defer r.Close()
-	return use(transform.NewReader(r, unicode.BOMOverride(t.encoding.NewDecoder())))
-}
-
-const sniffSize = 64 << 10
-
-func (t *Table) openText(open func() (io.ReadCloser, error)) ([]view, error) {
-	raw, err := open()
+func (t *Table) openText(content *io.SectionReader) ([]view, error) {
+	const sniffSize = 64 << 10
+	head, err := io.ReadAll(io.LimitReader(followMark(content), sniffSize))
 	if err != nil {
 		return nil, readError(err)
 	}
-	defer raw.Close()
-	start, err := io.ReadAll(io.LimitReader(raw, sniffSize))
-	if err != nil {
-		return nil, readError(err)
-	}
-	content := text{open, encoding.Nop}
-	t.Encoding = "utf-8"
-	switch {
-	case bytes.HasPrefix(start, []byte("\xff\xfe")):
-		t.Encoding = "utf-16le"
-	case bytes.HasPrefix(start, []byte("\xfe\xff")):
-		t.Encoding = "utf-16be"
-	case !bytes.HasPrefix(start, []byte("\ufeff")) && !isUTF8(io.MultiReader(bytes.NewReader(start), raw)):
-		t.Encoding, content.encoding = "windows-1252", charmap.Windows1252
-	}
-
-	decoded, _, _ := transform.String(unicode.BOMOverride(transform.Nop), string(start))
-	firstLine, _, _ := strings.Cut(decoded, "\n")
-	dense := strings.Join(strings.Fields(decoded), "")
+	start := string(head)
+	firstLine, _, _ := strings.Cut(start, "\n")
+	dense := strings.Join(strings.Fields(start), "")
+	isJSON := strings.HasPrefix(dense, "{") || strings.HasPrefix(dense, "[{") || strings.HasPrefix(dense, "[]")
 	switch {
 	case len(start) < sniffSize && dense == "":
 		return nil, errors.New("the file is empty")
@@ -66,61 +34,80 @@ func (t *Table) openText(open func() (io.ReadCloser, error)) ([]view, error) {
 		return nil, errors.New("the file is PDF, HTML or XML, whatever its name: export it as .xlsx or CSV")
 	case strings.Contains(firstLine, "\x00"):
 		return nil, errors.New("the file is binary, or UTF-16 with no byte-order mark: save it as .xlsx or as CSV in UTF-8")
-	case strings.HasPrefix(dense, "{"), strings.HasPrefix(dense, "[{"), strings.HasPrefix(dense, "[]"):
-		return t.openJSON(content, dense[0] == '[')
 	}
-	return openDelimited(content)
-}
 
-// isUTF8 looks at the whole file, since accents may first appear on its last row.
-func isUTF8(r io.Reader) bool {
-	_, err := io.Copy(io.Discard, transform.NewReader(r, encoding.UTF8Validator))
-	return !errors.Is(err, encoding.ErrInvalidUTF8) // Any other error comes again when the rows are read.
-}
-
-// lines returns the text's lines, each with its line end. The limits are
-// checked first, so that a file past one is never held in memory.
-func (t text) lines() (lines []string, err error) {
-	if err := t.eachLine(func([]byte) {}); err != nil {
+	// The limits are checked first, so that a file past one is never held in memory.
+	checkLimits := checkLines
+	if isJSON {
+		checkLimits = checkValueCount
+	}
+	if err := checkLimits(followMark(content)); err != nil {
 		return nil, err
 	}
-	err = t.eachLine(func(line []byte) { lines = append(lines, string(line)) })
-	return lines, err
-}
-
-func (t text) eachLine(visit func([]byte)) error {
-	return t.read(func(r io.Reader) error {
-		scanner := bufio.NewScanner(r)
-		scanner.Buffer(nil, maxLineSize)
-		scanner.Split(splitLine)
-		count := 0
-		for scanner.Scan() {
-			count++
-			if count > maxRows {
-				return errRows
-			}
-			visit(scanner.Bytes())
-		}
-		if errors.Is(scanner.Err(), bufio.ErrTooLong) {
-			return fmt.Errorf("line %d is over the limit of %d MiB", count+1, maxLineSize>>20)
-		}
-		if scanner.Err() != nil {
-			return readError(scanner.Err())
-		}
-		return nil
-	})
-}
-
-// splitLine is a [bufio.SplitFunc] that ends a line after LF, CRLF or CR.
-func splitLine(data []byte, atEOF bool) (int, []byte, error) {
-	i := bytes.IndexAny(data, "\r\n")
-	switch {
-	case i < 0 && atEOF && len(data) > 0:
-		return len(data), data, nil
-	case i < 0, data[i] == '\r' && i+1 == len(data) && !atEOF:
-		return 0, nil, nil
-	case bytes.HasPrefix(data[i:], []byte("\r\n")):
-		return i + 2, data[:i+2], nil
+	text, err := t.readText(content)
+	if err != nil {
+		return nil, readError(err)
 	}
-	return i + 1, data[:i+1], nil
+	if isJSON {
+		return t.openJSON(text, dense[0] == '[')
+	}
+	return separatorViews(splitLines(text)), nil
+}
+
+// readText finds the encoding from the whole file, since accents may first appear on its last row.
+func (t *Table) readText(content *io.SectionReader) (string, error) {
+	raw := make([]byte, content.Size())
+	if _, err := io.ReadFull(fromStart(content), raw); err != nil {
+		return "", err
+	}
+	unmarked := encoding.Nop
+	switch {
+	case bytes.HasPrefix(raw, []byte("\xff\xfe")):
+		t.Encoding = "utf-16le"
+	case bytes.HasPrefix(raw, []byte("\xfe\xff")):
+		t.Encoding = "utf-16be"
+	case bytes.HasPrefix(raw, []byte("\ufeff")), utf8.Valid(raw):
+		t.Encoding = "utf-8"
+	default:
+		t.Encoding, unmarked = "windows-1252", charmap.Windows1252
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(unmarked.NewDecoder()), raw)
+	return string(text), err
+}
+
+// followMark decodes a text that has a byte-order mark, and leaves any other as it is.
+func followMark(content *io.SectionReader) io.Reader {
+	return transform.NewReader(fromStart(content), unicode.BOMOverride(transform.Nop))
+}
+
+func splitLines(text string) []string {
+	text = strings.ReplaceAll(text, "\r\n", "\n")
+	text = strings.ReplaceAll(text, "\r", "\n")
+	return strings.Split(text, "\n")
+}
+
+// checkLines applies the limits on lines, which end in LF, CRLF or CR.
+func checkLines(r io.Reader) error {
+	text := bufio.NewReader(r)
+	line, size := 1, 0
+	var previous byte
+	for {
+		b, err := text.ReadByte()
+		switch {
+		case err == io.EOF:
+			return nil
+		case err != nil:
+			return readError(err)
+		case b == '\n' && previous == '\r': // The line has ended already.
+		case line > maxRows:
+			return errRows
+		case b == '\n', b == '\r':
+			line, size = line+1, 0
+		case size+1 >= maxLineSize:
+			return fmt.Errorf("line %d is over the limit of %d MiB", line, maxLineSize>>20)
+		default:
+			size++
+		}
+		previous = b
+	}
 }

@@ -2,33 +2,34 @@ package table
 
 import (
 	"archive/zip"
+	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/shopspring/decimal"
 	"github.com/xuri/excelize/v2"
+	"golang.org/x/net/html/charset"
 
 	"github.com/maxpaygo/maxpay-go/internal/option"
-)
-
-const (
-	maxSheets = 1_000
-	// maxOtherParts bounds what excelize holds in memory: all but the sheets and their texts.
-	maxOtherParts = 256 << 20
-	textsPart     = "xl/sharedstrings.xml"
 )
 
 // workbook is what the sheets of an xlsx file share.
 type workbook struct {
 	*excelize.File
+	archive    *zip.Reader
 	packedSize int64
-	textCount  int
 	// styles has the cell styles with a format of their own. Any other is plain.
 	styles map[int]*numberStyle
 	plain  *numberStyle
+	// texts lets the cells that share a text in the file share it in memory.
+	texts map[string]string
 }
 
 func damaged(err error) error {
@@ -36,33 +37,26 @@ func damaged(err error) error {
 }
 
 // openWorkbook returns the sheet that is wanted or, with none, every sheet.
-func (t *Table) openWorkbook(content *io.SectionReader, archive *zip.Reader, want string) (views []view, _ error) {
-	book := &workbook{packedSize: content.Size(), styles: map[int]*numberStyle{}}
-	parts, err := book.checkParts(archive)
+func openWorkbook(archive *zip.Reader, packedSize int64, want string) (views []view, _ error) {
+	parts, err := sheetParts(archive)
+	if err != nil {
+		return nil, err
+	}
+	file, err := openWithoutSheets(archive, slices.Collect(maps.Values(parts)))
 	if err != nil {
 		return nil, damaged(err)
 	}
-	book.File, err = excelize.OpenReader(fromStart(content), excelize.Options{RawCellValue: true})
-	if book.File != nil {
-		t.closers = append(t.closers, book.File)
-	}
-	if err != nil {
-		return nil, damaged(err)
-	}
+	book := &workbook{File: file, archive: archive, packedSize: packedSize, styles: map[int]*numberStyle{}, texts: map[string]string{}}
 	if len(book.GetSheetList()) == 0 {
 		return nil, damaged(errors.New("its list of sheets is missing"))
 	}
 	book.readStyles()
 	for _, listed := range book.WorkBook.Sheets.Sheet {
-		if want != "" && !strings.EqualFold(strings.TrimSpace(listed.Name), strings.TrimSpace(want)) {
-			continue
+		if want == "" || strings.EqualFold(strings.TrimSpace(listed.Name), strings.TrimSpace(want)) {
+			s := &sheet{book: book, name: listed.Name, part: parts[listed.ID], mergedTo: map[position]int{}}
+			delete(parts, listed.ID)
+			views = append(views, view{format: "xlsx", sheet: s.name, scan: s.scan})
 		}
-		s := &sheet{book: book, name: listed.Name, part: parts[listed.ID]}
-		if s.part == nil {
-			return nil, damaged(fmt.Errorf("sheet %s is missing", Quote(s.name)))
-		}
-		delete(parts, listed.ID)
-		views = append(views, view{format: "xlsx", sheet: s.name, scan: s.scan})
 	}
 	if len(views) == 0 {
 		return nil, fmt.Errorf("the workbook has no sheet %s: give %s one of %s", Quote(want), option.Sheet, quoteAll(book.GetSheetList()))
@@ -70,23 +64,41 @@ func (t *Table) openWorkbook(content *io.SectionReader, archive *zip.Reader, wan
 	return views, nil
 }
 
-// checkParts applies the limits that excelize lacks, and returns the workbook's parts by their id.
-func (b *workbook) checkParts(archive *zip.Reader) (_ map[string]*zip.File, err error) {
-	var other uint64
+// sheetPlaceholder stands for a sheet's XML. Given the real one, excelize would unpack
+// it whole into memory, or into a temporary file that an interruption leaves behind.
+// It takes a stream only from the transcoder that it calls for an unknown encoding.
+const (
+	placeholderEncoding = "streamed"
+	sheetPlaceholder    = `<?xml version="1.0" encoding="` + placeholderEncoding + `"?>`
+)
+
+// openWithoutSheets gives excelize a copy of the workbook with a placeholder for each sheet.
+// Copying also verifies the checksums, which excelize ignores.
+func openWithoutSheets(archive *zip.Reader, sheets []string) (*excelize.File, error) {
+	var copied bytes.Buffer
+	w := zip.NewWriter(&copied)
 	for _, part := range archive.File {
-		if partName(part) == textsPart {
-			b.textCount, err = countTexts(part)
-		} else if !strings.HasPrefix(partName(part), "xl/worksheets/sheet") {
-			other += part.UncompressedSize64
-		}
+		content, err := part.Open()
 		if err != nil {
 			return nil, err
 		}
+		if slices.Contains(sheets, strings.ReplaceAll(part.Name, `\`, "/")) {
+			content = io.NopCloser(strings.NewReader(sheetPlaceholder))
+		} else if uint64(copied.Len())+part.UncompressedSize64 > maxHeldParts {
+			return nil, fmt.Errorf("its texts, pictures and styles are over the limit of %d MiB", maxHeldParts>>20)
+		}
+		entry, err := w.CreateHeader(&zip.FileHeader{Name: part.Name, Method: zip.Store})
+		if err != nil {
+			return nil, err
+		}
+		if _, err := io.Copy(entry, content); err != nil {
+			return nil, err
+		}
 	}
-	if other > maxOtherParts {
-		return nil, fmt.Errorf("its pictures, styles and other parts are over the limit of %d MiB", maxOtherParts>>20)
+	if err := w.Close(); err != nil {
+		return nil, err
 	}
-	return partsByID(archive)
+	return excelize.OpenReader(&copied, excelize.Options{RawCellValue: true, UnzipXMLSizeLimit: maxUnpackedSize})
 }
 
 // formatPadding matches _€ and *€, which leave a space or fill the cell, and show no currency.
@@ -113,30 +125,35 @@ func (b *workbook) readStyles() {
 }
 
 type sheet struct {
-	book *workbook
-	name string
-	part *zip.File
+	book       *workbook
+	name, part string
 	// rows has the rows below the header, once they have been read.
 	rows []Row
+	// mergedTo has the last line of each merged cell.
+	mergedTo map[position]int
 }
 
+// position counts from 1.
+type position struct{ line, column int }
+
 func (s *sheet) scan(header *Header, visit func(Row) error) error {
-	rows := s.rows
-	if rows == nil {
-		outline, err := s.readOutline(header == nil)
+	if header == nil {
+		return s.read(visit)
+	}
+	if s.rows == nil {
+		// The rows are held because the merged cells are listed after them.
+		err := s.read(func(row Row) error {
+			if row.Line > header.Line {
+				s.rows = append(s.rows, row)
+			}
+			return nil
+		})
 		if err != nil {
 			return err
 		}
-		if err := s.readValues(outline.rows); err != nil {
-			return err
-		}
-		rows = outline.rows
-		if header != nil {
-			s.rows = outline.rowsBelow(header)
-			rows = s.rows
-		}
+		s.markMerged(header)
 	}
-	for _, row := range rows {
+	for _, row := range s.rows {
 		if err := visit(row); err != nil {
 			return err
 		}
@@ -144,52 +161,92 @@ func (s *sheet) scan(header *Header, visit func(Row) error) error {
 	return nil
 }
 
-// readValues fills in the cells of an outline's rows.
-func (s *sheet) readValues(rows []Row) error {
+// openStream returns excelize's reader of the sheet's values.
+func (s *sheet) openStream() (*excelize.Rows, error) {
+	s.book.CharsetTranscoder(func(encoding string, input io.Reader) (io.Reader, error) {
+		if encoding == placeholderEncoding {
+			return s.book.archive.Open(s.part)
+		}
+		return charset.NewReaderLabel(encoding, input)
+	})
 	stream, err := s.book.Rows(s.name)
+	if err != nil {
+		return nil, err
+	}
+	_, err = stream.Columns() // This reads no row yet, and loads the texts that the cells share.
+	return stream, err
+}
+
+// read visits the rows that are not empty, with excelize's value for each cell.
+func (s *sheet) read(visit func(Row) error) error {
+	stream, err := s.openStream()
 	if err != nil {
 		return damaged(err)
 	}
-	defer stream.Close()
-	// A workbook stores a text once however many cells have it, and so do the rows.
-	texts := map[string]string{}
+	var streamLine int
 	var size int64
-	for line := 1; len(rows) > 0; line++ {
-		if !stream.Next() {
-			return damaged(fmt.Errorf("row %d is missing", rows[0].Line))
+	return s.eachOutline(func(row rowOutline) error {
+		if row.textSize > maxLineSize {
+			return fmt.Errorf("row %d is over the limit of %d MiB", row.line, maxLineSize>>20)
 		}
-		values, err := stream.Columns()
-		if err != nil {
-			return damaged(err)
-		}
-		if line < rows[0].Line {
-			continue
-		}
-		cells := rows[0].Cells
-		rows = rows[1:]
-		rowSize := 0
-		for i, value := range values[:min(len(values), len(cells))] {
-			rowSize += len(value)
-			switch {
-			case cells[i].Text != "": // The outline knows better.
-			case cells[i].number != nil:
-				cells[i].Text = asShown(clean(value))
-			default:
-				if _, known := texts[value]; !known {
-					texts[value] = clean(value)
-				}
-				cells[i].Text = texts[value]
-			}
-		}
-		if rowSize > maxLineSize {
-			return damaged(fmt.Errorf("row %d is over the limit of %d MiB", line, maxLineSize>>20))
-		}
-		size += int64(rowSize)
+		const cellSize = 24
+		width := row.cells[len(row.cells)-1].column
+		size += int64(row.textSize + width*cellSize)
 		if err := checkUnpackedSize(size, s.book.packedSize); err != nil {
 			return err
 		}
+		var values []string
+		for ; streamLine < row.line; streamLine++ {
+			if !stream.Next() {
+				return damaged(fmt.Errorf("row %d is missing", row.line))
+			}
+			values, err = stream.Columns()
+			if err != nil && !errors.Is(err, excelize.ErrMaxRows) { // That is about the next row, whose outline refuses it.
+				return damaged(err)
+			}
+		}
+		values = append(values, make([]string, max(width-len(values), 0))...) // excelize leaves out empty ones at the end.
+		cells := make([]Cell, width)
+		for _, c := range row.cells {
+			cells[c.column-1] = s.book.cell(c, values[c.column-1])
+		}
+		return visit(Row{Line: row.line, Cells: cells})
+	})
+}
+
+func (b *workbook) cell(c cellOutline, value string) Cell {
+	value = clean(value)
+	switch {
+	case value == "" && c.hasFormula && (!c.hasResult || c.kind == "n"):
+		return Cell{Text: notAValue} // The program that wrote the formula did not calculate it.
+	case value != "" && c.kind == "n":
+		return Cell{Text: asShown(value), number: cmp.Or(b.styles[c.style], b.plain)}
+	case value != "" && c.kind == "b":
+		return Cell{Text: strings.ToUpper(strconv.FormatBool(value != "0" && value != "false"))}
+	case c.kind == "s":
+		value = cmp.Or(b.texts[value], value)
+		b.texts[value] = value
 	}
-	return nil
+	return Cell{Text: value}
+}
+
+// markMerged gives each row the merged cells that reach down to it, in the columns that are read.
+func (s *sheet) markMerged(header *Header) {
+	for _, column := range header.columns {
+		var top Cell
+		lastLine := header.Line
+		for i := range s.rows {
+			row := &s.rows[i]
+			if row.Line > lastLine {
+				top, lastLine = row.At(column), s.mergedTo[position{row.Line, column + 1}]
+				continue
+			}
+			if row.merged == nil {
+				row.merged = map[int]Cell{}
+			}
+			row.merged[column] = top
+		}
+	}
 }
 
 // asShown removes the binary noise from a stored number: 38447.370000000003 is

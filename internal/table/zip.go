@@ -32,10 +32,13 @@ func (t *Table) openZip(content *io.SectionReader, sheet string) ([]view, error)
 	if err := checkUnpackedSize(unpacked, content.Size()); err != nil {
 		return nil, err
 	}
+	holds := func(name string) bool {
+		return slices.ContainsFunc(archive.File, func(entry *zip.File) bool { return strings.EqualFold(entry.Name, name) })
+	}
 	switch {
-	case findPart(archive, "[Content_Types].xml") != nil || findPart(archive, "xl/workbook.xml") != nil:
-		return t.openWorkbook(content, archive, sheet)
-	case findPart(archive, "mimetype") != nil:
+	case holds("[Content_Types].xml"), holds("xl/workbook.xml"):
+		return openWorkbook(archive, content.Size(), sheet)
+	case holds("mimetype"):
 		return nil, errors.New("the file is an OpenDocument file: save it as .xlsx or CSV")
 	case t.Sheet != "":
 		return nil, errors.New("the ZIP holds another ZIP: unpack it first")
@@ -53,25 +56,18 @@ func (t *Table) openZip(content *io.SectionReader, sheet string) ([]view, error)
 
 func (t *Table) openEntry(entry *zip.File, sheet string) ([]view, error) {
 	const encryptedFlag = 1
-	isWorkbook := strings.EqualFold(path.Ext(entry.Name), ".xlsx")
-	switch {
-	case entry.Flags&encryptedFlag != 0:
+	if entry.Flags&encryptedFlag != 0 {
 		return nil, errors.New("the ZIP has a password: unpack it first")
-	case !isWorkbook && sheet != "":
+	}
+	if sheet != "" && !strings.EqualFold(path.Ext(entry.Name), ".xlsx") {
 		return nil, fmt.Errorf("%s names %s, and the ZIP holds %s", option.Sheet, Quote(sheet), Quote(entry.Name))
-	case !isWorkbook:
-		return t.openText(entry.Open)
 	}
 	r, err := entry.Open()
 	if err != nil {
-		return nil, err
+		return nil, readError(err)
 	}
 	defer r.Close()
-	content, err := t.randomAccess(r, maxFileSize)
-	if err != nil {
-		return nil, err
-	}
-	return t.openZip(content, sheet)
+	return t.open(r, sheet)
 }
 
 func checkUnpackedSize(unpacked, packed int64) error {
@@ -109,17 +105,4 @@ func chooseEntry(archive *zip.Reader, want string) (*zip.File, error) {
 		return tables[0], nil
 	}
 	return nil, fmt.Errorf("the ZIP holds several files (%s): choose one with %s", quoteAll(names), option.Sheet)
-}
-
-func partName(entry *zip.File) string {
-	return strings.ToLower(strings.ReplaceAll(entry.Name, `\`, "/"))
-}
-
-func findPart(archive *zip.Reader, name string) *zip.File {
-	for _, entry := range archive.File {
-		if partName(entry) == strings.ToLower(name) {
-			return entry
-		}
-	}
-	return nil
 }
