@@ -82,7 +82,7 @@ func (s *session) prepareAccounts(ctx context.Context, toSend []*step, opts Opti
 // tryWithoutCVU sends one row to an account with no CVU yet. Some servers
 // accept it; on the others, the account's rows wait for the next run.
 func (s *session) tryWithoutCVU(ctx context.Context, st *step) {
-	r, err := s.client.Receivables.Create(ctx, st.params(), randomKey())
+	r, err := createOnce(ctx, s, s.client.Receivables.Create, st.params(), randomKey())
 	s.noteWrite(err)
 	if err == nil {
 		st.finishStored(newRecord(r), Created)

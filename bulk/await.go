@@ -118,7 +118,9 @@ func (s *sender) finishListed(ctx context.Context, f maxpay.ReceivableFilter, su
 			s.newestCreation = r.CreationDate
 		}
 		switch st := s.byNumber[r.LegalNumber]; {
-		case st == nil || st.isDone():
+		case st == nil:
+			s.noteArrival(r)
+		case st.isDone():
 		case st.Outcome == Unknown:
 			st.finishStored(newRecord(r), Created)
 			missing--

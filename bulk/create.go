@@ -16,16 +16,23 @@ import (
 
 type createFunc[P, T any] func(context.Context, P, ...maxpay.CallOption) (*T, error)
 
+// createOnce makes one call of create.
+func createOnce[P, T any](ctx context.Context, s *session, create createFunc[P, T], params P, opts ...maxpay.CallOption) (*T, error) {
+	return write(ctx, s, func(ctx context.Context) (*T, error) { return create(ctx, params, opts...) })
+}
+
 // createGuarded creates something that the server keeps unique by a business key. The server may
 // replay a failure under the usual idempotency key for a day, so after one it tries a random key.
-func createGuarded[P, T any](ctx context.Context, create createFunc[P, T], params P, noteWrite func(error)) (*T, error) {
-	created, err := create(ctx, params)
+func createGuarded[P, T any](ctx context.Context, s *session, create createFunc[P, T], params P, noteWrite func(error)) (*T, error) {
+	created, err := createOnce(ctx, s, create, params)
 	noteWrite(err)
 	if !mayBeReplayed(err) {
 		return created, err
 	}
-	created, secondErr := create(ctx, params, randomKey())
-	noteWrite(secondErr)
+	created, secondErr := createOnce(ctx, s, create, params, randomKey())
+	if isAnswer(secondErr) { // a row's failure counts once
+		noteWrite(secondErr)
+	}
 	if secondErr != nil && !isTaken(secondErr) && errors.Is(err, maxpay.ErrOutcomeUnknown) {
 		return nil, err // the first request may still be applied
 	}
@@ -50,7 +57,7 @@ func (s *session) createClient(ctx context.Context, p maxpay.ClientParams) (*max
 			s.noteWrite(err)
 		}
 	}
-	client, err := createGuarded(ctx, s.client.Clients.Create, p, noteFailure)
+	client, err := createGuarded(ctx, s, s.client.Clients.Create, p, noteFailure)
 	if isTaken(err) {
 		client, _, err = s.client.Clients.Ensure(ctx, p)
 	}
@@ -59,7 +66,7 @@ func (s *session) createClient(ctx context.Context, p maxpay.ClientParams) (*max
 
 func (s *session) createAccount(ctx context.Context, clientID int64) (*maxpay.Account, error) {
 	p := maxpay.AccountParams{ClientID: clientID}
-	account, err := createGuarded(ctx, s.client.Accounts.Create, p, s.noteWrite)
+	account, err := createGuarded(ctx, s, s.client.Accounts.Create, p, s.noteWrite)
 	if isTaken(err) {
 		account, _, err = s.client.Accounts.Ensure(ctx, p)
 	}
@@ -69,14 +76,14 @@ func (s *session) createAccount(ctx context.Context, clientID int64) (*maxpay.Ac
 // createReceivable stores d, which p describes, or returns the record that is in its way.
 func (s *session) createReceivable(ctx context.Context, d *Document, p maxpay.ReceivableParams) (r *maxpay.Receivable, created bool, err error) {
 	receivables := s.client.Receivables
-	r, err = createGuarded(ctx, receivables.Create, p, s.noteWrite)
+	r, err = createGuarded(ctx, s, receivables.Create, p, s.noteWrite)
 
 	if reuse, ok := errors.AsType[*maxpay.IdempotencyKeyReuseError](err); ok {
 		r, created, err = s.findHolder(ctx, p, reuse.ExistingResourceID)
 		if err != nil || isSameDocument(d, r) {
 			return r, created, err
 		}
-		r, err = receivables.Create(ctx, p, randomKey())
+		r, err = createOnce(ctx, s, receivables.Create, p, randomKey())
 		s.noteWrite(err)
 	}
 	if duplicated, ok := errors.AsType[*maxpay.DuplicatedLegalNumberError](err); ok {

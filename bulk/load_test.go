@@ -85,7 +85,7 @@ func TestARowSentSinglyCostsOneRequest(t *testing.T) {
 func TestRequestsOfTenRowsAgainstAYearOfHistory(t *testing.T) {
 	for _, dated := range []bool{false, true} {
 		inBubble(t, func(w world) {
-			for _, account := range w.accounts(100) {
+			for _, account := range w.accounts(500) {
 				for n := range 400 {
 					r := maxpaytest.Receivable{AccountID: account, Amount: 1, CreationDate: w.fake.Now().Add(-time.Duration(n) * 22 * time.Hour)}
 					if dated {
@@ -98,6 +98,13 @@ func TestRequestsOfTenRowsAgainstAYearOfHistory(t *testing.T) {
 			require.NoError(w, err)
 			assert.Equal(w, 10, result.Count(bulk.Created))
 			assert.Less(w, requests, 50)
+
+			if dated { // a repeat reads no history, which takes 20 requests more
+				result, requests, _, err = w.measure(invoices(10, 10))
+				require.NoError(w, err)
+				assert.Equal(w, 10, result.Count(bulk.Unchanged))
+				assert.Less(w, requests, 30)
+			}
 		}, network(100)...)
 	}
 }
@@ -133,9 +140,30 @@ func TestManyAccountsWithNoCVUStopNoOthers(t *testing.T) {
 	}, maxpaytest.WithProvisioningDelay(time.Hour), maxpaytest.WithBehavior(maxpaytest.Behavior{RefuseProvisioning: http.StatusConflict}))
 }
 
+func unavailable(retryAfter string) maxpaytest.Fault {
+	return maxpaytest.Fault{Method: "POST", Status: 503, Header: http.Header{"Retry-After": {retryAfter}}}
+}
+
+func TestWaitsThatEndStopNoUpload(t *testing.T) {
+	for name, fault := range map[string]maxpaytest.Fault{
+		"one 503":              unavailable("120"),
+		"five minutes of 429s": {Method: "POST", Status: 429, Header: http.Header{"Retry-After": {"60"}}, Times: 5},
+	} {
+		t.Run(name, func(t *testing.T) {
+			inBubble(t, func(w world) {
+				w.fake.Inject(fault)
+				result, _, _, err := w.measure(invoices(1, 1))
+				require.NoError(w, err)
+				assert.Equal(w, []string{"created"}, outcomes(result))
+			})
+		})
+	}
+}
+
 func TestAServerThatTakesNoWritesStopsTheUploadSoon(t *testing.T) {
 	for name, fault := range map[string]maxpaytest.Fault{
 		"503": {Status: 503}, "500": {Status: 500}, "dropped": {Kind: maxpaytest.DropBefore},
+		"503 for 5 s": unavailable("5"), "503 for 30 s": unavailable("30"), "503 for 120 s": unavailable("120"),
 	} {
 		for _, tc := range []struct {
 			path         string
@@ -161,7 +189,7 @@ func TestAServerThatTakesNoWritesStopsTheUploadSoon(t *testing.T) {
 func TestRowsThatAlwaysFailStopNoOthers(t *testing.T) {
 	inBubble(t, func(w world) {
 		docs := withNotes(invoices(300, 3), 1)
-		for i := range 20 {
+		for i := range 35 {
 			docs[1+i].Description = "breaks the server"
 		}
 		client := w.clientThrough(func(r *http.Request, fake http.RoundTripper) (*http.Response, error) {
@@ -178,7 +206,7 @@ func TestRowsThatAlwaysFailStopNoOthers(t *testing.T) {
 		})
 		result, err := bulk.Upload(w.Context(), client, docs, bulk.Options{})
 		require.NoError(w, err)
-		assert.Equal(w, []int{281, 20}, []int{result.Count(bulk.Created), result.Count(bulk.Unknown)})
+		assert.Equal(w, []int{266, 35}, []int{result.Count(bulk.Created), result.Count(bulk.Unknown)})
 	})
 }
 

@@ -45,7 +45,7 @@ type candidate struct {
 // Package samedoc says how alike a pair is; the strongest pairs are made first.
 func matchRecords(docs []*step, records []*record) []match {
 	a := assignment{matches: make([]match, len(docs)), taken: make(map[*record]bool, len(records))}
-	a.pairExactNumbers(docs, records)
+	holders := a.pairExactNumbers(docs, records)
 
 	var certain, doubtful []candidate
 	for _, c := range a.findCandidates(docs, records) {
@@ -66,6 +66,11 @@ func matchRecords(docs []*step, records []*record) []match {
 		rest = rest[n:]
 	}
 	a.noteDuplicates(certain)
+	for position, holder := range holders { // it is in the way even if it is another row's record
+		if a.matches[position].record == nil {
+			a.matches[position] = match{record: holder, likeness: samedoc.NumberTaken}
+		}
+	}
 	a.pair(doubtful)
 	return a.matches
 }
@@ -77,17 +82,29 @@ type assignment struct {
 }
 
 // pairExactNumbers settles most documents, so that few records are left to index.
-func (a *assignment) pairExactNumbers(docs []*step, records []*record) {
+// It returns, by position, the records that have a document's number and are another document.
+func (a *assignment) pairExactNumbers(docs []*step, records []*record) (holders map[int]*record) {
 	byNumber := make(map[string]*record, len(records))
 	for _, r := range records {
 		byNumber[r.legalNumber] = r
 	}
+	holders = map[int]*record{}
 	for i, st := range docs {
-		if r := byNumber[st.Document.LegalNumber]; r != nil && !st.annulled {
+		switch r := byNumber[st.Document.LegalNumber]; {
+		case r == nil || st.annulled:
+		case st.compare(r) == samedoc.Exact:
 			a.matches[i] = match{record: r, likeness: samedoc.Exact}
 			a.taken[r] = true
+		default:
+			holders[i] = r
 		}
 	}
+	return holders
+}
+
+func (st *step) compare(r *record) samedoc.Likeness {
+	sameBuyer := findAccount(st.buyer.taxIDAccounts, r.accountID) != nil
+	return samedoc.Compare(st.Document.identity(st.buyer.account), r.identity(), sameBuyer)
 }
 
 // findCandidates compares the documents with the records that are not taken. The best candidates come first.
@@ -100,11 +117,9 @@ func (a *assignment) findCandidates(docs []*step, records []*record) []candidate
 	}
 	var candidates []candidate
 	for position, st := range docs {
-		identity := st.Document.identity(st.buyer.account)
-		for _, i := range index.Search(identity) {
+		for _, i := range index.Search(st.Document.identity(st.buyer.account)) {
 			r := records[i]
-			sameBuyer := findAccount(st.buyer.taxIDAccounts, r.accountID) != nil
-			likeness := samedoc.Compare(identity, r.identity(), sameBuyer)
+			likeness := st.compare(r)
 			if likeness <= samedoc.SharedID {
 				continue
 			}

@@ -32,6 +32,8 @@ func TestStoredRecordsAreMatchedByIdentity(t *testing.T) {
 			[]bulk.Document{with(invoice("NDA-0004-00000011", "10"), func(d *bulk.Document) { d.Type = maxpay.Debt })}, []string{"created"}},
 		"another account": {map[string]maxpaytest.Cents{"4-11": 10_00}, []bulk.Document{with(a, func(d *bulk.Document) { d.TaxID = club })}, []string{"created"}},
 		"another buyer":   {map[string]maxpaytest.Cents{a.LegalNumber: 10_00}, []bulk.Document{with(a, func(d *bulk.Document) { d.TaxID = club })}, []string{differently}},
+		"its number is another row's record": {map[string]maxpaytest.Cents{"4-11": 10_00},
+			[]bulk.Document{a, with(invoice("4-11", "7"), func(d *bulk.Document) { d.TaxID = club })}, []string{"unchanged", differently}},
 		"another due date": {map[string]maxpaytest.Cents{a.LegalNumber: 10_00},
 			[]bulk.Document{with(a, func(d *bulk.Document) { d.DueDate = today })}, []string{"unchanged other-due-date"}},
 	} {

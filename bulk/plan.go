@@ -14,7 +14,7 @@ type plan struct {
 	steps []*step
 	// newAccounts are the buyers that need an account. Those with no client need that too.
 	newAccounts []*buyer
-	// needsHistory are the accounts whose older receivables may hold the parent of a note.
+	// needsHistory are the accounts whose older receivables may hold a row that is to be sent, or the parent of a note.
 	needsHistory []int64
 }
 
@@ -31,19 +31,16 @@ func (s *session) readAndPlan(ctx context.Context, screened []*step, opts Option
 	})
 	snap := s.readSnapshot(ctx, filter(screened, (*step).isWanted), len(buyers), resolving.Wait, opts.DryRun)
 	resolving.Wait()
-	if ctx.Err() != nil {
-		return plan{steps: screened}, snap
-	}
 
-	p := makePlan(screened, snap, opts.CreditNoteParent)
-	if snap.wholeHistory || len(p.needsHistory) == 0 {
-		return p, snap
+	for ctx.Err() == nil {
+		p := makePlan(screened, snap, opts.CreditNoteParent)
+		unread := snap.lackingHistory(p.needsHistory)
+		if len(unread) == 0 {
+			return p, snap
+		}
+		s.readHistory(ctx, snap, unread)
 	}
-	s.readHistory(ctx, snap, p.needsHistory)
-	if ctx.Err() != nil {
-		return plan{steps: screened}, snap
-	}
-	return makePlan(screened, snap, opts.CreditNoteParent), snap
+	return plan{steps: screened}, snap
 }
 
 // makePlan decides every row. It changes neither the screened rows nor the snapshot.
@@ -71,7 +68,8 @@ func makePlan(screened []*step, snap *snapshot, rule ParentRule) plan {
 			p.newAccounts = append(p.newAccounts, st.buyer)
 		}
 	}
-	p.needsHistory = placeNotes(p.steps, snap, rule)
+	mayHoldParents := placeNotes(p.steps, snap, rule)
+	p.needsHistory = slices.Concat(mayHoldParents, accountsOf(filter(p.steps, (*step).isToSend)))
 	return p
 }
 

@@ -31,6 +31,7 @@ func TestARecordIsFoundWhereverItIs(t *testing.T) {
 		"the same, in our own spelling":          {kiosk, "FB-0004-00000011", 20 * day, today, today, "unchanged"},
 		"old, with no issue date":                {kiosk, "4-11", 300 * day, undated, today, "unchanged"},
 		"old, for a row with no issue date":      {kiosk, "4-11", 300 * day, today.AddDays(-300), undated, "unchanged"},
+		"old, with another issue date":           {kiosk, "B 4-11", 30 * day, today.AddDays(-30), today, "unchanged"},
 		"another buyer's":                        {club, "B 4-11", 0, today, today, differently},
 		"another buyer's, and old":               {club, "B 4-11", 30 * day, today, today, differently},
 		"no letter and another date, 9 days old": {kiosk, "4-11", 9 * day, today.AddDays(-9), today, ambiguously},

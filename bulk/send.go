@@ -34,8 +34,11 @@ const (
 type sender struct {
 	*session
 	patience time.Duration
-	// plannedFrom is the creation date from which the plan saw the buyers' receivables.
-	plannedFrom time.Time
+	// planned is what the plan saw, and arrivals what listings have shown since that no row has been given.
+	planned  *snapshot
+	arrivals map[int64]*record
+	// nameless has the accounts with a record whose external id the server may have dropped.
+	nameless map[int64]bool
 	// newestCreation is the latest creation date seen. Nothing that is sent next can have an earlier one.
 	newestCreation time.Time
 	batches        batchSupport
@@ -51,7 +54,10 @@ type sender struct {
 }
 
 func newSender(s *session, snap *snapshot, patience time.Duration) *sender {
-	return &sender{session: s, patience: patience, plannedFrom: snap.recent.FromDate, newestCreation: snap.takenAt, batchSize: largestBatch}
+	return &sender{
+		session: s, patience: patience, planned: snap, arrivals: map[int64]*record{}, nameless: findNameless(snap.records),
+		newestCreation: snap.takenAt, batchSize: largestBatch,
+	}
 }
 
 // send creates the rows that are still to be sent, and counts them all as progress.
@@ -63,8 +69,11 @@ func (s *sender) send(ctx context.Context, rows []*step) {
 	for wave := range slices.Chunk(rows, waveSize) {
 		unsent := filter(wave, (*step).isToSend) // a listing may have shown that another run sent some
 		s.progress.advance(len(wave) - len(unsent))
-		if len(unsent) >= smallestBatch && s.batches != batchesFail && ctx.Err() == nil {
-			s.sendBatches(ctx, unsent)
+		s.finishArrived(unsent)
+		batched := filter(unsent, func(st *step) bool { return st.isToSend() && !s.needsJournal(st) })
+		if len(batched) >= smallestBatch && s.batches != batchesFail && ctx.Err() == nil {
+			s.sendBatches(ctx, batched)
+			s.finishArrived(unsent)
 		}
 		inParallel(ctx, filter(unsent, (*step).isToSend), func(st *step) {
 			s.sendSingly(ctx, st)
@@ -85,7 +94,7 @@ func (s *sender) sendSingly(ctx context.Context, st *step) {
 		return
 	}
 	// The plan would have seen a recent record, so a late batch or a lost attempt made this one.
-	madeSincePlan := r.LegalNumber == st.Document.LegalNumber && !r.CreationDate.Before(s.plannedFrom)
+	madeSincePlan := r.LegalNumber == st.Document.LegalNumber && !r.CreationDate.Before(s.planned.recent.FromDate)
 	if created || madeSincePlan {
 		st.finishStored(newRecord(r), Created)
 	} else {
@@ -130,7 +139,9 @@ func (s *sender) submit(ctx context.Context, rows []*step) (refused bool) {
 	for i, st := range rows {
 		items[i] = st.params()
 	}
-	batch, err := s.client.Receivables.SubmitBatch(ctx, items)
+	batch, err := write(ctx, s.session, func(ctx context.Context) (*maxpay.Batch, error) {
+		return s.client.Receivables.SubmitBatch(ctx, items)
+	})
 	s.noteWrite(err)
 	if err == nil || errors.Is(err, maxpay.ErrOutcomeUnknown) {
 		for _, st := range rows {

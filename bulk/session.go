@@ -3,31 +3,24 @@ package bulk
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
 	"github.com/maxpaygo/maxpay-go/internal/outcome"
 )
 
-const (
-	// workers is enough for 1,000 requests a second at 50 ms each. The client slows them to the server's rate.
-	workers = 64
-	// maxFailedWrites is how many writes may fail in a row, each after all its retries,
-	// before the server is taken to be down. A row that always fails uses two.
-	maxFailedWrites = 48
-)
+// workers is enough for 1,000 requests a second at 50 ms each. The client slows them to the server's rate.
+const workers = 64
 
 // session is what the requests of one job share. It is safe for concurrent use.
 type session struct {
 	client *maxpay.Client
 	// stop ends the job's context. The first cause is the job's error.
-	stop         context.CancelCauseFunc
-	progress     *progressReporter
-	failedWrites atomic.Int32
+	stop     context.CancelCauseFunc
+	progress *progressReporter
+	writes   writeHealth
 }
 
 func (s *session) stopOnError(err error) {
@@ -36,25 +29,10 @@ func (s *session) stopOnError(err error) {
 	}
 }
 
-// noteWrite takes the result of every write, and stops the job once the server seems to take none.
-func (s *session) noteWrite(err error) {
-	if err == nil || isRefusal(err) || hasStatus(err, http.StatusConflict) {
-		s.failedWrites.Store(0)
-		return
-	}
-	failures := s.failedWrites.Add(1)
-	if failures >= maxFailedWrites {
-		s.stop(fmt.Errorf("%d writes in a row failed: %w", failures, err))
-	}
-}
-
 // judgeFailure says how a row ends when its write gave err. It stops the job if every row would get the same answer.
 func (s *session) judgeFailure(ctx context.Context, err error) verdict {
 	if isDenied(err) {
 		s.stop(err)
-	}
-	if twice, ok := errors.AsType[*maxpay.DuplicateError](err); ok {
-		return verdict{Conflict, outcome.Fill(storedTwice, twice.IDs[0], twice.IDs[1])}
 	}
 	if duplicate, ok := errors.AsType[*maxpay.DuplicateError](err); ok {
 		return verdict{Conflict, outcome.Fill(storedTwice, slices.Min(duplicate.IDs), slices.Max(duplicate.IDs))}

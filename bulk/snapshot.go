@@ -26,6 +26,8 @@ type snapshot struct {
 	incomplete map[int64]bool
 	// wholeHistory says that the buyers' accounts were read back to their first receivable.
 	wholeHistory bool
+	// historyRead has the accounts that were, if not all were.
+	historyRead map[int64]bool
 
 	// recent selects the receivables created since shortly before the documents were issued,
 	// and recentSize is how many the company had before any was read.
@@ -45,6 +47,19 @@ func (snap *snapshot) add(r *maxpay.Receivable) bool {
 }
 
 func (snap *snapshot) isIncomplete(a *maxpay.Account) bool { return snap.incomplete[a.ID] }
+
+// lackingHistory returns the accounts, of those given, whose older receivables were not read.
+func (snap *snapshot) lackingHistory(accountIDs []int64) []int64 {
+	return filter(accountIDs, func(id int64) bool { return !snap.wholeHistory && !snap.historyRead[id] })
+}
+
+// noteHistory records that some accounts were read back to their first receivable, and which of the lists may lack rows.
+func (snap *snapshot) noteHistory(accountIDs, incomplete []int64) {
+	for _, id := range accountIDs {
+		snap.historyRead[id] = true
+	}
+	snap.noteIncomplete(incomplete)
+}
 
 func (snap *snapshot) countIssued(first, last maxpay.Date) int {
 	n := 0
@@ -79,7 +94,7 @@ type snapshotReader struct {
 // A short list is read whole. So is any for a dry run, where the server gets no chance to refuse a number that is taken.
 func (s *session) readSnapshot(ctx context.Context, docs []*step, buyers int, awaitBuyers func(), dryRun bool) *snapshot {
 	since := lookBackFrom(docs)
-	snap := &snapshot{ids: map[int64]bool{}, incomplete: map[int64]bool{}, recent: maxpay.ReceivableFilter{FromDate: since}}
+	snap := &snapshot{ids: map[int64]bool{}, incomplete: map[int64]bool{}, historyRead: map[int64]bool{}, recent: maxpay.ReceivableFilter{FromDate: since}}
 	r := snapshotReader{s, snap, docs, awaitBuyers}
 	all, older := maxpay.ReceivableFilter{}, maxpay.ReceivableFilter{ToDate: since}
 
@@ -96,7 +111,7 @@ func (s *session) readSnapshot(ctx context.Context, docs []*step, buyers int, aw
 	byBuyer := buyers + 2*len(docs)/pageSize
 
 	switch {
-	case total.isEmpty():
+	case total.isEmpty() && snap.takenAt.IsZero(): // the first receivable may be newer than the counts
 		snap.wholeHistory = true
 	case total.fitsIn(shortList) || (olderSize.isEmpty() && total.fitsIn(byBuyer)):
 		snap.wholeHistory = true
@@ -106,19 +121,34 @@ func (s *session) readSnapshot(ctx context.Context, docs []*step, buyers int, aw
 		r.readIssueDates(ctx, older)
 		r.readOlder(ctx, older, olderSize, dryRun)
 	default:
-		snap.wholeHistory = olderSize.isEmpty() || r.hasUndated(ctx, older, olderSize)
-		if snap.wholeHistory {
-			r.readBuyers(ctx, all)
-		} else {
-			r.readBuyers(ctx, snap.recent)
-		}
-		if dryRun && len(r.notFound()) > 0 {
-			r.readCompany(ctx, all)
-		} else {
-			r.readIssueDates(ctx, all)
-		}
+		r.readByBuyer(ctx, olderSize.isEmpty() || r.hasUndated(ctx, older, olderSize), dryRun)
 	}
 	return snap
+}
+
+// readByBuyer reads the buyers' receivables, recent or all, and the company's that have the issue date of a document.
+func (r snapshotReader) readByBuyer(ctx context.Context, wholeHistory, dryRun bool) {
+	all := maxpay.ReceivableFilter{}
+	// A few documents cost little to read twice. Their dates show which
+	// accounts will need their history, and those are then listed only once.
+	datesFirst := !wholeHistory && !dryRun && len(r.docs) <= pageSize
+	if datesFirst {
+		r.readIssueDates(ctx, all)
+		accountIDs := accountsOf(r.unmatched())
+		r.snap.noteHistory(accountIDs, r.listAccounts(ctx, all, accountIDs, r.keep))
+	}
+	if wholeHistory {
+		r.readBuyers(ctx, all)
+		r.snap.wholeHistory = true
+	} else {
+		r.readBuyers(ctx, r.snap.recent)
+	}
+	if dryRun && len(r.notFound()) > 0 {
+		r.readCompany(ctx, all)
+		r.snap.wholeHistory = true
+	} else if !datesFirst {
+		r.readIssueDates(ctx, all)
+	}
 }
 
 // lookBackFrom returns when the recent receivables start. It is zero if a document has no issue date.
@@ -150,7 +180,8 @@ func (r snapshotReader) readCompany(ctx context.Context, f maxpay.ReceivableFilt
 
 func (r snapshotReader) readBuyers(ctx context.Context, f maxpay.ReceivableFilter) {
 	r.awaitBuyers()
-	r.snap.noteIncomplete(r.listAccounts(ctx, f, accountsOf(r.docs), r.keep))
+	unread := filter(accountsOf(r.docs), func(id int64) bool { return !r.snap.historyRead[id] })
+	r.snap.noteIncomplete(r.listAccounts(ctx, f, unread, r.keep))
 }
 
 // readIssueDates reads what passes a filter and was issued on the day of a document, whoever has it.
@@ -205,7 +236,7 @@ func (r snapshotReader) readOlder(ctx context.Context, older maxpay.ReceivableFi
 	undated := r.hasUndated(ctx, older, size)
 	if undated {
 		r.awaitBuyers()
-		r.snap.noteIncomplete(r.listCheapest(ctx, older, accountsOf(missing), r.keep))
+		r.readHistory(ctx, r.snap, accountsOf(missing))
 	}
 }
 
@@ -225,6 +256,18 @@ func (r snapshotReader) notFound() []*step {
 	return filter(r.docs, func(st *step) bool { return !stored[st.Document.LegalNumber] })
 }
 
+// unmatched returns the documents that may have to be sent, going by what has been read.
+func (r snapshotReader) unmatched() []*step {
+	r.awaitBuyers()
+	var docs []*step
+	for i, m := range matchRecords(r.docs, r.snap.records) {
+		if st := r.docs[i]; m.record == nil && !st.annulled && st.buyer.obstacle == nil {
+			docs = append(docs, st)
+		}
+	}
+	return docs
+}
+
 // accountsOf returns every account of the documents' buyers.
 func accountsOf(docs []*step) []int64 {
 	var ids []int64
@@ -241,9 +284,10 @@ func accountsOf(docs []*step) []int64 {
 	return ids
 }
 
-// readHistory adds all the receivables of some accounts to a snapshot.
+// readHistory adds the older receivables of some accounts to a snapshot that has their recent ones.
 func (s *session) readHistory(ctx context.Context, snap *snapshot, accountIDs []int64) {
-	snap.noteIncomplete(s.listAccounts(ctx, maxpay.ReceivableFilter{}, accountIDs, snap.add))
+	older := maxpay.ReceivableFilter{ToDate: snap.recent.FromDate}
+	snap.noteHistory(accountIDs, s.listCheapest(ctx, older, accountIDs, snap.add))
 }
 
 // readArrivals returns the receivables that were created after the snapshot was taken, on the given accounts

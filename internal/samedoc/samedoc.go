@@ -35,6 +35,9 @@ const (
 	UnclearSeries
 	// OtherAmount has the same serial and another amount, and only one side has a letter.
 	OtherAmount
+	// NumberTaken holds the exact legal number, and is another document: it is
+	// of another type, or another buyer's with nothing to show that they are one.
+	NumberTaken
 	// SameSerial has the same serial, amount and date, and only one side has a letter.
 	SameSerial
 	// SameNumber is the same fiscal number in another spelling.
@@ -51,7 +54,7 @@ func (l Likeness) Same() bool { return l >= SameSerial }
 // Compare says how alike the two are. sameBuyer says that their accounts belong to one tax id.
 func Compare(wanted, stored Document, sameBuyer bool) Likeness {
 	if wanted.LegalNumber != "" && wanted.LegalNumber == stored.LegalNumber {
-		return Exact
+		return compareHolder(wanted, stored, sameBuyer)
 	}
 	if wanted.Type != stored.Type {
 		return Different
@@ -60,6 +63,19 @@ func Compare(wanted, stored Document, sameBuyer bool) Likeness {
 		return compareUnnamed(wanted, stored)
 	}
 	return max(compareIDs(wanted, stored, sameBuyer), compareNumbers(wanted, stored, sameBuyer))
+}
+
+// compareHolder is for the record that has the wanted legal number. ARCA numbers
+// each type and letter from 1, so a number that names neither can be several documents'.
+func compareHolder(wanted, stored Document, sameBuyer bool) Likeness {
+	if wanted.Type != stored.Type {
+		return NumberTaken
+	}
+	sharesID := wanted.ExternalID != "" && wanted.ExternalID == stored.ExternalID
+	if sameBuyer || sharesID || compareNumbers(wanted, stored, sameBuyer).Same() {
+		return Exact
+	}
+	return NumberTaken
 }
 
 func compareUnnamed(wanted, stored Document) Likeness {

@@ -28,7 +28,9 @@ func TestCompare(t *testing.T) {
 		sameBuyer, otherBuyer samedoc.Likeness
 	}{
 		"one spelling":                      {invoice(lettered, "7"), invoice(lettered, "8"), samedoc.Exact, samedoc.Exact},
-		"one spelling and another type":     {invoice(letterless, ""), debt, samedoc.Exact, samedoc.Exact},
+		"one spelling and another type":     {invoice(letterless, ""), debt, samedoc.NumberTaken, samedoc.NumberTaken},
+		"one spelling with no letter":       {invoice(letterless, ""), invoice(letterless, ""), samedoc.Exact, samedoc.NumberTaken},
+		"the same, with one id":             {invoice(letterless, "7"), invoice(letterless, "7"), samedoc.Exact, samedoc.Exact},
 		"two spellings with the letter":     {invoice(lettered, ""), invoice("A000100012345", ""), samedoc.SameNumber, samedoc.SameNumber},
 		"two spellings with none":           {invoice("1-12345", ""), invoice(letterless, ""), samedoc.SameNumber, samedoc.Different},
 		"a letter on one side":              {invoice(letterless, "7"), invoice(lettered, ""), samedoc.SameSerial, samedoc.Different},
