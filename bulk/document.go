@@ -55,6 +55,8 @@ type Document struct {
 	// Annulled, beside Skip, says that the source has cancelled the document. If it
 	// is stored and still stands, its row is a conflict.
 	Annulled bool
+	// Paid, beside Skip, says that the source has collected the document.
+	Paid bool
 }
 
 const pesos = "ARS"

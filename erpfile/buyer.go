@@ -2,10 +2,12 @@ package erpfile
 
 import (
 	"errors"
+	"regexp"
+	"strconv"
 	"strings"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
-	"github.com/maxpaygo/maxpay-go/bulk"
+	"github.com/maxpaygo/maxpay-go/internal/docnum"
 	"github.com/maxpaygo/maxpay-go/internal/outcome"
 	"github.com/maxpaygo/maxpay-go/internal/table"
 )
@@ -36,7 +38,7 @@ func (r *rowReader) readBuyer() {
 }
 
 // readTaxID returns the reason to skip a buyer that the API cannot hold.
-func (r *rowReader) readTaxID() *bulk.Reason {
+func (r *rowReader) readTaxID() *outcome.Reason {
 	if r.reported(fieldTaxID) || r.reported(fieldDocumentType) {
 		return nil
 	}
@@ -60,9 +62,13 @@ func (r *rowReader) readTaxID() *bulk.Reason {
 		if label == "" && (len(digits) == 7 || len(digits) == 8) {
 			return buyerWithoutCUIT
 		}
-	case "96", "dni", "87", "cdi", "89", "le", "90", "lc", "91", "ci", "ciextranjera", "94", "pasaporte":
+	case "96", "dni", "87", "cdi", "le", "lc", "ci", "ciextranjera", "pasaporte":
 		return buyerWithoutCUIT
 	default:
+		// Beside a CUIT, such a code is more likely an ERP's own.
+		if _, err := cell.CUIT(); err != nil && isPersonalDocument(documentType) {
+			return buyerWithoutCUIT
+		}
 		if documentType == "99" || meansNobody(documentType) {
 			return outcome.NoBuyer
 		}
@@ -73,11 +79,39 @@ func (r *rowReader) readTaxID() *bulk.Reason {
 		return nil
 	}
 	_, err := cell.CUIT()
+	if errors.Is(err, table.ErrGenericCUIT) {
+		return genericBuyer
+	}
 	r.reportError(fieldTaxID, err)
 	if errors.Is(err, table.ErrLostDigits) {
 		r.doc.TaxID = cell.Text
 	}
 	return nil
+}
+
+// isPersonalDocument reports whether ARCA's code is that of a provincial, foreign or older document.
+func isPersonalDocument(documentType string) bool {
+	code, err := strconv.Atoi(documentType)
+	return err == nil && (code >= 1 && code <= 24 || code == 30 || code >= 87 && code <= 95)
+}
+
+var companyName = regexp.MustCompile(`(?i)\S[ ,]+(s\.? ?r\.? ?l|s\.? ?a|s\.?a\.?[su]|s\.?a\.?i\.?c)\.?$`)
+
+// checkMissingBuyer rejects a row that was to be skipped for its buyer, if it shows that the buyer has a CUIT.
+func (r *rowReader) checkMissingBuyer(n docnum.Number) {
+	doc := r.doc
+	if doc.Skip != outcome.NoBuyer && doc.Skip != buyerWithoutCUIT || doc.Amount.IsZero() {
+		return
+	}
+	isBlank := r.Text(fieldTaxID) == "" && r.Text(fieldDocumentType) == ""
+	switch {
+	case n.NeedsCUIT():
+		doc.Skip = nil
+		r.report(fieldTaxID, cuitRequired)
+	case isBlank && companyName.MatchString(doc.BusinessName):
+		doc.Skip = nil
+		r.report(fieldTaxID, buyerLeftOut)
+	}
 }
 
 // documentType returns ARCA's code or a folded name, from its column or from a label such as "DNI 12345678".

@@ -42,7 +42,7 @@ func TestAmounts(t *testing.T) {
 
 var dateTests = map[string]string{
 	"2026-05-04": "2026-05-04", "4/5/2026": "2026-05-04", "04-05-26": "2026-05-04", "4.5.2026": "2026-05-04", "20260504": "2026-05-04",
-	"2026/5/4": "2026-05-04", "2026-05-04T23:30:00-03:00": "2026-05-04", "2026-05-04T00:00:00.000Z": "2026-05-04",
+	"20260504.0": "2026-05-04", "2026/5/4": "2026-05-04", "2026-05-04T23:30:00-03:00": "2026-05-04", "2026-05-04T00:00:00.000Z": "2026-05-04",
 	"4/5/2026 11:59:00 p. m.": "2026-05-04", "4-may-26": "2026-05-04", "4 de mayo de 2026": "2026-05-04", "May 4, 2026": "2026-05-04",
 	"1-set-2026": "2026-09-01", "5/13/2026": "2026-05-13", "": "", "/  /": "",
 	"29/2/2026": "reject:bad-date", "4/5": "reject:bad-date", "46146": "reject:bad-date", "1/1/1800": "reject:bad-date", "4/5/202": "reject:bad-date",
@@ -197,7 +197,7 @@ func TestOnlyAnAnnulledRowIsMarked(t *testing.T) {
 func TestBuyer(t *testing.T) {
 	for cells, want := range map[string]string{
 		";30.712.345.671;": cuit + " 0", ";\u200b30 71234567–1;": cuit + " 0", ";30712345671.0;": cuit + " 0", `;="30712345671";`: cuit + " 0",
-		";'30712345671;": cuit + " 0", ";;42": " 42", "DNI;12345678;42": " 42",
+		";３０７１２３４５６７１;": cuit + " 0", ";'30712345671;": cuit + " 0", ";;42": " 42", "DNI;12345678;42": " 42",
 		";;": "skip:no-buyer", ";00-00000000-0;": "skip:no-buyer", ";Consumidor Final;": "skip:no-buyer", "99;0;": "skip:no-buyer",
 		";12.345.678;": "skip:buyer-dni", ";DNI 12345678;": "skip:buyer-dni", "Pasaporte;AB123;": "skip:buyer-dni",
 		"80;;": "reject:bad-tax-id", "CUIT;12345678;": "reject:bad-tax-id", ";3071234567;": "reject:bad-tax-id", ";pendiente;": "reject:bad-tax-id",

@@ -5,47 +5,69 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/shopspring/decimal"
+
 	maxpay "github.com/maxpaygo/maxpay-go"
 	"github.com/maxpaygo/maxpay-go/bulk"
-	"github.com/maxpaygo/maxpay-go/internal/docnum"
 	"github.com/maxpaygo/maxpay-go/internal/outcome"
 	"github.com/maxpaygo/maxpay-go/internal/table"
 )
 
 // readDocuments also returns the lines that turned out to be totals with no label.
-func readDocuments(t *table.Table) (documents []bulk.Document, totals []int, err error) {
+func readDocuments(t *table.Table, opts Options) (documents []bulk.Document, totals []int, err error) {
 	documents = make([]bulk.Document, 0, t.RowCount)
 	currency := cmp.Or(table.ForeignCurrencyIn(t.Header.Name(fieldAmount)), table.Pesos)
 	var total runningTotal
-	var missing missingBuyers
+	doubts := doubtsOf(t.Header)
+	vatRates := newVATRates(t.Header)
+	exchangeRates := map[int]decimal.Decimal{}
 	err = t.Each(func(row table.Row) {
 		if continuesDocument(row) {
 			return
 		}
-		r := &rowReader{Row: row.WithMergedCells(), header: t.Header, doc: &bulk.Document{Line: row.Line, Currency: currency}}
-		number := r.read()
+		r := &rowReader{
+			Row: row.WithMergedCells(), header: t.Header, doubts: doubts, convertCurrency: opts.ConvertCurrency,
+			doc: &bulk.Document{Line: row.Line, Currency: currency},
+		}
+		r.read()
 		if t.Header.IsLine() && total.isShownBy(r.Row, r.doc.Amount.Cents()) {
 			totals = append(totals, row.Line)
 			return
 		}
 		total.add(r.doc)
-		missing.watch(r, len(documents), number)
+		if vatRates != nil {
+			vatRates.add(r)
+		}
+		if !r.exchangeRate.IsZero() {
+			exchangeRates[len(documents)] = r.exchangeRate
+		}
 		documents = append(documents, *r.doc)
 	})
-	missing.rejectBlanks(documents, t.Header)
+	if vatRates != nil {
+		vatRates.join(documents)
+	}
+	// After joining, so that a document is rounded once.
+	for i, rate := range exchangeRates {
+		convert(&documents[i], rate)
+	}
 	return documents, totals, err
 }
 
 // rowReader turns one row into a document.
 type rowReader struct {
 	table.Row
-	header   *table.Header
+	header          *table.Header
+	doubts          []doubt
+	convertCurrency bool
+
 	doc      *bulk.Document
 	findings []finding
+	// exchangeRate is set for a document that is to be converted.
+	exchangeRate decimal.Decimal
 }
 
-// read fills the document, and returns what is known of its number.
-func (r *rowReader) read() docnum.Number {
+// read fills the document.
+func (r *rowReader) read() {
 	doc := r.doc
 	for _, f := range sales.Fields {
 		if table.IsSpreadsheetError(r.Text(f)) && r.mustHaveValue(f) {
@@ -55,12 +77,15 @@ func (r *rowReader) read() docnum.Number {
 	number := r.readIdentity()
 	r.readBuyer()
 	r.readAmount()
+	r.readExchangeRate()
 	r.readStatus()
 	doc.IssueDate, doc.DueDate = r.date(fieldIssueDate), r.date(fieldDueDate)
 	if !table.IsSpreadsheetError(r.Text(fieldDescription)) {
 		doc.Description = r.Text(fieldDescription)
 	}
 	r.readAuthCode()
+	r.checkDoubts()
+	r.checkMissingBuyer(number)
 
 	switch {
 	case r.Flaw != nil:
@@ -73,13 +98,13 @@ func (r *rowReader) read() docnum.Number {
 		doc.Reject = rejection(r.Line, r.findings)
 	}
 	doc.Annulled = doc.Skip == annulled
-	return number
+	doc.Paid = doc.Skip == paid
 }
 
 // mustHaveValue reports whether a spreadsheet's error in the field rejects the row.
 func (r *rowReader) mustHaveValue(f *table.Field) bool {
 	switch f {
-	case fieldDescription, fieldAuthCode, fieldStatus:
+	case fieldDescription, fieldAuthCode, fieldStatus, fieldPaymentStatus, fieldExchangeRate, fieldVATRate, fieldNet, fieldVAT:
 		return false
 	case fieldBranchDescription, fieldBranchAddress:
 		return r.Text(fieldBranch) != ""

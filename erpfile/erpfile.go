@@ -1,6 +1,6 @@
 // Package erpfile reads the sales files that ARCA, an ERP or a script gives
-// (CSV, TSV, xlsx, ZIP, JSON and JSON Lines) into documents for package bulk.
-// It uses no network.
+// (CSV, TSV, xlsx, ZIP, JSON, JSON Lines and ARCA's fixed-width book) into
+// documents for package bulk. It uses no network.
 //
 // A file that cannot be read safely is refused whole, with an error that names
 // the cause. A bad row is not an error: it is a document with Reject set.
@@ -28,6 +28,9 @@ type Options struct {
 	DateOrder DateOrder
 	// Sheet names the sheet of a workbook, or the file in a ZIP.
 	Sheet string
+	// ConvertCurrency puts a row of another currency in pesos, at the row's own
+	// rate, and adds its amount and rate to its description. Otherwise it is rejected.
+	ConvertCurrency bool
 }
 
 // DecimalMark is the character before an amount's centavos.
@@ -51,10 +54,14 @@ const (
 // File is a file's documents and the conventions that they were read by. A
 // convention that does not apply, or that no cell needed, is left empty.
 type File struct {
-	// Documents has one entry for each row, in the file's order.
+	// Documents has one entry for each row, in the file's order. Of a document
+	// with a row for each VAT rate, the first has the whole amount and the others are skipped.
 	Documents []bulk.Document
 
-	// Format is "csv", "tsv", "xlsx", "json" or "jsonl". For a ZIP it is that of the file inside.
+	// Layout names the program whose columns were recognised, such as "Tango". It is
+	// empty if the headers were matched one by one.
+	Layout string
+	// Format is "csv", "tsv", "xlsx", "json", "jsonl" or "fixed-width". For a ZIP it is that of the file inside.
 	Format string
 	// Sheet is the sheet of a workbook, or the file in a ZIP, that was read.
 	Sheet string
@@ -102,12 +109,12 @@ func Read(r io.Reader, opts Options) (*File, error) {
 	if err := survey(t); err != nil {
 		return nil, err
 	}
-	documents, totals, err := readDocuments(t)
+	documents, totals, err := readDocuments(t, opts)
 	if err != nil {
 		return nil, err
 	}
 	f := &File{
-		Documents: documents, Format: t.Format, Sheet: t.Sheet, Encoding: t.Encoding, Separator: t.Separator,
+		Documents: documents, Layout: t.Header.Known, Format: t.Format, Sheet: t.Sheet, Encoding: t.Encoding, Separator: t.Separator,
 		HeaderLine: t.Header.Line, NotRows: append(t.NotRows, totals...),
 		Decimal: DecimalMark(t.Decimal), DateOrder: DateOrder(t.DateOrder),
 	}
@@ -133,7 +140,7 @@ func (o Options) forTable() table.Options {
 
 // survey finds which lines are documents, and refuses a file that could be misread.
 func survey(t *table.Table) error {
-	if err := cmp.Or(checkAmountHeader(t.Header), checkCurrencyHeader(t.Header)); err != nil {
+	if err := cmp.Or(checkAmountHeader(t.Header), checkBuyerHeader(t.Header)); err != nil {
 		return err
 	}
 	unread := unreadColumns(t.Header)

@@ -24,7 +24,7 @@ var (
 	fieldLegalNumber = table.NewField("legalNumber", "numero legal")
 	fieldExternalID  = table.NewField("externalId", "id externo")
 	fieldNumber      = table.NewField("number", "numero desde, numero comprobante, comprobante numero, numero comprobante desde, numero factura, factura numero, "+
-		"invoice number, invoice no", "numero, number", "comprobante, factura, invoice", "numero documento, documento numero, document number, document no", "documento")
+		"invoice number, invoice no, pv comprobante", "numero, number", "comprobante, factura, invoice", "numero documento, documento numero, document number, document no", "documento")
 	fieldNumberTo    = table.NewField("numberTo", "numero hasta, numero comprobante hasta")
 	fieldPointOfSale = table.NewField("pointOfSale", "punto venta, pv, pdv, ptovta, p venta")
 	fieldType        = table.NewField("receivableType", "tipo comprobante, comprobante tipo, t comprobante, tipo factura, invoice type, voucher type", "tipo, type",
@@ -45,7 +45,7 @@ var (
 	fieldCurrency          = table.NewField("currencyCode", "moneda, moneda original, codigo moneda, tipo moneda, moneda comprobante, moneda documento, mon, divisa, "+
 		"currency, document currency")
 	fieldIssueDate = table.NewField("issueDate", "fecha emision, f emision, emision, fecha comprobante, fecha factura, fecha documento, invoice date, document date",
-		"fecha, date", "fecha emis")
+		"fecha, date", "fecha emis, fecha emi")
 	fieldDueDate = table.NewField("dueDate", "fecha vencimiento pago, vencimiento pago", "fecha vencimiento, f vencimiento, vencimiento, vence, "+
 		"payment due date")
 	fieldDescription = table.NewField("description", "descripcion", "concepto", "detalle", "observaciones")
@@ -57,6 +57,14 @@ var (
 	fieldStatus            = table.NewField("status", "estado comprobante", "estado factura", "estado documento", "invoice status", "document status", "estado", "state")
 	fieldAnnulled          = table.NewField("annulled", "anulado", "anulada", "comprobante anulado", "void", "voided", "is void", "cancelled", "canceled", "cancelado", "cancelada")
 	fieldDraft             = table.NewField("draft", "borrador")
+	fieldPaymentStatus     = table.NewField("paymentStatus", "estado pago", "estado cobro", "estado cobranza", "payment state")
+	fieldPaid              = table.NewField("paid", "pagado", "pagada", "cobrado", "cobrada", "importe pagado", "importe cobrado", "total pagado", "total cobrado", "amount paid", "is paid")
+	fieldBalance           = table.NewField("balance", "saldo pendiente", "saldo comprobante", "saldo a cobrar", "importe adeudado", "importe pendiente", "saldo",
+		"amount due", "amount residual", "balance due")
+	fieldExchangeRate = table.NewMinorField("exchangeRate", "tipo cambio", "cotizacion", "cotizacion moneda", "cotiz", "t cambio", "tasa cambio", "moneda ctz")
+	fieldVATRate      = table.NewMinorField("vatRate", "alicuota iva", "alicuota", "alic iva", "alic", "tasa iva", "porcentaje iva", "porc iva", "tasa", "tax rate")
+	fieldNet          = table.NewMinorField("netAmount", "importe neto gravado", "neto gravado", "importe neto", "neto", "base imponible", "gravado", "net", "subtotal")
+	fieldVAT          = table.NewMinorField("vatAmount", "importe iva", "monto iva", "iva liquidado", "impuesto liquidado", "debito fiscal", "iva", "tax amount", "tax")
 )
 
 var sales = &table.Layout{
@@ -66,10 +74,13 @@ var sales = &table.Layout{
 		fieldAmount, fieldLegalNumber, fieldExternalID, fieldNumber, fieldNumberTo, fieldPointOfSale, fieldType,
 		fieldLetter, fieldTaxID, fieldDocumentType, fieldName, fieldBranch, fieldBranchDescription, fieldBranchAddress,
 		fieldAccount, fieldCurrency, fieldIssueDate, fieldDueDate, fieldDescription, fieldAuthCode, fieldParent,
-		fieldParentType, fieldParentPointOfSale, fieldStatus, fieldAnnulled, fieldDraft,
+		fieldParentType, fieldParentPointOfSale, fieldStatus, fieldAnnulled, fieldDraft, fieldPaymentStatus, fieldPaid,
+		fieldBalance, fieldExchangeRate, fieldVATRate, fieldNet, fieldVAT,
 	},
 	Required: [][]*table.Field{{fieldAmount}, {fieldNumber, fieldLegalNumber, fieldExternalID}, {fieldTaxID, fieldAccount}},
 	Amounts:  []*table.Field{fieldAmount},
 	Dates:    []*table.Field{fieldIssueDate, fieldDueDate},
-	Refuse:   refusePurchases,
+	Known:    knownLayouts,
+	Fixed:    fixedLayouts,
+	Refuse:   refuseOtherFiles,
 }

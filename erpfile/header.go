@@ -1,22 +1,26 @@
 package erpfile
 
 import (
-	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/maxpaygo/maxpay-go/internal/table"
 )
 
-func refusePurchases(h *table.Header) error {
-	for _, name := range h.Names {
-		folded := table.Fold(name)
-		if slices.Contains([]string{"numerodocumentoemisor", "numerodocumentovendedor", "cuitproveedor"}, folded) ||
-			folded == "proveedor" && !h.Has(fieldName) {
-			return fmt.Errorf("the file holds purchases, since it has the column %s: export the sales (in ARCA, Emitidos and not Recibidos)", table.Quote(name))
-		}
-	}
-	return nil
+const taxes, nets = "iva tax taxes vat impuesto impuestos", "neto net subtotal gravado untaxed"
+
+var initial, camelCase = regexp.MustCompile(`\b(\pL)\.`), regexp.MustCompile(`(\p{Ll})(\p{Lu})`)
+
+// headerWords finds the words in headers such as I.V.A., IVA21 and ImporteIva.
+func headerWords(header string) []string {
+	return table.Words(table.WithoutDigits(camelCase.ReplaceAllString(initial.ReplaceAllString(header, "$1"), "$1 $2")))
+}
+
+func hasNet(h *table.Header) bool {
+	return slices.ContainsFunc(h.Names, func(name string) bool {
+		return table.HasAny(headerWords(name), nets) && !table.HasAny(headerWords(name), "no")
+	})
 }
 
 func hasPlainAmount(h *table.Header) bool {
@@ -47,20 +51,22 @@ func checkAmountHeader(h *table.Header) error {
 	return nil
 }
 
-// checkCurrencyHeader refuses to assume pesos beside a column that may say otherwise.
-func checkCurrencyHeader(h *table.Header) error {
-	if h.Chosen(fieldCurrency) || h.Has(fieldCurrency) {
+// checkBuyerHeader refuses a plain "CUIT", which may be the seller's, beside a column that is the buyer's by its name.
+func checkBuyerHeader(h *table.Header) error {
+	taxID := headerWords(h.Name(fieldTaxID))
+	if h.Chosen(fieldTaxID) || !h.Has(fieldTaxID) || table.HasAny(taxID, buyerWords) {
 		return nil
 	}
-	if column, found := findUnread(h, "moneda divisa currency", "importe total monto amount"); found {
-		return mayFeed(table.Quote(h.Names[column]), fieldCurrency)
+	for column, name := range h.Names {
+		words := headerWords(name)
+		isBuyers := table.HasAny(words, buyerWords) && table.HasAny(words, "cuit identificacion documento doc") && !table.HasAny(words, "tipo type")
+		// Beside the kind of the buyer's document, a "Nro. Doc." is its number.
+		isDocument := h.Has(fieldDocumentType) && table.Fold(name) == "numerodocumento" && !table.HasAny(taxID, "documento doc")
+		if !h.Feeds(column) && (isBuyers || isDocument) {
+			return h.TwoCandidates(fieldTaxID, column)
+		}
 	}
 	return nil
-}
-
-func mayFeed(column string, f *table.Field) error {
-	return fmt.Errorf("the column %s may be the %s: if so, pass %s, and if not, %s with nothing after it",
-		column, f.Name, setColumn(f, "HEADER"), setColumn(f, ""))
 }
 
 // findUnread finds a column that feeds nothing and has a word of hints and none of except.

@@ -28,10 +28,25 @@ func (r *rowReader) kind(f *table.Field) kind {
 		return kind{}
 	}
 	k, ok := parseKind(r.Text(f))
-	if !ok {
+	if ok {
+		return k
+	}
+	text := table.WithoutZeroDecimals(r.Text(f))
+	other, isOther := docnum.ParseOtherType(text)
+	switch {
+	case f != fieldType || fieldDocumentType.Recognises(r.header.Name(f)):
+		r.report(f, outcome.UnknownType) // Under "Tipo de documento", 80 is more likely a CUIT's code.
+	case isOther:
+		r.report(f, notToCollect(other))
+		if other.Settled {
+			r.doc.Skip = settledType(other)
+		}
+	case docnum.HasKnownCode(text):
+		r.report(f, nameAgainstCode)
+	default:
 		r.report(f, outcome.UnknownType)
 	}
-	return k
+	return kind{}
 }
 
 func parseKind(text string) (kind, bool) {

@@ -16,7 +16,8 @@ func startsWithDigit(s string) bool { return table.LeadingDigits(s) != "" }
 func isTotals(row table.Row) bool {
 	date := row.Text(fieldIssueDate)
 	if startsWithDigit(date) {
-		return false
+		// A sheet's dates are numbers, which may have been summed too.
+		return row.Text(fieldNumber) == "" && row.Text(fieldTaxID) == "" && isTotalsLabel(row.Text(fieldType), true)
 	}
 	// A label in place of the date settles it, even if every other column was summed.
 	if date != "" && isTotalsLabel(date, true) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/maxpaygo/maxpay-go/internal/docnum"
 	"github.com/maxpaygo/maxpay-go/internal/option"
 	"github.com/maxpaygo/maxpay-go/internal/outcome"
 	"github.com/maxpaygo/maxpay-go/internal/table"
@@ -62,14 +63,48 @@ var (
 	draft = &outcome.Reason{Code: "draft",
 		Text:        "the document is a draft",
 		SpanishText: "el comprobante es un borrador"}
+	paid = &outcome.Reason{Code: "paid",
+		Text:        "the document is paid",
+		SpanishText: "el comprobante está pagado"}
+	genericBuyer = &outcome.Reason{Code: "generic-cuit",
+		Text:        "the CUIT is one of ARCA's generic ones, which name no buyer",
+		SpanishText: "el CUIT es uno de los genéricos de ARCA, que no identifican al comprador"}
 )
+
+func settledType(t docnum.OtherType) *outcome.Reason {
+	return &outcome.Reason{Code: "no-debt",
+		Text:        fmt.Sprintf("the type %s leaves no debt to collect", t.Name),
+		SpanishText: fmt.Sprintf("el tipo %s no deja una deuda a cobrar", t.Name)}
+}
+
+func partOf(line int) *outcome.Reason {
+	return &outcome.Reason{Code: "vat-rate-row",
+		Text:        fmt.Sprintf("another VAT rate of the document on line %d, which has the whole amount", line),
+		SpanishText: fmt.Sprintf("es otra alícuota del comprobante de la línea %d, que lleva el importe completo", line)}
+}
+
+func notToCollect(t docnum.OtherType) *outcome.Reason {
+	return outcome.NewReason("not-a-sale",
+		"is ARCA's "+t.Name+", which is not a sale to collect", "if the buyer does owe it, give it a legalNumber and the type INVOICE, DEBT or CREDIT_NOTE",
+		"es "+t.Name+" en ARCA, que no es una venta a cobrar", "si el comprador lo debe, indique un legalNumber y el tipo INVOICE, DEBT o CREDIT_NOTE")
+}
+
+func partlyPaidIn(f *table.Field) *outcome.Reason {
+	return outcome.NewReason("partly-paid",
+		"shows that the document is paid in part",
+		"to upload its total, pass "+setColumn(f, "")+"; to upload what is owed, name that column with "+setColumn(fieldAmount, "HEADER"),
+		"muestra que el comprobante está pagado en parte",
+		"para cargar su total, use "+setColumn(f, "")+"; para cargar el saldo, indique esa columna con "+setColumn(fieldAmount, "ENCABEZADO"))
+}
+
+var partlyPaid = map[*table.Field]*outcome.Reason{fieldBalance: partlyPaidIn(fieldBalance), fieldPaid: partlyPaidIn(fieldPaid)}
 
 func setColumn(f *table.Field, header string) string {
 	return option.Columns.SetKey(f.Name, header).String()
 }
 
 var (
-	noStatusColumns    = setColumn(fieldStatus, "") + " " + setColumn(fieldAnnulled, "") + " " + setColumn(fieldDraft, "")
+	noStatusColumns    = setColumn(fieldStatus, "") + " " + setColumn(fieldAnnulled, "") + " " + setColumn(fieldDraft, "") + " " + setColumn(fieldPaymentStatus, "")
 	writeCUIT          = "write the buyer's CUIT on every row or, if another column has it, pass " + setColumn(fieldTaxID, "HEADER")
 	spanishWriteCUIT   = "escriba el CUIT del comprador en cada fila o, si está en otra columna, use " + setColumn(fieldTaxID, "ENCABEZADO")
 	exportAgain        = "export the file again and do not save it from Excel, or format the column as text first"
@@ -102,6 +137,29 @@ var (
 	fractionOfCent = outcome.NewReason("fraction-of-centavo",
 		"has fractions of a centavo", "write the total as it was invoiced, with two decimals",
 		"tiene fracciones de centavo", "escriba el total tal como se facturó, con dos decimales")
+	amountMayLackTax = outcome.NewReason("amount-may-lack-tax",
+		"is a tax that the amount may not include", "name the total with "+setColumn(fieldAmount, "HEADER"),
+		"es un impuesto que el importe quizá no incluya", "indique el total con "+setColumn(fieldAmount, "ENCABEZADO"))
+	unclearRates = outcome.NewReason("vat-rates",
+		"is one of a document's rows for each VAT rate, which differ or do not show its total", "give the document one row, with its total",
+		"es una de las filas por alícuota de un comprobante, que difieren o no muestran su total", "deje el comprobante en una sola fila, con su total")
+
+	foreignCurrency = outcome.NewReason("foreign-currency",
+		"is not in pesos, and Max Pay holds only pesos", "to upload it in pesos at its own rate, pass "+string(option.ConvertCurrency),
+		"no está en pesos, y Max Pay solo admite pesos", "para cargarlo en pesos a su propio tipo de cambio, use "+string(option.ConvertCurrency))
+	unknownCurrency = outcome.NewReason("foreign-currency",
+		"is not a known currency", "write a code such as ARS or USD",
+		"no es una moneda conocida", "escriba un código como ARS o USD")
+	alreadyInPesos = outcome.NewReason("foreign-currency",
+		"is another currency, though the amount's header says pesos", "if the amounts are in pesos, pass "+setColumn(fieldCurrency, ""),
+		"es otra moneda, aunque el encabezado del importe dice pesos", "si los importes están en pesos, use "+setColumn(fieldCurrency, ""))
+	badExchangeRate = outcome.NewReason("bad-exchange-rate",
+		"gives no rate to convert by", "write the pesos for one unit or, if another column has them, pass "+setColumn(fieldExchangeRate, "HEADER"),
+		"no da un tipo de cambio para convertir", "escriba los pesos por unidad o, si están en otra columna, use "+setColumn(fieldExchangeRate, "ENCABEZADO"))
+	tooLargeInPesos = outcome.NewReason("bad-amount",
+		"has an amount that is too large in pesos", "check the amount and its rate",
+		"tiene un importe demasiado grande en pesos", "revise el importe y su tipo de cambio")
+
 	badDate = outcome.NewReason("bad-date",
 		"is not a valid date", "write a day of the calendar, as in 2026-05-31",
 		"no es una fecha válida", "escriba un día del calendario, como 2026-05-31")
@@ -112,12 +170,18 @@ var (
 	badCheckDigit = outcome.NewReason("bad-check-digit",
 		"has a wrong check digit", "correct the buyer's CUIT",
 		"tiene mal el dígito verificador", "corrija el CUIT del comprador")
+	badCUITPrefix = outcome.NewReason("bad-tax-id",
+		"does not start as a CUIT does, with 20, 23, 24, 27, 30, 33 or 34", "correct the buyer's CUIT",
+		"no empieza como un CUIT, con 20, 23, 24, 27, 30, 33 o 34", "corrija el CUIT del comprador")
+	buyerElsewhere = outcome.NewReason("buyer-left-out",
+		"is a CUIT, and the column that was read for the buyer has none", "name the buyer's column with "+setColumn(fieldTaxID, "HEADER"),
+		"es un CUIT, y la columna leída para el comprador no lo tiene", "indique la columna del comprador con "+setColumn(fieldTaxID, "ENCABEZADO"))
 	cuitRequired = outcome.NewReason("buyer-left-out",
 		"is not a CUIT, and a class A, M or FCE document always has one", writeCUIT,
 		"no es un CUIT, y un comprobante A, M o FCE siempre lo tiene", spanishWriteCUIT)
 	buyerLeftOut = outcome.NewReason("buyer-left-out",
-		"is empty, though the name or the rows above suggest a buyer with a CUIT", writeCUIT+"; for a buyer with none, write 0",
-		"está vacía, aunque el nombre o las filas anteriores sugieren un comprador con CUIT", spanishWriteCUIT+"; si el comprador no tiene, escriba 0")
+		"is empty, though the name suggests a buyer with a CUIT", writeCUIT+"; for a buyer with none, write 0",
+		"está vacía, aunque el nombre sugiere un comprador con CUIT", spanishWriteCUIT+"; si el comprador no tiene, escriba 0")
 	unknownDocumentType = outcome.NewReason("unknown-document-type",
 		"is not a known kind of buyer's document", "use CUIT (80), CUIL (86), DNI (96) or 99 for none",
 		"no es un tipo de documento conocido", "use CUIT (80), CUIL (86), DNI (96) o 99 si no tiene")
@@ -127,13 +191,28 @@ var (
 
 	unclearStatus = outcome.NewReason("unclear-status",
 		"may mean that the document is paid or that it is annulled",
-		"write Anulado to skip the row, or empty the cell to upload it; to upload every row whatever its status, pass "+noStatusColumns,
+		"write Anulado or Pagado to skip the row, or empty the cell to upload it; to upload every row whatever its status, pass "+noStatusColumns,
 		"puede significar que el comprobante está pagado o que está anulado",
-		"escriba Anulado para omitir la fila, o vacíe la celda para cargarla; para cargar todas sin mirar el estado, use "+noStatusColumns)
+		"escriba Anulado o Pagado para omitir la fila, o vacíe la celda para cargarla; para cargar todas sin mirar el estado, use "+noStatusColumns)
 	unclearAnnulment = outcome.NewReason("unclear-status",
 		"does not say plainly whether the document is annulled", "write Anulado to skip the row, or empty the cell to upload it",
 		"no dice con claridad si el comprobante está anulado", "escriba Anulado para omitir la fila, o vacíe la celda para cargarla")
+	annulledElsewhere = outcome.NewReason("unclear-status",
+		"says annulled, in a column that gives no status", "write Anulado in a column Estado to skip the row, or empty the cell to upload it",
+		"dice anulado, en una columna que no es de estado", "escriba Anulado en una columna Estado para omitir la fila, o vacíe la celda para cargarla")
+	badBalance = outcome.NewReason("bad-amount",
+		"is not an amount", "write what is owed in figures, or pass "+setColumn(fieldBalance, ""),
+		"no es un importe", "escriba el saldo en cifras, o use "+setColumn(fieldBalance, ""))
+	paidInPart = outcome.NewReason("partly-paid",
+		"says that part is paid, and the document goes with its whole total", "",
+		"dice que hay una parte pagada, y el comprobante va con su total completo", "")
 
+	nameAgainstCode = outcome.NewReason("type-conflict",
+		"has a name that is not that of its code in ARCA", "write ARCA's code or a name such as Factura A, or remove the row if it is no sale",
+		"tiene un nombre que no es el de su código en ARCA", "escriba el código de ARCA o un nombre como Factura A, o quite la fila si no es una venta")
+	noteElsewhere = outcome.NewReason("type-conflict",
+		"names a credit note, in a column that gives no type", "add a column Tipo or, if the row is an invoice, pass "+setColumn(fieldType, ""),
+		"nombra una nota de crédito, en una columna que no es de tipo", "agregue una columna Tipo o, si la fila es una factura, use "+setColumn(fieldType, ""))
 	noType = outcome.NewReason("no-type",
 		"does not say whether this is an invoice or a note", "write a type such as Factura A, NC or ND or, for a column of letters, pass "+setColumn(fieldLetter, "HEADER"),
 		"no dice si es una factura o una nota", "escriba un tipo como Factura A, NC o ND o, si la columna es de letras, use "+setColumn(fieldLetter, "ENCABEZADO"))
@@ -170,7 +249,11 @@ var problems = map[error]*outcome.Reason{
 	table.ErrNoAmount: noAmount, table.ErrBadAmount: badAmount, table.ErrOtherMark: otherDecimalMark,
 	table.ErrAmbiguousAmount: ambiguousAmount, table.ErrFractionOfCent: fractionOfCent, table.ErrLostDigits: lostDigits,
 	table.ErrBadDate: badDate, table.ErrDayCount: dayCount, table.ErrBadCUIT: outcome.BadTaxID, table.ErrCheckDigit: badCheckDigit,
+	table.ErrCUITPrefix: badCUITPrefix,
 
+	table.ErrLineWidth: outcome.NewReason("malformed-line",
+		"is not as wide as the layout's lines, so its columns may have moved", "export the file again, and do not edit it",
+		"no tiene el ancho de las líneas del formato, y sus columnas pueden haberse corrido", "exporte el archivo de nuevo, y no lo edite"),
 	table.ErrStrayQuotes: outcome.NewReason("malformed-line",
 		"has quotes that leave unclear where its cells end", quoteCells,
 		"tiene comillas que no dejan claro dónde termina cada celda", spanishQuoteCells),

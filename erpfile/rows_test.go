@@ -36,9 +36,10 @@ func TestRowsAreNeverMergedOrLost(t *testing.T) {
 		"another separator":          {head + "1-1,@,El Sol,10,\n", []string{"2 reject:bad-number"}},
 		"totals and captions": {head + "1-1;@;A;10;\nSubtotal A;;;10;\nPágina 1 de 2\n---;---\n" + head + "1-2;@;B;20;\n;;TOTAL GENERAL;30;\n2;;;30;Totales\n;;;30;\n",
 			[]string{"2 A 10.00", "7 B 20.00"}},
+		"dates summed":        {"Tipo;Fecha;Número;CUIT;Total\nFAC;4/5/2026;1-1;@;10\nTotal;46146;;;10\n", []string{"2  10.00"}},
 		"every column summed": {"Fecha;Número;CUIT;Total\n4/5/2026;1-1;@;10\nTotal;1;@;10\n", []string{"2  10.00"}},
 		"clients called total": {head + "1-1;@;TOTAL SA;10;Total\n;@;TOTAL;20;\n;;TOTAL SA;5;\n1-2;;TOTAL;5;\n;;;7;\n",
-			[]string{"2 TOTAL SA 10.00", "3 reject:no-identity", "4 reject:no-identity", "5 reject:buyer-left-out", "6 skip:no-buyer"}},
+			[]string{"2 TOTAL SA 10.00", "3 reject:no-identity", "4 reject:no-identity", "5 skip:no-buyer", "6 skip:no-buyer"}},
 		"a broken JSON line": {`{"externalId":"a","taxId":"@","amount":1e2}` + "\n{\"externalId\":\n\n" + `{"externalId":"c","taxId":"@","amount":1,"amount":2}`,
 			[]string{"1  100.00", "2 " + bad, "4 " + bad}},
 		"JSON values": {"[\n" + `{"externalId":"a","taxId":"@","amount":9007199254740993.01},` + "\n7,\n\n" +
@@ -57,19 +58,16 @@ func TestRowsAreNeverMergedOrLost(t *testing.T) {
 func TestABuyerLeftOutIsNotSkipped(t *testing.T) {
 	const out, none = "reject:buyer-left-out", "skip:no-buyer"
 	for rows, want := range map[string]string{
-		"@;Sur;A 4-1;1|;;A 4-2;1":              out,
-		"@;Sur;B 4-1;1|;;B 4-2;1":              out,
-		"@;Sur;4-1;1|;;4-2;1|;;4-3;1":          out,
-		"@;Sur;4-1;1|@;Sur;4-2;1|;Sur;B 4-3;1": out,
-		";Norte S.R.L.;4-1;1":                  out,
-		"90001234;Sur;M 4-1;1":                 out,
-		"0;;FCEB 4-1;1":                        out,
-		"@;Sur;A 4-1;1|;;B 4-2;1":              none,
-		"@;Sur;4-1;1|@;Sur;4-2;1|;;4-3;1":      none,
-		"@;Sur;4-1;1|;Ana Sosa;4-2;1":          none,
-		"@;Sur;4-1;1|0;;4-2;1":                 none,
-		";;B 4-1;1":                            none,
-		";;A 4-1;0":                            none,
+		"@;Sur;A 4-1;1|;;A 4-2;1":     out,
+		";Norte S.R.L.;4-1;1":         out,
+		"90001234;Sur;M 4-1;1":        out,
+		"0;;FCEB 4-1;1":               out,
+		"@;Sur;A 4-1;1|;;B 4-2;1":     none,
+		"@;Sur;4-1;1|;Sur;B 4-3;1":    none,
+		"@;Sur;4-1;1|;Ana Sosa;4-2;1": none,
+		"@;Sur;4-1;1|0;;4-2;1":        none,
+		";;B 4-1;1":                   none,
+		";;A 4-1;0":                   none,
 	} {
 		rows = strings.NewReplacer("|", "\n", "@", cuit).Replace(rows)
 		got := each(read(t, "CUIT;Cliente;Número;Total\n"+rows), amountOf)

@@ -87,7 +87,7 @@ func TestCurrencyInACellFormat(t *testing.T) {
 			require.NoError(t, err)
 			require.NoError(t, x.SetCellStyle("Sheet1", "C2", "C2", style))
 		})).Documents[0]
-		assert.Equal(t, want+" 641.37", d.Currency+" "+amountOf(d), format)
+		assert.Equal(t, want+" 641.37", d.Currency+" "+d.Amount.String(), format)
 	}
 }
 
@@ -139,7 +139,7 @@ func TestMergedCells(t *testing.T) {
 		}
 	}))
 	assert.Equal(t, []string{
-		"FB-0004-00000001 INVOICE 1.00 USD 2026-05-04 " + cuit, "FB-0004-00000002 INVOICE 2.00 USD 2026-05-04 " + cuit,
+		"FB-0004-00000001 INVOICE 1.00 USD 2026-05-04 " + cuit + " reject:foreign-currency", "FB-0004-00000002 INVOICE 2.00 USD 2026-05-04 " + cuit + " reject:foreign-currency",
 		"FB-0004-00000003 INVOICE 0.00 ARS " + cuit + " reject:no-amount", "FB-0004-00000004 INVOICE 4.00 ARS skip:no-buyer",
 	}, each(f, whole))
 }

@@ -23,7 +23,8 @@ const (
 type Number struct {
 	Class Class
 	// Series is "" when the letter is not known. Otherwise it is A, B, C, E or
-	// M; FCEA, FCEB or FCEC for MiPyME credit invoices; TA, TB or TC for tiques.
+	// M; FCEA, FCEB or FCEC for MiPyME credit invoices; TA, TB, TC or TM for
+	// tiques; LSPA or LSPB for a utility's bills.
 	Series      string
 	PointOfSale uint32
 	Serial      uint64
@@ -125,7 +126,7 @@ func value(digits string) (v uint64) {
 func (n Number) String() string {
 	b := make([]byte, 0, 32)
 	switch family, letter := n.split(); {
-	case n.Class == Unspecified || n.Class > Receipt:
+	case n.Class == Unspecified || n.Class > Receipt || family == utility:
 		b = append(b, n.Series...)
 	case family == mipyme:
 		b = append(append(b, mipymePrefixes[n.Class]...), letter...)

@@ -26,6 +26,7 @@ func TestGoldenLegalNumbers(t *testing.T) {
 		51: "FM", 52: "NDM", 53: "NCM", 54: "RECM",
 		201: "FCEA", 202: "NDEA", 203: "NCEA", 206: "FCEB", 207: "NDEB", 208: "NCEB", 211: "FCEC", 212: "NDEC", 213: "NCEC",
 		81: "TFA", 82: "TFB", 111: "TFC", 115: "TNDA", 116: "TNDB", 117: "TNDC", 112: "TNCA", 113: "TNCB", 114: "TNCC",
+		118: "TFM", 119: "TNCM", 120: "TNDM", 17: "LSPA", 18: "LSPB",
 	}
 	for code := range 1000 {
 		n, ok := docnum.ParseKind(strconv.Itoa(code))
@@ -96,6 +97,33 @@ func TestParseKind(t *testing.T) {
 				assert.Equal(t, want, got, text)
 			}
 		}
+	}
+}
+
+func TestANameHasToAgreeWithItsCode(t *testing.T) {
+	for text, agrees := range map[string]bool{
+		"81 - Tique Factura A Controladores Fiscales": true, "3 - Nota de CrÃ©dito A": true, "2 - Nota de D\ufffdbito A": true,
+		"51 - Factura A con leyenda": true, "19 - Factura de Exportación E": true, "17 - Liquidación de Servicios Públicos Clase A": true,
+		"203 - Nota de Crédito electrónica MiPyMEs (FCE) A": true, "3 - N. Créd.": true, "4 - Recibos A": true,
+		"1 - Presupuesto": false, "2 - Devolución": false, "1 - Factura proforma": false, "3 - Nota de pedido": false,
+		"1 - Factura B contado": false, "4 - Recargo": false, "1 - Nota de crédito por factura": false, "3 cuotas": false,
+	} {
+		_, ok := docnum.ParseKind(text)
+		assert.Equal(t, agrees, ok, text)
+	}
+}
+
+func TestOtherTypes(t *testing.T) {
+	for _, code := range []int{5, 10, 16, 55, 33, 34, 35, 36, 37, 38, 39, 40, 41, 58, 59, 60, 61, 63, 64, 68, 83, 110} {
+		other, ok := docnum.ParseOtherType(strconv.Itoa(code))
+		require.True(t, ok, code)
+		named, ok := docnum.ParseOtherType(fmt.Sprintf("%03d - %s", code, other.Name))
+		assert.True(t, ok, other.Name)
+		assert.Equal(t, other, named)
+	}
+	for _, text := range []string{"1", "5 - Factura A", "5 - Nota de crédito", "83 - Ajuste", "998", "Remito"} {
+		_, ok := docnum.ParseOtherType(text)
+		assert.False(t, ok, text)
 	}
 }
 

@@ -8,39 +8,26 @@ import (
 
 // The families whose series are numbered apart from the ordinary letters.
 const (
-	mipyme = "FCE"
-	tique  = "T"
+	mipyme  = "FCE"
+	tique   = "T"
+	utility = "LSP" // Liquidación de servicios públicos.
 )
-
-// arcaKinds has the type codes of ARCA that are understood.
-var arcaKinds = func() map[uint64]Number {
-	kinds := map[uint64]Number{}
-	for series, codes := range map[string][]uint64{ // Invoice, debit note, credit note, receipt.
-		"A": {1, 2, 3, 4}, "B": {6, 7, 8, 9}, "C": {11, 12, 13, 15}, "E": {19, 20, 21}, "M": {51, 52, 53, 54},
-		"FCEA": {201, 202, 203}, "FCEB": {206, 207, 208}, "FCEC": {211, 212, 213},
-		"TA": {81, 115, 112}, "TB": {82, 116, 113}, "TC": {111, 117, 114},
-	} {
-		for i, code := range codes {
-			kinds[code] = Number{Class: Invoice + Class(i), Series: series}
-		}
-	}
-	return kinds
-}()
 
 // names has the words for a type, without its letter, as parseWords joins them.
 var names = func() map[string]Number {
 	names := map[string]Number{}
 	for kind, words := range map[Number]string{
-		{Class: Invoice}: "F FA FC FV FAV FAC FACT FRA FACTURA FACTURAS FACTURAVENTA FACTURACLIENTE FACTURAEXPORTACION INVOICE CUSTOMERINVOICE",
+		{Class: Invoice}: "F FA FC NF FV FAV FAC FACT FRA FACTURA FACTURAS FACTURAVENTA FACTURACLIENTE FACTURAEXPORTACION INVOICE CUSTOMERINVOICE",
 		{Class: DebitNote}: "ND NDV DEBITO NDEBITO NOTADEBITO NOTASDEBITO NOTADEBITOPOROPERACIONESCONELEXTERIOR " +
-			"DEBT DEBITNOTE DEBITMEMO",
+			"NDP DEB DEBITOVENTA NOTADEBITOVENTA NOTADEBITOCLIENTE DEBT DEBITNOTE DEBITMEMO",
 		{Class: CreditNote}: "NC NCV NCR NCRED CREDITO NCREDITO NOTACREDITO NOTASCREDITO NOTACREDITOPOROPERACIONESCONELEXTERIOR " +
-			"CREDITNOTE CREDITMEMO CUSTOMERCREDITNOTE",
+			"NCP CRE CREDITOVENTA NOTACREDITOVENTA NOTACREDITOCLIENTE CREDITNOTE CREDITMEMO CUSTOMERCREDITNOTE",
 		{Class: Receipt}:                    "RE RC REC RBO RECIBO RECIBOS RECEIPT",
 		{Class: Invoice, Series: mipyme}:    "FCE FACTURACREDITO FACTURACREDITOMIPYME FACTURAMIPYME",
 		{Class: DebitNote, Series: mipyme}:  "NDE NDFCE NOTADEBITOMIPYME",
 		{Class: CreditNote, Series: mipyme}: "NCE NCFCE NOTACREDITOMIPYME",
 		{Class: Invoice, Series: tique}:     "TF TIQUE TIQUEFACTURA TICKETFACTURA",
+		{Class: Invoice, Series: utility}:   "LSP LIQUIDACIONSERVICIOSPUBLICOS LIQUIDACIONSERVICIOSPUBLICOSCLASE",
 		{Class: DebitNote, Series: tique}:   "TND TIQUENOTADEBITO",
 		{Class: CreditNote, Series: tique}:  "TNC TIQUENOTACREDITO",
 	} {
@@ -55,23 +42,24 @@ var names = func() map[string]Number {
 // A"), a name ("Factura A", "N/C", "FCA") or a letter alone. It sets Class and
 // Series. For "FCE" or "Tique" the result is not [Number.Complete].
 func ParseKind(s string) (Number, bool) {
-	before, code, after := cutDigits(s)
-	if code == "" {
+	if _, digits, _ := cutDigits(s); digits == "" {
 		return parseWords(s, "")
 	}
-	kind, ok := arcaKinds[value(code)]
-	if _, more, _ := cutDigits(after); !ok || more != "" || len(code) > codeDigits || !isSeparator(before) {
+	code, name, ok := cutCode(s)
+	kind, known := arcaKinds[code]
+	if !ok || !known {
 		return Number{}, false
 	}
-	// An ERP may number its types in its own way, so a name has to agree with its code.
-	if named, ok := parseWords(after, ""); ok {
-		return kind.Merge(named)
+	if name == "" {
+		return kind, true
 	}
-	return kind, true
+	return kind.withName(name)
 }
 
 // Complete reports whether the series has its letter, if it needs one.
-func (n Number) Complete() bool { return n.Series != mipyme && n.Series != tique }
+func (n Number) Complete() bool {
+	return n.Series != mipyme && n.Series != tique && n.Series != utility
+}
 
 // Merge adds to n what kind says of its class and series. It reports false if
 // they contradict each other.
@@ -87,7 +75,7 @@ func (n Number) Merge(kind Number) (Number, bool) {
 		n.Series = cmp.Or(family, letter)
 		return n, true
 	}
-	for _, series := range [...]string{"FCEA", "FCEB", "FCEC", "TA", "TB", "TC"} {
+	for _, series := range [...]string{"FCEA", "FCEB", "FCEC", "TA", "TB", "TC", "TM", "LSPA", "LSPB"} {
 		if last := len(series) - 1; series[:last] == family && series[last:] == letter {
 			n.Series = series
 			return n, true
@@ -167,6 +155,8 @@ func appendWord(name []byte, word string, afterAnother bool) []byte {
 			name = append(name, 'E')
 		case r == 'Ó':
 			name = append(name, 'O')
+		case r == 'Ú':
+			name = append(name, 'U')
 		case r < unicode.MaxASCII:
 			name = append(name, byte(r))
 		default:
@@ -180,7 +170,7 @@ func appendWord(name []byte, word string, afterAnother bool) []byte {
 		if afterAnother {
 			return name[:start]
 		}
-	case "MIPYMES":
+	case "MIPYMES", "VENTAS":
 		return name[:len(name)-1]
 	case mipyme:
 		if strings.HasSuffix(string(name[:start]), "MIPYME") {

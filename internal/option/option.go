@@ -17,6 +17,8 @@ const (
 	DateOrder Name = "erpfile.Options.DateOrder"
 	Sheet     Name = "erpfile.Options.Sheet"
 
+	ConvertCurrency Name = "erpfile.Options.ConvertCurrency"
+
 	CreditNoteParent Name = "bulk.Options.CreditNoteParent"
 )
 

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/shopspring/decimal"
+
 	maxpay "github.com/maxpaygo/maxpay-go"
 	"github.com/maxpaygo/maxpay-go/internal/option"
 )
@@ -49,6 +51,38 @@ func (r Row) Amount(f *Field) (maxpay.Amount, error) {
 	}
 	return written.value(r.table.Decimal)
 }
+
+// Number reads a figure with any number of decimals, such as a rate. It needs
+// the file's decimal mark only where its own text leaves the mark open.
+func (r Row) Number(cell Cell) (decimal.Decimal, error) {
+	written, ok := parseAmount(strings.TrimSpace(strings.TrimSuffix(cell.Text, "%")))
+	mark := Point
+	switch {
+	case cell.Text == "":
+		return decimal.Zero, ErrNoAmount
+	case !ok || len(written.figures) > longestNumber:
+		return decimal.Zero, ErrBadAmount
+	case cell.number != nil:
+	case written.isAmbiguous():
+		if r.table.Decimal == "" || r.table.opts.Decimal == "" && r.table.amounts.hasBothMarks() {
+			return decimal.Zero, ErrAmbiguousAmount
+		}
+		mark = r.table.Decimal
+	case written.fits(Comma):
+		mark = Comma
+	}
+	whole, fraction, ok := written.split(mark)
+	number, err := decimal.NewFromString(whole + "." + fraction + "0")
+	if !ok || err != nil {
+		return decimal.Zero, ErrBadAmount
+	}
+	if written.negative {
+		return number.Neg(), nil
+	}
+	return number, nil
+}
+
+const longestNumber = 40
 
 // Currency returns the currency that is written beside an amount or shown by its cell's format, if any.
 func (c Cell) Currency() string {

@@ -3,11 +3,13 @@ package table
 import (
 	"errors"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
+	"golang.org/x/text/width"
 )
 
 // Cell is one value of a row.
@@ -48,7 +50,7 @@ func clean(text string) string {
 
 func visible(r rune) rune {
 	switch {
-	case r == '\n' || r == '\t':
+	case r >= ' ' && r <= '~', r == '\n', r == '\t':
 		return r
 	case unicode.In(r, unicode.Cc, unicode.Cf):
 		return dropRune
@@ -107,16 +109,24 @@ func WasRounded(number string) bool {
 // CUITDigits is the length of a CUIT or CUIL.
 const CUITDigits = 11
 
+var (
+	cuitPrefixes = []string{"20", "23", "24", "27", "30", "33", "34"}
+	// ARCA has a CUIT for all the people, companies or other bodies of each foreign country.
+	countryPrefixes = []string{"50", "51", "55"}
+)
+
 // What can be wrong with a CUIT. Any number can have lost digits.
 var (
-	ErrLostDigits = errors.New("digits were lost to scientific notation")
-	ErrBadCUIT    = errors.New("not a CUIT")
-	ErrCheckDigit = errors.New("wrong check digit")
+	ErrLostDigits  = errors.New("digits were lost to scientific notation")
+	ErrBadCUIT     = errors.New("not a CUIT")
+	ErrCheckDigit  = errors.New("wrong check digit")
+	ErrCUITPrefix  = errors.New("no CUIT starts with these digits")
+	ErrGenericCUIT = errors.New("a generic CUIT, which names no one")
 )
 
 // DigitsAndLabel splits a text such as "DNI 12.345.678" into "12345678" and "dni".
 func (c Cell) DigitsAndLabel() (number, label string) {
-	text := WithoutZeroDecimals(c.Text)
+	text := WithoutZeroDecimals(width.Fold.String(c.Text))
 	if strings.ContainsFunc(text, unicode.IsLetter) {
 		label = strings.Join(Words(WithoutDigits(text)), "")
 	}
@@ -139,6 +149,12 @@ func (c Cell) CUIT() (string, error) {
 	const checkDigitByRemainder = "09987654321"
 	if number[CUITDigits-1] != checkDigitByRemainder[sum%11] {
 		return "", ErrCheckDigit
+	}
+	switch prefix, body := number[:2], number[2:CUITDigits-1]; {
+	case slices.Contains(countryPrefixes, prefix), body == "00000000":
+		return "", ErrGenericCUIT
+	case !slices.Contains(cuitPrefixes, prefix):
+		return "", ErrCUITPrefix
 	}
 	return number, nil
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
+	apitime "github.com/maxpaygo/maxpay-go/internal/lenient"
 	"github.com/maxpaygo/maxpay-go/internal/option"
 )
 
@@ -46,7 +47,7 @@ func (r Row) Date(f *Field) (maxpay.Date, error) {
 	case !ok || !isPlausible(day):
 		return maxpay.Date{}, ErrBadDate
 	}
-	return maxpay.DateOf(day), nil
+	return maxpay.DateOf(inArgentina(day, cell.Text)), nil
 }
 
 // isPlausible rules out typing slips, and the years by which programs say "no date".
@@ -67,13 +68,14 @@ func (c Cell) serialDate() (time.Time, bool) {
 }
 
 var (
-	timeOfDay = regexp.MustCompile(`(?i)(T|,? +)\d\d?:\d\d(:\d\d([.,]\d+)?)? *([ap]\.? ?m\.?|hs?\.?)? *(Z|UTC|[-+]\d\d(:?\d\d)?)?$`)
+	timeOfDay = regexp.MustCompile(`(?i)(?:T|,? +)(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))? *(?:([ap])\.? ?m\.?|hs?\.?)?` +
+		` *((?:Z|UTC|GMT)? *(?:([-+])(\d\d?):?(\d\d)?)?)$`)
 	// needsOrder matches dates such as 04/05/2026 and 4-5-26.
 	needsOrder = regexp.MustCompile(`^\d\d?(/\d\d?/|-\d\d?-|\.\d\d?\.)(\d\d|\d{4})$`)
 	toSlashes  = strings.NewReplacer("-", "/", ".", "/")
 )
 
-// withoutTime drops a time and zone, which are never applied.
+// withoutTime drops a time and zone.
 func withoutTime(text string) string {
 	if !strings.Contains(text, ":") {
 		return text
@@ -81,15 +83,56 @@ func withoutTime(text string) string {
 	return timeOfDay.ReplaceAllString(text, "")
 }
 
+// inArgentina returns the day that it was in Argentina at the time and zone that a text ends in.
+// With no zone the time is local already, and midnight UTC is how programs write a plain date.
+func inArgentina(day time.Time, text string) time.Time {
+	if !strings.Contains(text, ":") {
+		return day
+	}
+	parts := timeOfDay.FindStringSubmatch(text)
+	if parts == nil || parts[5] == "" {
+		return day
+	}
+	clock, seconds, half := hoursAndMinutes(parts[1], parts[2]), parts[3], strings.ToLower(parts[4])
+	if half != "" {
+		clock %= 12 * time.Hour
+	}
+	if half == "p" {
+		clock += 12 * time.Hour
+	}
+	offset := hoursAndMinutes(parts[7], parts[8])
+	if parts[6] == "-" {
+		offset = -offset
+	}
+	instant := day.Add(clock - offset)
+	local := instant.In(apitime.Argentina)
+	_, localOffset := local.Zone()
+	isMidnightUTC := instant.Hour() == 0 && instant.Minute() == 0 && strings.Trim(seconds, "0.,") == ""
+	// Written in Argentina's own zone, that instant is nine in the evening.
+	if isMidnightUTC && offset != time.Duration(localOffset)*time.Second {
+		return instant
+	}
+	return local
+}
+
+func hoursAndMinutes(hours, minutes string) time.Duration {
+	h, _ := strconv.Atoi(hours) // A part that is left out is zero.
+	m, _ := strconv.Atoi(minutes)
+	return time.Duration(h)*time.Hour + time.Duration(m)*time.Minute
+}
+
+// parseDate returns the day as it is written, whatever time follows it.
 func parseDate(text string, order DateOrder) (time.Time, bool) {
-	text = withoutTime(text)
+	text = WithoutZeroDecimals(withoutTime(text))
 	switch {
+	case AllDigits(text):
+		return parseFirst(text, "20060102")
 	case needsOrder.MatchString(text) && order == MonthFirst:
 		return parseFirst(toSlashes.Replace(text), "1/2/2006", "1/2/06")
 	case needsOrder.MatchString(text):
 		return parseFirst(toSlashes.Replace(text), "2/1/2006", "2/1/06")
 	}
-	if day, ok := parseFirst(text, "2006-1-2", "2006/1/2", "2006.1.2", "20060102"); ok {
+	if day, ok := parseFirst(text, "2006-1-2", "2006/1/2", "2006.1.2"); ok {
 		return day, true
 	}
 	return parseFirst(withEnglishMonth(text), "2 Jan 2006", "2 Jan 06", "Jan 2 2006", "Jan 2 06", "2006 Jan 2")
@@ -133,6 +176,33 @@ type dateSurvey struct {
 type dateColumn struct {
 	textAfter12                            Evidence
 	textUpTo12, swappableCell, cellAfter12 bool
+
+	// The months that the dates which fit both orders fall in, by each order.
+	dayFirstMonths, monthFirstMonths months
+}
+
+// months tells whether some days are all in one month.
+type months struct {
+	first   time.Time
+	several bool
+}
+
+func (m *months) add(day time.Time) {
+	if m.first.IsZero() {
+		m.first = day
+	}
+	m.several = m.several || day.Month() != m.first.Month() || day.Year() != m.first.Year()
+}
+
+// looksMonthFirst reports whether the first column that has such dates is one month's, if the month comes first.
+// Later columns are not asked, since due dates are often the same day of several months.
+func (s *dateSurvey) looksMonthFirst(fields []*Field) (month time.Time, ok bool) {
+	for _, field := range fields {
+		if column := s.columns[field]; column.textUpTo12 {
+			return column.monthFirstMonths.first, column.dayFirstMonths.several && !column.monthFirstMonths.several
+		}
+	}
+	return time.Time{}, false
 }
 
 func (c dateColumn) looksSwapped() bool {
@@ -158,6 +228,8 @@ func (s *dateSurvey) addText(column *dateColumn, text string, line int) {
 	switch {
 	case isPlausible(dayFirst) && isPlausible(monthFirst):
 		column.textUpTo12 = true
+		column.dayFirstMonths.add(dayFirst)
+		column.monthFirstMonths.add(monthFirst)
 		if !dayFirst.Equal(monthFirst) {
 			s.ambiguous.Add(text, line)
 		}
@@ -182,7 +254,11 @@ func (s *dateSurvey) settle(chosen DateOrder, fields []*Field) (DateOrder, error
 				"use the original file or, if the dates are right, %s", column.textAfter12, fix)
 		}
 	}
+	month, inOneMonth := s.looksMonthFirst(fields)
 	switch {
+	case s.monthFirst.Count == 0 && s.dayFirst.Count == 0 && inOneMonth:
+		return "", fmt.Errorf("dates such as %v are all in %s if the month comes first, and in several months if the day does: %s",
+			s.ambiguous, month.Format("January 2006"), fix)
 	case s.monthFirst.Count == 0:
 		return DayFirst, nil
 	case s.dayFirst.Count > 0:

@@ -20,6 +20,9 @@ type Layout struct {
 	Required [][]*Field
 	// Amounts and Dates are the fields that show the file's decimal mark and order of dates.
 	Amounts, Dates []*Field
+	// Known has the headers of particular programs, and Fixed their fixed-width files. The first that fits is used.
+	Known []*Known
+	Fixed []*Fixed
 	// Refuse, if set, explains why a header belongs to another kind of file.
 	Refuse func(*Header) error
 }
@@ -37,6 +40,7 @@ type Field struct {
 	Name string
 	// ranks has the folded headers. The lowest rank is the best.
 	ranks map[string]int
+	minor bool
 }
 
 // NewField returns a field that is recognised by its name or by other headers.
@@ -51,6 +55,14 @@ func NewField(name string, headers ...string) *Field {
 	return field
 }
 
+// NewMinorField returns a field that few rows need. Between two equally good
+// headers it is left unread, where another field would have the file refused.
+func NewMinorField(name string, headers ...string) *Field {
+	field := NewField(name, headers...)
+	field.minor = true
+	return field
+}
+
 // Recognises reports whether a header is one of the field's.
 func (f *Field) Recognises(header string) bool {
 	_, ok := f.ranks[Fold(header)]
@@ -61,6 +73,8 @@ func (f *Field) Recognises(header string) bool {
 type Header struct {
 	Line  int
 	Names []string
+	// Known names the known layout that the header has, if any.
+	Known string
 
 	lastLine int
 	folded   []string
@@ -68,6 +82,7 @@ type Header struct {
 	// doubt is why the columns cannot be used as they are.
 	doubt  error
 	layout *Layout
+	known  *Known
 	chosen map[string]string
 }
 
@@ -130,18 +145,22 @@ func (t *Table) matchHeader(names []string) *Header {
 			h.assignChosen(field, want)
 		}
 	}
+	h.assignKnown()
 	for _, field := range h.layout.Fields {
-		if h.Chosen(field) {
+		if h.Chosen(field) || h.Has(field) {
 			continue
 		}
 		h.assign(field, func(column int) (int, bool) {
 			rank, fits := field.ranks[h.folded[column]]
 			owner := owners[h.Names[column]]
-			return rank, fits && !h.Feeds(column) && (owner == nil || owner == field)
+			return rank, fits && !h.Feeds(column) && !h.LeftUnread(column) && (owner == nil || owner == field)
 		})
 	}
 	return h
 }
+
+// LeftUnread reports whether the header's known layout says that a column means nothing to us.
+func (h *Header) LeftUnread(column int) bool { return h.known.leavesUnread(h.folded[column]) }
 
 func (h *Header) assignChosen(f *Field, want string) {
 	folded := Fold(want)
@@ -168,6 +187,9 @@ func (h *Header) assign(f *Field, rankOf func(column int) (rank int, fits bool))
 		} else if fits && rank == bestRank {
 			best = append(best, column)
 		}
+	}
+	if len(best) > 1 && f.minor && !h.Chosen(f) {
+		return
 	}
 	if len(best) > 0 {
 		h.columns[f] = best[0]

@@ -51,7 +51,7 @@ func (t *Table) openText(content *io.SectionReader) ([]view, error) {
 	if isJSON {
 		return t.openJSON(text, dense[0] == '[')
 	}
-	return separatorViews(splitLines(text)), nil
+	return t.lineViews(splitLines(text))
 }
 
 // readText finds the encoding from the whole file, since accents may first appear on its last row.

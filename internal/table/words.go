@@ -2,6 +2,7 @@ package table
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -39,10 +40,16 @@ var abbreviations = map[string]string{
 	"tot": "total", "fec": "fecha", "vto": "vencimiento", "venc": "vencimiento", "pto": "punto", "vta": "venta", "asoc": "asociado",
 }
 
+// percentOfVAT matches "% IVA", which without its sign would be the tax and not its rate.
+var percentOfVAT = regexp.MustCompile(`(?i)^(% *(de )?i\.?v\.?a\.?|i\.?v\.?a\.? *\(?%\)?)$`)
+
 // Fold makes a header's spellings equal, whatever their case, accents, spacing and abbreviations.
 func Fold(header string) string {
 	const longestHeader = 200
 	var folded strings.Builder
+	if strings.Contains(header, "%") && percentOfVAT.MatchString(header) {
+		return "porcentajeiva"
+	}
 	for _, word := range Words(header[:min(len(header), longestHeader)]) {
 		if !slices.Contains(fillerWords, word) {
 			folded.WriteString(cmp.Or(abbreviations[word], word))

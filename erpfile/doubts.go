@@ -1,0 +1,89 @@
+package erpfile
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/maxpaygo/maxpay-go/internal/docnum"
+	"github.com/maxpaygo/maxpay-go/internal/outcome"
+	"github.com/maxpaygo/maxpay-go/internal/table"
+)
+
+// doubt is a column whose cell, on some rows, shows that the row may not be what it is read as.
+type doubt struct {
+	column  int
+	applies func(r *rowReader, cell string) bool
+	problem *outcome.Reason
+}
+
+// doubtsOf lists what the header leaves to be checked on each row.
+func doubtsOf(h *table.Header) (doubts []doubt) {
+	mayLackTax := hasPlainAmount(h) && !hasNet(h) && !h.Chosen(fieldAmount)
+	// A plain "Nº documento" may be the document's own.
+	taxID := headerWords(h.Name(fieldTaxID))
+	mayNotBeBuyer := table.HasAny(taxID, "documento doc") && !table.HasAny(taxID, buyerWords) && !h.Has(fieldDocumentType) && !h.Chosen(fieldTaxID)
+	for i, name := range h.Names {
+		words := headerWords(name)
+		if mayLackTax && isTaxAmount(words) {
+			doubts = append(doubts, doubt{i, showsTax, amountMayLackTax})
+		}
+		if !isFreeColumn(h, i) {
+			continue
+		}
+		if mayNotBeBuyer && !table.HasAny(words, "emisor vendedor empresa") {
+			doubts = append(doubts, doubt{i, showsBuyer, buyerElsewhere})
+		}
+		if !h.Chosen(statusFieldFor(h, name)) {
+			doubts = append(doubts, doubt{i, showsAnnulment, annulledElsewhere})
+		}
+		if !h.Has(fieldType) && !h.Chosen(fieldType) {
+			doubts = append(doubts, doubt{i, showsCreditNote, noteElsewhere})
+		}
+	}
+	return doubts
+}
+
+func isTaxAmount(header []string) bool {
+	return table.HasAny(header, taxes) &&
+		!table.HasAny(header, "condicion cond condition categoria cat category situacion sit tipo type status id number code codigo cod")
+}
+
+func isNonzero(amount string) bool { return strings.ContainsAny(amount, "123456789") }
+
+func showsTax(r *rowReader, cell string) bool {
+	return r.doc.Skip == nil && (isNonzero(cell) || table.IsSpreadsheetError(cell))
+}
+
+func showsBuyer(r *rowReader, cell string) bool {
+	if r.doc.Skip != outcome.NoBuyer && r.doc.Skip != buyerWithoutCUIT {
+		return false
+	}
+	_, err := table.Cell{Text: cell}.CUIT()
+	return err == nil
+}
+
+var (
+	annulledName   = regexp.MustCompile(`(?i)^\W*((factura|comprobante) )?anulad[ao]\W*$`)
+	creditNoteName = regexp.MustCompile(`(?i)^nota (de )?cr.dito( [a-z])?$`)
+)
+
+func showsAnnulment(r *rowReader, cell string) bool {
+	return r.doc.Skip == nil && !startsWithDigit(cell) && annulledName.MatchString(cell)
+}
+
+func showsCreditNote(r *rowReader, cell string) bool {
+	return r.doc.Skip == nil && creditNoteName.MatchString(cell) && statedClass(r.Row) != docnum.CreditNote
+}
+
+func (r *rowReader) checkDoubts() {
+	if r.doc.Amount.IsZero() {
+		return
+	}
+	for _, d := range r.doubts {
+		if cell := r.At(d.column).Text; cell != "" && d.applies(r, cell) {
+			r.doc.Skip = nil
+			r.findings = append(r.findings, finding{Reason: d.problem, column: r.header.Names[d.column], value: cell})
+			return
+		}
+	}
+}
