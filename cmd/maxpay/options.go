@@ -14,6 +14,7 @@ var flagOf = map[option.Name]string{
 	option.DateOrder: "--date-order",
 	option.Sheet:     "--sheet",
 
+	option.ConvertCurrency:  "--convert-currency",
 	option.CreditNoteParent: "--credit-note-parent",
 }
 

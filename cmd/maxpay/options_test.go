@@ -15,7 +15,7 @@ func TestRefusalsNameFlags(t *testing.T) {
 	for _, tt := range []struct{ columns, flag, want string }{
 		{"amount\n1.234", "", "pass --decimal comma or --decimal point"},
 		{"amount;Fecha\n1;13/5/2026\n1;5/13/2026", "", "pass --date-order dmy or --date-order mdy"},
-		{"amount;Moneda de pago\n1", "", "pass --column currencyCode=HEADER, and if not, --column currencyCode= with"},
+		{"amount;Moneda de pago\n1;USD", "", "pass --column currencyCode=HEADER, and if not, --column currencyCode= with"},
 		{"amount\n1", "--column=dueDate=Vence", `--column dueDate names "Vence"`},
 		{"erpfile.Options.Sheet\n1", "", `"erpfile.Options.Sheet": name it with --column amount=HEADER`},
 	} {

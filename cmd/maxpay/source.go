@@ -54,6 +54,7 @@ func (s *source) addFlags(cmd *cobra.Command) {
 		s.reading.Sheet = name
 		return nil
 	})
+	cmd.Flags().BoolVar(&s.reading.ConvertCurrency, "convert-currency", false, "put a row of another currency in pesos, at the row's own rate")
 }
 
 func (s *source) setColumn(text string) error {
@@ -74,7 +75,10 @@ func (s *source) read(ctx context.Context, r *runner) (*erpfile.File, error) {
 	var file *erpfile.File
 	err := r.input.read(ctx, func(content io.Reader) (err error) {
 		file, err = erpfile.Read(content, s.reading)
-		return err
+		if err != nil {
+			return err
+		}
+		return s.checkIssueDates(file)
 	})
 	if err != nil {
 		return nil, err
@@ -85,4 +89,20 @@ func (s *source) read(ctx context.Context, r *runner) (*erpfile.File, error) {
 		}
 	}
 	return file, nil
+}
+
+// checkIssueDates refuses a flag that would do nothing, since no row has an issue date.
+func (s *source) checkIssueDates(file *erpfile.File) error {
+	hasDate := slices.ContainsFunc(file.Documents, func(d bulk.Document) bool { return !d.IssueDate.IsZero() })
+	if hasDate || len(file.Documents) == 0 {
+		return nil
+	}
+	const message = "%s needs issue dates, and no row has one that can be read: name their column with --column issueDate=HEADER, or leave the flag out"
+	switch {
+	case !s.rules.Since.IsZero():
+		return fmt.Errorf(message, "--since")
+	case s.dueDays != nil:
+		return fmt.Errorf(message, "--due-days")
+	}
+	return nil
 }

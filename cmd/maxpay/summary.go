@@ -32,6 +32,7 @@ type summary struct {
 // layout is how a file was read.
 type layout struct {
 	Name       string              `json:"name"`
+	Layout     string              `json:"layout,omitzero"`
 	Format     string              `json:"format"`
 	Sheet      string              `json:"sheet,omitzero"`
 	Encoding   string              `json:"encoding,omitzero"`
@@ -51,7 +52,7 @@ type column struct {
 
 func layoutOf(name string, f *erpfile.File) layout {
 	l := layout{
-		Name: name, Format: f.Format, Sheet: f.Sheet, Encoding: f.Encoding, Separator: f.Separator, HeaderLine: f.HeaderLine,
+		Name: name, Layout: f.Layout, Format: f.Format, Sheet: f.Sheet, Encoding: f.Encoding, Separator: f.Separator, HeaderLine: f.HeaderLine,
 		Decimal: f.Decimal, DateOrder: f.DateOrder, Ignored: f.Ignored, NotRows: f.NotRows,
 	}
 	for _, c := range f.Columns {

@@ -25,7 +25,7 @@ func TestCheck(t *testing.T) {
 			`windows-1252, separator ";", header on line 3, decimal comma, day first`, "businessName       Razón social",
 			`line 7, FA-0004-00000020: column "CUIT"`, `"31/4/2026"`, "Fix: ", "INVOICE      ready     2  ARS  137023.37",
 		}},
-		{[]string{sample("arca-28.zip")}, statusPerson, []string{`Not read: "Tipo Cambio"`, "1 credit note left out: the debt is overstated by ARS 5000.00."}},
+		{[]string{sample("arca-28.zip")}, statusPerson, []string{`Not read: "Imp. Neto Gravado IVA 0%"`, "1 credit note left out: the debt is overstated by ARS 5000.00."}},
 		{[]string{sample("arca-17.csv"), "--credit-note-parent", "latest"}, statusPerson, []string{"6 ready, 3 skipped, 1 rejected"}},
 		{[]string{sample("arca-17.csv"), "--since", "2030-01-01"}, statusDone, []string{"0 ready, 10 skipped"}},
 		{[]string{sample("arca-purchases.csv")}, statusUsage, []string{"purchases"}},

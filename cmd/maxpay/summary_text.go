@@ -39,6 +39,7 @@ func printLayout(p *printer, l *layout) {
 
 func printColumns(p *printer, l *layout) {
 	p.line("")
+	p.line("Layout: %s", cmp.Or(l.Layout, "none known, so the headers were matched one by one"))
 	p.line("Columns")
 	var rows [][]string
 	for _, c := range l.Columns {
