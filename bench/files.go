@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"time"
 
 	"github.com/xuri/excelize/v2"
 )
@@ -36,6 +38,20 @@ func benchFiles(w *workshop) {
 			row("%s | %d | %s | %s | %s | %s, %s", format.name, n, checked, first, again, round(split), format.peer)
 		}
 	}
+}
+
+// benchFixedWidth compares processor time, which other work on the machine disturbs least.
+func benchFixedWidth(w *workshop) {
+	const rows, runs = 500_000, 3
+	invoices := newInvoices(rows)
+	fixed, delimited := w.fixedWidth(invoices), w.csv(invoices)
+	var fixedTimes, csvTimes []time.Duration
+	for range runs {
+		fixedTimes = append(fixedTimes, w.maxpay(nil, "check", fixed).cpu)
+		csvTimes = append(csvTimes, w.maxpay(nil, "check", delimited).cpu)
+	}
+	header("`check`, least CPU time of 3 runs", "Fixed width", "The same rows as CSV")
+	row("%d rows | %s | %s", rows, round(slices.Min(fixedTimes)), round(slices.Min(csvTimes)))
 }
 
 func (r run) String() string { return fmt.Sprintf("%s, %d MB", round(r.took), r.peakMB) }

@@ -112,6 +112,21 @@ func (w *workshop) csv(invoices []invoice) string {
 	return f.Name()
 }
 
+// fixedWidth writes ARCA's Libro IVA Digital, in Latin-1 as ARCA asks.
+func (w *workshop) fixedWidth(invoices []invoice) string {
+	f := must(os.CreateTemp(w.dir, "*.txt"))
+	defer f.Close()
+	out := bufio.NewWriter(f)
+	today := time.Now().Format("20060102")
+	for _, i := range invoices {
+		name := fmt.Sprintf("ALMAC\xc9N N\xdaMERO %d SRL", i.buyer)
+		fmt.Fprintf(out, "%s00100004%020d%020d80%020s%-30s%015d%0105dPES000100000010%015d00000000\r\n",
+			today, i.number, i.number, taxID(i.buyer), name, int64(i.cents), 0, 0)
+	}
+	check(out.Flush())
+	return f.Name()
+}
+
 // xlsx stores amounts as numbers, as a spreadsheet does.
 func (w *workshop) xlsx(invoices []invoice) string {
 	book := excelize.NewFile()

@@ -25,6 +25,7 @@ var sections = []struct {
 	{"few", benchFewRows},
 	{"connections", benchConnections},
 	{"files", benchFiles},
+	{"fixed", benchFixedWidth},
 	{"list", benchList},
 	{"webhook", benchWebhook},
 	{"fake", benchFake},

@@ -36,7 +36,7 @@ func (w *workshop) close() { os.RemoveAll(w.dir) }
 // run is one run of the maxpay command.
 type run struct {
 	Rows, Created, Unchanged int
-	took                     time.Duration
+	took, cpu                time.Duration
 	peakMB                   int64
 }
 
@@ -58,6 +58,7 @@ func (w *workshop) maxpay(fake *maxpaytest.Server, args ...string) (r run) {
 			check(fmt.Errorf("maxpay %v: %w\n%.2000s%.2000s", args, err, &stdout, &stderr))
 		}
 		r.peakMB = peak()
+		r.cpu = cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
 	})
 	if fake != nil {
 		check(json.Unmarshal(stdout.Bytes(), &r))
