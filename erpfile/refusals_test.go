@@ -159,3 +159,17 @@ func TestASheetThatTheZipLacksIsRefused(t *testing.T) {
 	_, err := erpfile.Open("testdata/arca-28.zip", erpfile.Options{Sheet: "junio.csv"})
 	assert.ErrorContains(t, err, `erpfile.Options.Sheet names "junio.csv"`)
 }
+
+func TestNamesAreNeverGarbled(t *testing.T) {
+	for name, file := range map[string]string{
+		"a mark before Windows-1252": "\ufeff" + column("amount;businessName", "1;Sur", "1;Pe\xf1a"),
+		"UTF-8 with one letter cut":  column("amount;businessName", "1;Peña", "1;Pe\xc3"),
+		"two exports joined":         column("amount;businessName", "1;Peña", "1;Pe\xf1a"),
+	} {
+		_, err := erpfile.Read(strings.NewReader(file), erpfile.Options{})
+		assert.ErrorContains(t, err, "partly UTF-8, but line 3", name)
+	}
+	// These two bytes are a letter in UTF-8 too.
+	f := read(t, column("amount;businessName", "1;\x93JOS\xc9\x94"))
+	assert.Equal(t, "“JOSÉ”", f.Documents[0].BusinessName)
+}

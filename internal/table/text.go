@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -46,7 +47,7 @@ func (t *Table) openText(content *io.SectionReader) ([]view, error) {
 	}
 	text, err := t.readText(content)
 	if err != nil {
-		return nil, readError(err)
+		return nil, err
 	}
 	if isJSON {
 		return t.openJSON(text, dense[0] == '[')
@@ -58,7 +59,7 @@ func (t *Table) openText(content *io.SectionReader) ([]view, error) {
 func (t *Table) readText(content *io.SectionReader) (string, error) {
 	raw := make([]byte, content.Size())
 	if _, err := io.ReadFull(fromStart(content), raw); err != nil {
-		return "", err
+		return "", readError(err)
 	}
 	unmarked := encoding.Nop
 	switch {
@@ -66,14 +67,23 @@ func (t *Table) readText(content *io.SectionReader) (string, error) {
 		t.Encoding = "utf-16le"
 	case bytes.HasPrefix(raw, []byte("\xfe\xff")):
 		t.Encoding = "utf-16be"
-	case bytes.HasPrefix(raw, []byte("\ufeff")), utf8.Valid(raw):
+	case utf8.Valid(raw):
 		t.Encoding = "utf-8"
+	case bytes.ContainsFunc(raw, showsUTF8):
+		// Either encoding would garble some names, and a client keeps the name that it is created with.
+		line := 1 + slices.IndexFunc(splitLines(string(raw)), func(line string) bool { return !utf8.ValidString(line) })
+		return "", fmt.Errorf("the file is partly UTF-8, but line %d has a letter that is cut short or in another encoding: "+
+			"correct it, or export the file again in one encoding", line)
 	default:
 		t.Encoding, unmarked = "windows-1252", charmap.Windows1252
 	}
 	text, _, err := transform.Bytes(unicode.BOMOverride(unmarked.NewDecoder()), raw)
 	return string(text), err
 }
+
+// showsUTF8 reports whether r is a byte-order mark or a character such as ñ or º,
+// whose bytes in UTF-8 spell nothing in Windows-1252.
+func showsUTF8(r rune) bool { return r == '\ufeff' || r >= '\u00a0' && r <= 'ÿ' }
 
 // followMark decodes a text that has a byte-order mark, and leaves any other as it is.
 func followMark(content *io.SectionReader) io.Reader {
