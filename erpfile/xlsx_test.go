@@ -1,6 +1,8 @@
 package erpfile_test
 
 import (
+	"archive/zip"
+	"io/fs"
 	"strings"
 	"testing"
 	"time"
@@ -103,10 +105,41 @@ func TestCurrencyInARedefinedBuiltInFormat(t *testing.T) {
 	assert.Equal(t, "EUR", d.Currency)
 }
 
-func TestStylesInAnUnusualPlaceAreRefused(t *testing.T) {
-	file := zipped(t, "xl/workbook.xml", "", "xl/_rels/workbook.xml.rels", `<Relationship Type="/styles" Target="styles2.xml"/>`)
-	_, err := erpfile.Read(strings.NewReader(file), erpfile.Options{})
-	assert.ErrorContains(t, err, "may show a currency")
+// rewritten is a workbook with each pair of texts replaced, in its parts and their names.
+func rewritten(t *testing.T, book string, pairs ...string) string {
+	archive, err := zip.NewReader(strings.NewReader(book), int64(len(book)))
+	require.NoError(t, err)
+	replacer := strings.NewReplacer(pairs...)
+	var entries []string
+	for _, part := range archive.File {
+		content, err := fs.ReadFile(archive, part.Name)
+		require.NoError(t, err)
+		entries = append(entries, replacer.Replace(part.Name), replacer.Replace(string(content)))
+	}
+	return zipped(t, entries...)
+}
+
+func TestWorkbooksOfOtherWritersAreRead(t *testing.T) {
+	book := workbook(t, func(x *excelize.File) {
+		setRows(t, x, "Sheet1", sheetHeader, []any{"a", cuit, 641.37})
+		style, err := x.NewStyle(&excelize.Style{CustomNumFmt: new(`[$USD] 0.00`)})
+		require.NoError(t, err)
+		require.NoError(t, x.SetCellStyle("Sheet1", "C2", "C2", style))
+	})
+	for name, pair := range map[string][]string{
+		"a long sheet name":         {`name="Sheet1"`, `name="Listado de comprobantes de ventas mayo"`},
+		"a slash in a sheet name":   {`name="Sheet1"`, `name="Ventas 05/2026"`},
+		"texts under another name":  {"sharedStrings.xml", "strings.xml"},
+		"styles under another name": {"styles.xml", "styles2.xml"},
+	} {
+		d := read(t, rewritten(t, book, pair...)).Documents[0]
+		assert.Equal(t, "a USD 641.37", d.LegalNumber+" "+d.Currency+" "+d.Amount.String(), name)
+	}
+}
+
+func TestAFormulasTextIsUnescaped(t *testing.T) {
+	row := textCells("a", cuit, "1") + `<c t="str"><f>F2</f><v>a_x000A_b_x005F_x000A_</v></c>`
+	assert.Equal(t, "a\nb_x000A_", read(t, rawWorkbook(t, rawSheet(row), "")).Documents[0].BusinessName)
 }
 
 func TestSheets(t *testing.T) {

@@ -7,9 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"path"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -117,16 +115,25 @@ func (s *sheet) addMerged(cells string) error {
 
 func (b *workbook) sharedTextSize(index string) (int, error) {
 	i, err := strconv.Atoi(strings.TrimSpace(index))
-	if err != nil || i < 0 || i >= len(b.SharedStrings.SI) {
+	if err != nil || i < 0 || i >= len(b.values.SharedStrings.SI) {
 		return 0, errors.New("a cell refers to a text that is missing")
 	}
-	return len(b.SharedStrings.SI[i].String()), nil
+	return len(b.values.SharedStrings.SI[i].String()), nil
 }
 
-// sheetParts returns the names of the sheets' parts by their id, which excelize keeps to itself.
-func sheetParts(archive *zip.Reader) (map[string]string, error) {
+// partNames says where a workbook keeps its parts.
+type partNames struct {
+	// sheets has the sheets' parts by their id, which excelize keeps to itself.
+	sheets map[string]string
+	// usual has the name under which excelize looks for the styles and the shared texts, by their own.
+	usual map[string]string
+	// leftOut has the parts that excelize is not given: the sheets, and any unused one with a usual name.
+	leftOut map[string]bool
+}
+
+func findParts(archive *zip.Reader) (partNames, error) {
 	const maxSheets = 1_000
-	names := map[string]string{}
+	parts := partNames{sheets: map[string]string{}, usual: map[string]string{}, leftOut: map[string]bool{}}
 	err := eachToken(archive, "xl/_rels/workbook.xml.rels", func(token xml.Token) error {
 		link, _ := token.(xml.StartElement)
 		kind := path.Base(attribute(link, "Type"))
@@ -135,17 +142,19 @@ func sheetParts(archive *zip.Reader) (map[string]string, error) {
 			name = path.Join("xl", name)
 		}
 		switch {
-		case kind == "styles" && name != "xl/styles.xml":
-			return damaged(errors.New("its styles, which may show a currency, are not in their usual place"))
-		case len(names) > maxSheets:
+		case max(len(parts.sheets), len(parts.usual)) > maxSheets:
 			return fmt.Errorf("the workbook is over the limit of %d sheets", maxSheets)
+		case kind == "styles", kind == "sharedStrings":
+			usual := "xl/" + kind + ".xml"
+			parts.usual[name], parts.leftOut[usual] = usual, name != usual
 		// Read many times, one part would get round the limit on size.
-		case strings.HasSuffix(kind, "sheet") && !slices.Contains(slices.Collect(maps.Values(names)), name):
-			names[attribute(link, "Id")] = name
+		case strings.HasSuffix(kind, "sheet") && !parts.leftOut[name]:
+			parts.leftOut[name] = true
+			parts.sheets[attribute(link, "Id")] = name
 		}
 		return nil
 	})
-	return names, err
+	return parts, err
 }
 
 func eachToken(archive *zip.Reader, part string, visit func(xml.Token) error) error {

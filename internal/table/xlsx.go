@@ -7,9 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -23,6 +21,8 @@ import (
 // workbook is what the sheets of an xlsx file share.
 type workbook struct {
 	*excelize.File
+	// values streams the cells of any sheet.
+	values     *excelize.File
 	archive    *zip.Reader
 	packedSize int64
 	// styles has the cell styles with a format of their own. Any other is plain.
@@ -38,23 +38,26 @@ func damaged(err error) error {
 
 // openWorkbook returns the sheet that is wanted or, with none, every sheet.
 func openWorkbook(archive *zip.Reader, packedSize int64, want string) (views []view, _ error) {
-	parts, err := sheetParts(archive)
+	parts, err := findParts(archive)
 	if err != nil {
 		return nil, err
 	}
-	file, err := openWithoutSheets(archive, slices.Collect(maps.Values(parts)))
+	file, err := openWithoutSheets(archive, parts)
 	if err != nil {
 		return nil, damaged(err)
 	}
-	book := &workbook{File: file, archive: archive, packedSize: packedSize, styles: map[int]*numberStyle{}, texts: map[string]string{}}
+	book := &workbook{
+		File: file, values: newValueReader(file), archive: archive, packedSize: packedSize,
+		styles: map[int]*numberStyle{}, texts: map[string]string{},
+	}
 	if len(book.GetSheetList()) == 0 {
 		return nil, damaged(errors.New("its list of sheets is missing"))
 	}
 	book.readStyles()
 	for _, listed := range book.WorkBook.Sheets.Sheet {
 		if want == "" || strings.EqualFold(strings.TrimSpace(listed.Name), strings.TrimSpace(want)) {
-			s := &sheet{book: book, name: listed.Name, part: parts[listed.ID], mergedTo: map[position]int{}}
-			delete(parts, listed.ID)
+			s := &sheet{book: book, name: listed.Name, part: parts.sheets[listed.ID], mergedTo: map[position]int{}}
+			delete(parts.sheets, listed.ID)
 			views = append(views, view{format: "xlsx", sheet: s.name, scan: s.scan})
 		}
 	}
@@ -72,22 +75,37 @@ const (
 	sheetPlaceholder    = `<?xml version="1.0" encoding="` + placeholderEncoding + `"?>`
 )
 
-// openWithoutSheets gives excelize a copy of the workbook with a placeholder for each sheet.
+// newValueReader returns a blank workbook with a file's shared texts and a placeholder for its one sheet.
+// The file's own sheets will not do: other programs give them names that excelize refuses.
+func newValueReader(file *excelize.File) *excelize.File {
+	const sharedTexts, sheet = "xl/sharedStrings.xml", "xl/worksheets/sheet1.xml"
+	blank := excelize.NewFile(excelize.Options{RawCellValue: true})
+	blank.Sheet.Delete(sheet)
+	blank.Pkg.Store(sheet, []byte(sheetPlaceholder))
+	if texts, ok := file.Pkg.Load(sharedTexts); ok {
+		blank.Pkg.Store(sharedTexts, texts)
+	}
+	return blank
+}
+
+// openWithoutSheets gives excelize a copy of the workbook's other parts, under the names that it expects.
 // Copying also verifies the checksums, which excelize ignores.
-func openWithoutSheets(archive *zip.Reader, sheets []string) (*excelize.File, error) {
+func openWithoutSheets(archive *zip.Reader, parts partNames) (*excelize.File, error) {
 	var copied bytes.Buffer
 	w := zip.NewWriter(&copied)
 	for _, part := range archive.File {
+		name := strings.ReplaceAll(part.Name, `\`, "/")
+		if parts.leftOut[name] {
+			continue
+		}
+		if uint64(copied.Len())+part.UncompressedSize64 > maxHeldParts {
+			return nil, fmt.Errorf("its texts, pictures and styles are over the limit of %d MiB", maxHeldParts>>20)
+		}
 		content, err := part.Open()
 		if err != nil {
 			return nil, err
 		}
-		if slices.Contains(sheets, strings.ReplaceAll(part.Name, `\`, "/")) {
-			content = io.NopCloser(strings.NewReader(sheetPlaceholder))
-		} else if uint64(copied.Len())+part.UncompressedSize64 > maxHeldParts {
-			return nil, fmt.Errorf("its texts, pictures and styles are over the limit of %d MiB", maxHeldParts>>20)
-		}
-		entry, err := w.CreateHeader(&zip.FileHeader{Name: part.Name, Method: zip.Store})
+		entry, err := w.CreateHeader(&zip.FileHeader{Name: cmp.Or(parts.usual[name], name), Method: zip.Store})
 		if err != nil {
 			return nil, err
 		}
@@ -163,13 +181,13 @@ func (s *sheet) scan(header *Header, visit func(Row) error) error {
 
 // openStream returns excelize's reader of the sheet's values.
 func (s *sheet) openStream() (*excelize.Rows, error) {
-	s.book.CharsetTranscoder(func(encoding string, input io.Reader) (io.Reader, error) {
+	s.book.values.CharsetTranscoder(func(encoding string, input io.Reader) (io.Reader, error) {
 		if encoding == placeholderEncoding {
 			return s.book.archive.Open(s.part)
 		}
 		return charset.NewReaderLabel(encoding, input)
 	})
-	stream, err := s.book.Rows(s.name)
+	stream, err := s.book.values.Rows("Sheet1")
 	if err != nil {
 		return nil, err
 	}
@@ -214,7 +232,18 @@ func (s *sheet) read(visit func(Row) error) error {
 	})
 }
 
+// escapedCharacter is how a workbook writes a character such as a line break: _x000A_.
+var escapedCharacter = regexp.MustCompile(`_x[[:xdigit:]]{4}_`)
+
+func unescape(escaped string) string {
+	code, _ := strconv.ParseUint(strings.Trim(escaped, "_x"), 16, 16) // The pattern has checked it.
+	return string(rune(code))
+}
+
 func (b *workbook) cell(c cellOutline, value string) Cell {
+	if c.kind == "str" { // excelize unescapes every text but a formula's.
+		value = escapedCharacter.ReplaceAllStringFunc(value, unescape)
+	}
 	value = clean(value)
 	switch {
 	case value == "" && c.hasFormula && (!c.hasResult || c.kind == "n"):
