@@ -68,11 +68,8 @@ func (s *ReceivableService) SubmitBatch(ctx context.Context, items []ReceivableP
 		w.Journaled, w.Lookup = true, lookup.NoResendAfter5xx
 	}
 	w.Decode = func(resp *idem.Response) error {
-		var settled struct {
-			ID int64 `json:"id"`
-		}
-		if resp.Status == 0 && wire.Decode(resp.Body, &settled) == nil {
-			batch.ID = settled.ID
+		if resp.Journaled { // a person may have settled it with the id alone
+			batch.ID = lookup.RecordID(resp.Body)
 		}
 		if err := wire.Decode(resp.Body, batch); err != nil || batch.ID > 0 {
 			return err

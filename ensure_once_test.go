@@ -275,7 +275,7 @@ func TestALateCopyThatWasAppliedTooIsReported(t *testing.T) {
 			c.OnAttempt = func(a maxpay.Attempt) {
 				if a.Path == "/transfers" && a.Method == http.MethodPost && posts.Add(1) == 2 {
 					copied := w.requests("POST", "/v1/transfers")[0].Body
-					require.NoError(t, second(w.Do(t.Context(), "POST", "/transfers", nil, json.RawMessage(copied), maxpay.WithIdempotencyKey("late"))))
+					require.NoError(t, second(w.journaled(t, new(idem.MemoryJournal)).Do(t.Context(), "POST", "/transfers", nil, json.RawMessage(copied), maxpay.WithIdempotencyKey("late"))))
 				}
 			}
 		})

@@ -10,6 +10,7 @@ import (
 	"github.com/maxpaygo/maxpay-go/internal/diff"
 	"github.com/maxpaygo/maxpay-go/internal/lookup"
 	"github.com/maxpaygo/maxpay-go/internal/rest"
+	"github.com/maxpaygo/maxpay-go/internal/wire"
 )
 
 // Journal is the durable memory for writes that no business key guards. Package
@@ -68,15 +69,13 @@ func (c *Client) newCreate(path string, body []byte, id identity, opts []CallOpt
 }
 
 // fileByExternalID gives a write under the caller's key the entry that its derived key
-// would have, so that the journal orders the two. An entry under the caller's key stays in use.
-func (c *Client) fileByExternalID(ctx context.Context, w *rest.Write, id identity) error {
-	if !w.HasOwnKey || id.guarded() || id.externalID == "" {
+// would have, so that the journal orders all copies of one operation.
+func (c *Client) fileByExternalID(ctx context.Context, w *rest.Write, id identity) (err error) {
+	if !w.HasOwnKey || !w.Journaled {
 		return nil
 	}
-	entry, err := c.api.Sender.Recall(ctx, w.Key)
-	if entry.Version == 0 {
-		w.EntryKey = id.key(c.company, 0)
-	}
+	derived := wire.If(id.externalID != "", id.key(c.company, 0))
+	w.EntryKey, err = c.api.Sender.Link(ctx, w.Key, derived)
 	return err
 }
 
@@ -98,16 +97,21 @@ func asReplay[T any](ctx context.Context, r *rest.Resource[T], w rest.Write, res
 	if err != nil {
 		return nil, w.Unknown(err)
 	}
-	diffs := diff.Content(compare(result.Record))
-	if !result.Created && !w.Matches(entry) {
+	id, diffs := r.ID(result.Record), compare(result.Record)
+	if w.HasOwnKey && diff.IsVoid(diffs) && !result.Created {
+		return nil, r.MismatchError(result.Record, diffs) // a new key does not send it anew
+	}
+	diffs = diff.Content(diffs)
+	madeByEntry := entry.HasReply() && lookup.RecordID(entry.Result) == id
+	sameBody := madeByEntry && w.Matches(entry)
+	if !result.Created && !sameBody {
 		diffs = append(diffs, details(result.Record)...)
 	}
-	bodyChanged := entry.State == idem.Done && entry.Status != 0 && !w.Matches(entry)
+	bodyChanged := madeByEntry && !sameBody
 	if len(diffs) == 0 && !bodyChanged {
 		return result.Record, nil
 	}
 
-	id := r.ID(result.Record)
 	reuse := &IdempotencyKeyReuseError{ExistingResourceID: id, APIError: &APIError{
 		StatusCode: http.StatusConflict, Code: keyReuseCode, Detail: fmt.Sprintf("a look-up found it as record %d", id),
 	}}

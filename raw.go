@@ -63,6 +63,10 @@ func (c *Client) Do(ctx context.Context, method, endpoint string, q url.Values, 
 			return nil, err
 		}
 		w.Lookup = lookup.NoResendAfter5xx
+		id := identity{resource: cmp.Or(resourceWords[sent.Type], "trf"), externalID: sent.ExternalID}
+		if err := c.fileByExternalID(ctx, &w, id); err != nil {
+			return nil, err
+		}
 	}
 	w.Decode = func(resp *idem.Response) error {
 		if method == http.MethodGet { // it may be a file
@@ -84,9 +88,9 @@ func (c *Client) Do(ctx context.Context, method, endpoint string, q url.Values, 
 
 // namesOfRecord is what identifies a transfer, a receivable or a batch of them, in a body or a reply.
 type namesOfRecord struct {
-	ID          int64           `json:"id"`
 	ExternalID  string          `json:"externalId"`
 	LegalNumber string          `json:"legalNumber"`
+	Type        ReceivableType  `json:"receivableType"`
 	Items       []namesOfRecord `json:"items"`
 }
 
@@ -99,15 +103,15 @@ func (n namesOfRecord) allHaveLegalNumbers() bool {
 
 // checkEarlier makes sure that a result from the journal is this company's record.
 func (c *Client) checkEarlier(ctx context.Context, w rest.Write, result []byte, externalID string) error {
-	var earlier, stored namesOfRecord
-	_ = wire.Decode(result, &earlier) // with no id, the read below finds nothing
-	reply, err := c.api.GetRaw(ctx, path.Join(w.Path, strconv.FormatInt(earlier.ID, 10)))
+	var stored namesOfRecord
+	id := lookup.RecordID(result)
+	reply, err := c.api.GetRaw(ctx, path.Join(w.Path, strconv.FormatInt(id, 10)))
 	if err == nil {
 		err = wire.Decode(reply, &stored)
 	}
 	switch {
 	case rest.IsAbsent(err), err == nil && !wire.Passes(stored.ExternalID, externalID):
-		return w.Unknown(lookup.ForeignRecordError(earlier.ID))
+		return w.Unknown(lookup.ForeignRecordError(id))
 	case err != nil:
 		return w.Unknown(err)
 	}

@@ -42,7 +42,7 @@ func newReceivableService(c *Client) *ReceivableService {
 			return identity{resource: "record", businessKey: [3]string{wire.ID(id)}}.key(c.company, 0)
 		},
 	})
-	res.Edited = documents.Refile
+	res.Editing = documents.Refile
 	return &ReceivableService{c, res, documents}
 }
 
@@ -241,9 +241,14 @@ func (s *ReceivableService) prepare(ctx context.Context, p *ReceivableParams, op
 		return w, err
 	}
 	if !w.Journaled && p.ExternalID != "" {
+		if w.HasOwnKey {
+			w.EntryKey = id.key(s.c.company, 0)
+		}
 		// A legal number guards nothing that was sent before the document had one.
 		w.Journaled, err = s.res.Sender.Remembers(ctx, &w.Request)
-		return w, err
+		if err != nil {
+			return w, err
+		}
 	}
 	err = s.c.fileByExternalID(ctx, &w, id)
 	return w, err
@@ -358,7 +363,8 @@ func (p *ReceivableParams) numberDiffers(r *Receivable) bool {
 	if p.LegalNumber == "" {
 		return l == samedoc.UnclearSeries
 	}
-	return r.LegalNumber == "" || l < samedoc.OtherAmount
+	isOurNumber := l.Same() || l == samedoc.OtherAmount
+	return r.LegalNumber == "" || !isOurNumber
 }
 
 // compareDetails is for Create, to which a repeat with another text or date is another body.

@@ -50,7 +50,8 @@ func (p *pool) list() (rows int) {
 		_, header, body := p.do(http.MethodGet, fmt.Sprint("/receivables?count=200&page=", page), "", nil)
 		var receivables []maxpay.Receivable
 		check(json.Unmarshal(body, &receivables))
-		if rows += len(receivables); rows >= must(strconv.Atoi(header.Get("X-Total-Count"))) {
+		rows += len(receivables)
+		if rows >= must(strconv.Atoi(header.Get("X-Total-Count"))) {
 			return rows
 		}
 	}

@@ -34,7 +34,7 @@ func (c *call) supersedeEarlierRevisions(ctx context.Context) error {
 	}
 	for _, key := range c.req.Supersedes {
 		e, err := c.sender.amend(ctx, key, func(e *Entry) bool {
-			if e.Version != 0 && e.State != Refused {
+			if e.Exists() && e.State != Refused {
 				return false
 			}
 			e.State, e.Operation = Superseded, c.label()
@@ -176,7 +176,7 @@ func (c *call) claimEntry(ctx context.Context, e Entry) error {
 	}
 	// The server's window may have opened at a refused send, so that one is kept while it can be open.
 	firstClaimOfFreeEntry := e.State != InDoubt && c.written == nil
-	windowPassed := firstClaimOfFreeEntry && (e.Version == 0 || c.sender.surelyPassed(ctx, e.firstSent(), c.sender.cfg.Window+skewMargin))
+	windowPassed := firstClaimOfFreeEntry && (!e.Exists() || c.sender.surelyPassed(ctx, e.firstSent(), c.sender.cfg.Window+skewMargin))
 	now, err := c.sender.nowWithJournal(ctx)
 	if err != nil {
 		return err

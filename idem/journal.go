@@ -106,6 +106,12 @@ func digest(text string) string {
 	return hex.EncodeToString(sum[:])
 }
 
+// Exists reports whether the journal has the entry.
+func (e Entry) Exists() bool { return e.Version != 0 }
+
+// HasReply reports whether Result is the server's reply, and not what a look-up or a person gave.
+func (e Entry) HasReply() bool { return e.State == Done && e.Status != 0 }
+
 // Amend applies change to an entry atomically, and returns the entry as it then
 // stands. change runs again if another writer came first, and returns false to write nothing.
 func Amend(ctx context.Context, j Journal, id EntryID, change func(*Entry) bool) (Entry, error) {

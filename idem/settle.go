@@ -19,7 +19,7 @@ func (s *Sender) Recall(ctx context.Context, key string) (Entry, error) {
 
 // Remembers reports whether the journal has req, or an earlier revision of it, as done or in doubt.
 func (s *Sender) Remembers(ctx context.Context, req *Request) (bool, error) {
-	for _, key := range append([]string{req.Key}, req.Supersedes...) {
+	for _, key := range append([]string{req.Key, req.JournalKey()}, req.Supersedes...) {
 		e, err := s.Recall(ctx, key)
 		if err != nil {
 			return false, err

@@ -53,10 +53,14 @@ func (j *Journal) SettleNotApplied(ctx context.Context, id idem.EntryID) error {
 
 func (j *Journal) settle(ctx context.Context, id idem.EntryID, state idem.State, result []byte) error {
 	e, err := j.Get(ctx, id)
+	if key, isLink := e.LinkedKey(); isLink {
+		id.Key = key
+		e, err = j.Get(ctx, id)
+	}
 	switch {
 	case err != nil:
 		return err
-	case e.Version == 0:
+	case !e.Exists():
 		return fmt.Errorf("journal: there is no key %q for company %q at %q: %w", id.Key, id.Company, id.BaseURL, ErrNotInDoubt)
 	case e.State != idem.InDoubt:
 		return fmt.Errorf("journal: key %q is already %s: %w", id.Key, e.State, ErrNotInDoubt)

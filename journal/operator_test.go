@@ -97,3 +97,18 @@ func TestPruneKeepsRecentAndInDoubt(t *testing.T) {
 		}
 	})
 }
+
+func TestSettlingACallersKeySettlesTheEntryThatItPointsTo(t *testing.T) {
+	j := journaltest.SQLite(t).MustOpen(t)
+	own := idem.EntryID{BaseURL: "http://127.0.0.1:0/v1", Company: "demo", Key: "job-1"}
+	derived := own
+	derived.Key = "erp-demo-trf-OP-1"
+	for _, e := range []idem.Entry{{EntryID: own, State: idem.Superseded, Result: []byte(derived.Key)}, {EntryID: derived, State: idem.InDoubt}} {
+		_, err := j.Swap(t.Context(), e)
+		require.NoError(t, err)
+	}
+	require.NoError(t, j.SettleNotApplied(t.Context(), own))
+	e, err := j.Get(t.Context(), derived)
+	require.NoError(t, err)
+	assert.Equal(t, idem.Refused, e.State)
+}

@@ -137,7 +137,8 @@ func (h *handler) once(ctx context.Context, e *Event) error {
 		}
 	}()
 	err = h.call(leased, *e)
-	if succeeded = err == nil; !succeeded {
+	succeeded = err == nil
+	if !succeeded {
 		err = errors.Join(err, context.Cause(leased))
 	}
 	return err

@@ -47,7 +47,8 @@ func takeLease(ctx context.Context, cfg *Config, event *Event) (*lease, error) {
 		if e.State == idem.Done || (e.State == idem.InDoubt && now.Sub(e.Updated) < leaseTime) {
 			return false
 		}
-		if l.first = e.Version == 0; l.first {
+		l.first = !e.Exists()
+		if l.first {
 			e.FirstSent = now
 		}
 		e.State, e.Operation, e.Result = idem.InDoubt, "event "+event.Type, l.token

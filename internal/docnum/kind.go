@@ -113,7 +113,8 @@ func parseWords(first, second string) (Number, bool) {
 	for _, part := range [...]string{first, second} {
 		for word := range strings.FieldsFuncSeq(part, separates) {
 			start := len(name)
-			if name = appendWord(name, word, start > 0); len(name) > start {
+			name = appendWord(name, word, start > 0)
+			if len(name) > start {
 				lastWord = len(name) - start
 			}
 		}

@@ -23,7 +23,7 @@ const (
 type DocumentSource[T any] struct {
 	Sender *idem.Sender
 	List   paging.List[T]
-	// Get returns nil for a record that is gone.
+	// Get returns nil for a record that is not there.
 	Get      func(ctx context.Context, id int64) (*T, error)
 	Document func(*T) samedoc.Document
 	IsVoid   func(*T) bool
@@ -72,8 +72,11 @@ func (d *Documents[T]) summarize(record *T) (samedoc.Document, []samedoc.Key) {
 // Expect is [paging.Index.Expect].
 func (d *Documents[T]) Expect() (done func()) { return d.index.Expect() }
 
-// Refile is [paging.Index.Refile].
-func (d *Documents[T]) Refile(record *T) { d.index.Refile(record) }
+// Refile lets searches find a record by the names that an edit is about to give it.
+func (d *Documents[T]) Refile(record *T) {
+	edited := d.source.Document(record)
+	d.index.Refile(d.source.List.ID(record), edited, samedoc.StoredKeys(edited))
+}
 
 // HasRecords reports whether a search has seen a record on the account.
 func (d *Documents[T]) HasRecords(accountID int64) bool {
@@ -93,8 +96,9 @@ func (d *Documents[T]) AnyUnnamed(documentType string) (id int64, ok bool) {
 // CanBe reports whether a record that the journal names can be the document's.
 func (d *Documents[T]) CanBe(wanted samedoc.Document, record *T) bool {
 	stored := d.source.Document(record)
-	mayBeDropped := stored.ExternalID == "" && !d.keepsExternalID.Load()
-	return stored.ExternalID == wanted.ExternalID || mayBeDropped || samedoc.Compare(wanted, stored, true).Same()
+	// The server may have dropped the id, or an upload may have stored the document without it.
+	mayLackID := stored.ExternalID == "" && (stored.LegalNumber != "" || !d.keepsExternalID.Load())
+	return stored.ExternalID == wanted.ExternalID || mayLackID || samedoc.Compare(wanted, stored, true).Same()
 }
 
 // Find is the [Write.Find] of a document. narrow is as in [paging.Search].
@@ -161,7 +165,7 @@ func (d *Documents[T]) hasOwner(ctx context.Context, id int64) bool {
 	return entry.State == idem.Done
 }
 
-// NoteOwner lets the journal stand in for an external id that the server dropped.
+// NoteOwner lets the journal stand in for an external id that the record lacks.
 // The entry under key gets the record, and a record with no name is marked as
 // taken, so that an identical document with another external id is not mistaken for it.
 // A journal that fails here costs an "unknown" later.
@@ -170,7 +174,7 @@ func (d *Documents[T]) NoteOwner(ctx context.Context, key string, wanted samedoc
 	if stored.ExternalID != "" {
 		d.keepsExternalID.Store(true)
 	}
-	needsNote := stored.IsUnnamed() || (wanted.ExternalID != "" && !d.keepsExternalID.Load())
+	needsNote := stored.IsUnnamed() || (wanted.ExternalID != "" && stored.ExternalID == "")
 	if !needsNote || !d.source.Sender.HasJournal() {
 		return
 	}

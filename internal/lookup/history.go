@@ -68,23 +68,30 @@ func (w *Write[T]) readHistory(ctx context.Context) (*history[T], error) {
 	return h, nil
 }
 
-// recorded returns the record that a finished entry names. It reads it, unless it is among known.
-func (w *Write[T]) recorded(ctx context.Context, entry idem.Entry, known []*T) (*T, error) {
-	var result struct {
+// RecordID returns the id in a journal entry's result, or 0 if it has none.
+func RecordID(result []byte) int64 {
+	var record struct {
 		ID int64 `json:"id"`
 	}
-	if lenient.Unmarshal(entry.Result, &result) != nil || result.ID <= 0 {
+	_ = lenient.Unmarshal(result, &record)
+	return record.ID
+}
+
+// recorded returns the record that a finished entry names. It reads it, unless it is among known.
+func (w *Write[T]) recorded(ctx context.Context, entry idem.Entry, known []*T) (*T, error) {
+	id := RecordID(entry.Result)
+	if id <= 0 {
 		return nil, unknown(entry.Key, fmt.Errorf("the journal has it as done, with no record's id: %w", idem.ErrUnsettled))
 	}
 	for _, record := range known {
-		if w.ID(record) == result.ID {
+		if w.ID(record) == id {
 			return record, nil
 		}
 	}
 
-	record, err := w.Get(ctx, result.ID)
+	record, err := w.Get(ctx, id)
 	if err != nil {
-		return nil, unknown(entry.Key, fmt.Errorf("record %d exists, but could not be read: %w", result.ID, err))
+		return nil, unknown(entry.Key, fmt.Errorf("record %d exists, but could not be read: %w", id, err))
 	}
 	if record != nil {
 		return record, nil
@@ -93,7 +100,7 @@ func (w *Write[T]) recorded(ctx context.Context, entry idem.Entry, known []*T) (
 	if err := w.Sender.Reopen(ctx, entry.Key); err != nil {
 		return nil, unknown(entry.Key, err)
 	}
-	return nil, unknown(entry.Key, ForeignRecordError(result.ID))
+	return nil, unknown(entry.Key, ForeignRecordError(id))
 }
 
 // ForeignRecordError says that the journal names a record which is not the operation's.

@@ -132,7 +132,7 @@ func (w *Write[T]) existing(ctx context.Context, h *history[T]) (*T, error) {
 	}
 
 	// An entry in the journal knows better than a record with no name.
-	if current.entry.Version != 0 {
+	if current.entry.Exists() {
 		return nil, nil
 	}
 	mayIgnore := h.journaled && len(h.Unnamed) <= len(w.Request.Supersedes) && !slices.ContainsFunc(h.Unnamed, w.isLive)

@@ -3,6 +3,7 @@ package paging
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"sync"
@@ -21,7 +22,7 @@ const (
 type Source[T, S any, K comparable] struct {
 	List[T]
 	Summarize func(*T) (S, []K)
-	// Get reads a record afresh. It returns nil for one that is gone.
+	// Get reads a record afresh. It returns nil for one that is not there.
 	Get func(ctx context.Context, id int64) (*T, error)
 	// MaxAge, if set, is how long the list is kept, by the clock Now. It is for rows that others can edit.
 	MaxAge time.Duration
@@ -74,12 +75,18 @@ func NewIndex[T, S any, K comparable](source Source[T, S, K]) *Index[T, S, K] {
 }
 
 // Refile files an edited record under its new keys too.
-func (x *Index[T, S, K]) Refile(record *T) {
+func (x *Index[T, S, K]) Refile(id int64, summary S, keys []K) {
 	x.mu.Lock()
-	kept := x.kept
-	x.mu.Unlock()
-	if kept != nil {
-		x.keep(kept, record)
+	defer x.mu.Unlock()
+	if x.kept != nil {
+		x.kept.add(id, summary, keys)
+	}
+}
+
+func (l *keptList[S, K]) add(id int64, summary S, keys []K) {
+	row := &keptRow[S]{id, summary}
+	for _, key := range keys {
+		l.rows[key] = append(l.rows[key], row)
 	}
 }
 
@@ -104,31 +111,27 @@ func (x *Index[T, S, K]) Find(ctx context.Context, search Search[T, S, K]) ([]*T
 	return records, err
 }
 
-var errWholeIsCheaper = errors.New("the whole list is cheaper")
-
 func (x *Index[T, S, K]) find(ctx context.Context, search Search[T, S, K], found map[int64]*T) error {
 	x.dropIfOld()
 	if search.Narrow == nil {
 		return x.findInWhole(ctx, search, found)
 	}
-	err := x.spend(search.NarrowRequests)
-	if err == nil {
-		err = x.scanNarrow(ctx, search, found, x.metered)
-	}
-	if !errors.Is(err, errWholeIsCheaper) {
-		return err
-	}
-
-	// A saving must not cost the caller its deadline. The next search goes on where this one stops.
-	wholeCtx := ctx
-	if deadline, ok := ctx.Deadline(); ok {
-		var cancel context.CancelFunc
-		wholeCtx, cancel = context.WithTimeout(ctx, time.Until(deadline)/3)
+	deadline, hasDeadline := ctx.Deadline()
+	if x.wholeIsCheaper(search.NarrowRequests) {
+		if !hasDeadline {
+			return x.findInWhole(ctx, search, found)
+		}
+		// A saving must not cost the caller its deadline. The next search goes on where this one stops.
+		limited, cancel := context.WithTimeout(ctx, time.Until(deadline)/3)
 		defer cancel()
+		err := x.findInWhole(limited, search, found)
+		if !errors.Is(err, context.DeadlineExceeded) {
+			return err
+		}
 	}
-	err = x.findInWhole(wholeCtx, search, found)
-	if errors.Is(err, context.DeadlineExceeded) {
-		return x.scanNarrow(ctx, search, found, func(list List[T]) List[T] { return list })
+	err := x.scanNarrow(ctx, search, found)
+	if errors.Is(err, errNotNarrow) {
+		return x.findInWhole(ctx, search, found)
 	}
 	return err
 }
@@ -146,9 +149,11 @@ func (x *Index[T, S, K]) findInWhole(ctx context.Context, search Search[T, S, K]
 		if err != nil {
 			return err
 		}
-		if record != nil {
-			found[id] = record
+		if record == nil {
+			listErr = fmt.Errorf("record %d is listed, and cannot be read: %w", id, ErrIncomplete)
+			continue
 		}
+		found[id] = record
 	}
 	return listErr
 }
@@ -187,26 +192,35 @@ func (x *Index[T, S, K]) isTooLarge() bool {
 	return x.size > MostKept
 }
 
-// spend counts requests that narrow lists are about to take, or says that the whole list is the better buy.
-func (x *Index[T, S, K]) spend(requests int) error {
+// wholeIsCheaper reports whether the whole list is a better buy than so many more requests on narrow ones.
+func (x *Index[T, S, K]) wholeIsCheaper(requests int) bool {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	worthReading := max(requests, narrowShare*x.spent)
-	x.spent += requests
-	if x.size <= MostKept && (x.kept != nil || pagesFor(x.size, PageSize) <= worthReading) {
-		return errWholeIsCheaper
-	}
-	return nil
+	return x.size <= MostKept && (x.kept != nil || pagesFor(x.size, PageSize) <= worthReading)
 }
 
-func (x *Index[T, S, K]) scanNarrow(ctx context.Context, search Search[T, S, K], found map[int64]*T, wrap func(List[T]) List[T]) error {
+func (x *Index[T, S, K]) spend(requests int) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	x.spent += requests
+}
+
+func (x *Index[T, S, K]) isMostOfWhole(rows int) bool {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	return x.size <= MostKept && 2*rows >= x.size
+}
+
+func (x *Index[T, S, K]) scanNarrow(ctx context.Context, search Search[T, S, K], found map[int64]*T) error {
+	x.spend(search.NarrowRequests)
 	lists, err := search.Narrow(ctx)
 	if err != nil {
 		return err
 	}
 	var incomplete error
 	for _, list := range lists {
-		err := x.scan(ctx, wrap(list), search, found)
+		err := x.scan(ctx, x.metered(list), search, found)
 		if errors.Is(err, ErrIncomplete) {
 			incomplete = err
 		} else if err != nil {
@@ -216,6 +230,8 @@ func (x *Index[T, S, K]) scanNarrow(ctx context.Context, search Search[T, S, K],
 	return incomplete
 }
 
+var errNotNarrow = errors.New("the list is too long to be worth reading by itself")
+
 // metered ends a narrow list at its first page if that shows it to be long, as when the server ignores a filter.
 func (x *Index[T, S, K]) metered(list List[T]) List[T] {
 	fetch := list.Fetch
@@ -224,7 +240,13 @@ func (x *Index[T, S, K]) metered(list List[T]) List[T] {
 		if err != nil || number > 1 || page.Total <= size {
 			return page, err
 		}
-		return page, x.spend(2 * pagesFor(page.Total, size)) // it is often read twice
+		requests := 2 * pagesFor(page.Total, size) // it is often read twice
+		_, hasDeadline := ctx.Deadline()
+		if x.isMostOfWhole(page.Total) || (!hasDeadline && x.wholeIsCheaper(requests)) {
+			return page, errNotNarrow
+		}
+		x.spend(requests)
+		return page, nil
 	}
 	return list
 }
@@ -249,7 +271,10 @@ func (x *Index[T, S, K]) update(ctx context.Context) (*keptList[S, K], error) {
 	kept := x.keptOrNew()
 	p := kept.progress
 	keep := func(row *T) bool {
-		x.keep(kept, row)
+		summary, keys := x.source.Summarize(row)
+		x.mu.Lock()
+		defer x.mu.Unlock()
+		kept.add(x.source.ID(row), summary, keys)
 		return true
 	}
 	err := x.source.read(ctx, p, true, keep)
@@ -274,16 +299,6 @@ func (x *Index[T, S, K]) keptOrNew() *keptList[S, K] {
 		x.kept = &keptList[S, K]{rows: map[K][]*keptRow[S]{}, progress: newProgress(), started: x.source.Now()}
 	}
 	return x.kept
-}
-
-func (x *Index[T, S, K]) keep(kept *keptList[S, K], row *T) {
-	summary, keys := x.source.Summarize(row)
-	entry := &keptRow[S]{id: x.source.ID(row), summary: summary}
-	x.mu.Lock()
-	defer x.mu.Unlock()
-	for _, key := range keys {
-		kept.rows[key] = append(kept.rows[key], entry)
-	}
 }
 
 func (x *Index[T, S, K]) matchingIDs(kept *keptList[S, K], search Search[T, S, K]) []int64 {

@@ -49,13 +49,7 @@ func (r *Resource[T]) Edit(ctx context.Context, id int64, e Edit[T], opts []Opti
 		return nil, err
 	}
 	defer done()
-	read := func() (*T, error) {
-		record, err := r.Get(ctx, id, nil)
-		if err == nil && r.Edited != nil {
-			r.Edited(record)
-		}
-		return record, err
-	}
+	read := func() (*T, error) { return r.Get(ctx, id, nil) }
 	send := func(body []byte) (Write, error) {
 		w, _, err := r.Act(ctx, http.MethodPut, id, "", body, opts)
 		return w, err
@@ -64,6 +58,13 @@ func (r *Resource[T]) Edit(ctx context.Context, id int64, e Edit[T], opts []Opti
 	if err != nil {
 		return nil, err
 	}
+	if r.Editing != nil {
+		edited := *stored
+		if err := e.Change(&edited); err != nil {
+			return nil, err
+		}
+		r.Editing(&edited)
+	}
 	return r.Apply(e, stored, send, read)
 }
 
@@ -71,7 +72,7 @@ func (r *Resource[T]) Edit(ctx context.Context, id int64, e Edit[T], opts []Opti
 func (r *Resource[T]) awaitTurn(ctx context.Context, id int64) (done func(), err error) {
 	ours := make(chan struct{})
 	for {
-		other, busy := r.editing.LoadOrStore(id, ours)
+		other, busy := r.turns.LoadOrStore(id, ours)
 		if !busy {
 			break
 		}
@@ -82,7 +83,7 @@ func (r *Resource[T]) awaitTurn(ctx context.Context, id int64) (done func(), err
 		}
 	}
 	return func() {
-		r.editing.Delete(id)
+		r.turns.Delete(id)
 		close(ours)
 	}, nil
 }

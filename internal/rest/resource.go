@@ -32,11 +32,11 @@ type Resource[T any] struct {
 	MismatchError  func(stored *T, diffs []diff.Difference) error
 	UpdateError    func(stored *T, notApplied, lost []diff.Difference) error
 	DuplicateError func(ids []int64) error
-	// Edited is shown each record that an edit reads. It may be nil.
-	Edited func(*T)
+	// Editing is shown a record as an edit is going to leave it. It may be nil.
+	Editing func(*T)
 
-	// editing has a channel for each record that is being edited, closed when that ends.
-	editing sync.Map
+	// turns has a channel for each record that is being edited, closed when that ends.
+	turns sync.Map
 	// recentIDs has the ids that creates returned lately. A replay that follows
 	// within a second or two cannot be told from a new record by its creationDate.
 	recentIDs [256]atomic.Int64

@@ -45,7 +45,7 @@ func ReadOptions(opts []Option) (Options, error) {
 	}
 	return o, cmp.Or(
 		check.That(o.Revision >= 0 && o.Revision <= idem.MaxRevision, "revision", "must be from 0 to 99"),
-		check.That(!o.HasOwnKey || o.Revision == 0, "revision", "cannot be applied to a key of your own: change the key instead"),
+		check.That(!o.HasOwnKey || o.Revision == 0, "revision", "cannot be applied to a key of your own: leave the key out"),
 		check.That(!o.HasOwnKey || isValidKey(o.OwnKey), "Idempotency-Key", "must have from 1 to 255 printable ASCII characters, with no space at either end"),
 	)
 }
