@@ -8,7 +8,6 @@
 package bulk
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -40,8 +39,9 @@ type Options struct {
 	Patience time.Duration
 }
 
-// ParentRule picks among the unpaid invoices of the note's account that were
-// issued no later than the note and, less their other notes, are no smaller.
+// ParentRule picks among the unpaid invoices of the note's account that are not annulled
+// and were issued no later than the note. It takes one of the note's own amount, or else one
+// that is no smaller less its other notes, or else the largest if the account's debt covers the note.
 type ParentRule string
 
 // The rules for a credit note's parent.
@@ -117,7 +117,7 @@ func newResult(steps []*step, opts Options, owners newOwners) *Result {
 	result := &Result{Rows: make([]Row, len(steps)), DryRun: opts.DryRun, NewClients: owners.clients, NewAccounts: owners.accounts}
 	for i, st := range steps {
 		result.Rows[i] = st.Row
-		result.Rows[i].Reason = cmp.Or(st.Reason, st.Document.Note)
+		result.Rows[i].Reason = st.explain(opts.CreditNoteParent)
 	}
 	return result
 }

@@ -195,7 +195,7 @@ func TestARecordSentEarlierWithOnlyAnIDIsNotSentAgain(t *testing.T) {
 		"with no date":             {"10", maxpay.Date{}, 0, "conflict stored-ambiguously"},
 		"with no date, in a batch": {"10", maxpay.Date{}, 30, "conflict stored-ambiguously"},
 		// The plan cannot tell these from a stranger's. The key that they were sent under can.
-		"with another date":   {"10", today.AddDays(-1), 0, "unchanged"},
+		"with another date":   {"10", today.AddDays(-1), 0, "unchanged other-issue-date"},
 		"with another amount": {"11", today, 0, "conflict stored-differently"},
 	} {
 		t.Run(name, func(t *testing.T) {

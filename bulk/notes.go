@@ -10,10 +10,17 @@ import (
 // It returns the accounts on which an older receivable could change the choice.
 func placeNotes(steps []*step, snap *snapshot, rule ParentRule) (needsHistory []int64) {
 	notes := filter(steps, func(st *step) bool { return st.isNote() && !st.isDone() })
-	if len(notes) == 0 {
+	placedBefore := filter(steps, func(st *step) bool { return st.followsRule(rule) && st.Outcome == Unchanged })
+	if len(notes)+len(placedBefore) == 0 {
 		return nil
 	}
-	sets := gatherParents(notes, steps, snap.records)
+	sets := gatherParents(slices.Concat(notes, placedBefore), steps, snap.records)
+	for _, note := range placedBefore { // the report names its invoice
+		note.parent = sets[accountKeyOf(note)].byID[note.record.parentID]
+		if note.parent == nil {
+			needsHistory = append(needsHistory, note.record.accountID)
+		}
+	}
 	rejected := map[string]*step{}
 	for _, st := range slices.Backward(steps) {
 		if st.Outcome == Rejected && st.Document.Type.Sign() != 0 {
@@ -21,26 +28,40 @@ func placeNotes(steps []*step, snap *snapshot, rule ParentRule) (needsHistory []
 		}
 	}
 
-	// A rule chooses among what the notes that name their parent leave.
-	named := filter(notes, func(st *step) bool { return st.Document.ParentLegalNumber != "" })
-	unnamed := filter(notes, func(st *step) bool { return st.Document.ParentLegalNumber == "" })
-	for _, note := range slices.Concat(named, unnamed) {
-		if note.Account != nil && snap.isIncomplete(note.Account) { // its parent may be the row that is missing
+	var unnamed []*step
+	for _, note := range notes {
+		certain := false
+		switch {
+		case note.Account != nil && snap.isIncomplete(note.Account): // its parent may be the row that is missing
 			note.finish(NotAttempted, unprovenAbsence)
 			continue
+		case note.followsRule(rule):
+			note.parent = nil
+			unnamed = append(unnamed, note)
+		default:
+			certain = placeByName(note, sets[accountKeyOf(note)], rejected)
 		}
-		choice := sets[accountKeyOf(note)].choose(note.Document, rule)
-		if row := rejected[note.Document.ParentLegalNumber]; choice.notFound && row != nil {
-			choice.obstacle = outcome.Fill(rejectedParent, row.Document.LegalNumber, row.line)
-		}
-		// A stored note has a stored parent, so one that was not read may be older.
-		parentMayBeOlder := note.record != nil && choice.parent != nil && choice.parent.record == nil
-		if note.Account != nil && (!choice.certain || parentMayBeOlder) {
+		if note.Account != nil && !certain {
 			needsHistory = append(needsHistory, note.Account.ID)
 		}
-		placeNote(note, choice)
+	}
+	// A rule chooses among what the notes that name their parent leave.
+	for key, ofAccount := range groupBy(unnamed, accountKeyOf) {
+		sets[key].placeByRule(ofAccount, rule)
 	}
 	return needsHistory
+}
+
+// placeByName reports whether no record outside the set could be a better parent. rejected has the rejected rows by legal number.
+func placeByName(note *step, set *parentSet, rejected map[string]*step) (certain bool) {
+	choice := set.choose(note.Document)
+	if row := rejected[note.Document.ParentLegalNumber]; choice.notFound && row != nil {
+		choice.obstacle = outcome.Fill(rejectedParent, row.Document.LegalNumber, row.line)
+	}
+	// A stored note has a stored parent, so one that was not read may be older.
+	parentMayBeOlder := note.record != nil && choice.parent != nil && choice.parent.record == nil
+	placeNote(note, choice)
+	return choice.certain && !parentMayBeOlder
 }
 
 func placeNote(note *step, choice parentChoice) {
@@ -58,7 +79,7 @@ func placeNote(note *step, choice parentChoice) {
 	case p.record == nil && !p.step.isToSend():
 		note.finish(NotAttempted, outcome.Fill(pendingParent, p.legalNumber))
 	default:
-		p.balance -= note.Document.Amount.Abs().Cents()
+		p.balance -= note.cents()
 	}
 }
 
@@ -87,7 +108,7 @@ func gatherParents(notes, steps []*step, records []*record) map[accountKey]*pare
 		}
 	}
 	for _, st := range steps {
-		if set := sets[accountKeyOf(st)]; set != nil && st.Document.Type.Sign() > 0 && st.Outcome != Skipped {
+		if set := sets[accountKeyOf(st)]; set != nil && st.Document.Type.Sign() > 0 {
 			set.addRow(st)
 		}
 	}
@@ -96,8 +117,10 @@ func gatherParents(notes, steps []*step, records []*record) map[accountKey]*pare
 			set.addRecord(r)
 		}
 	}
-	for _, set := range sets {
-		set.sortInvoices()
+	for _, r := range records {
+		if set := sets[accountKey{id: r.accountID}]; set != nil {
+			set.deduct(r)
+		}
 	}
 	return sets
 }

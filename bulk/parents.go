@@ -1,9 +1,7 @@
 package bulk
 
 import (
-	"cmp"
 	"slices"
-	"sort"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
 	"github.com/maxpaygo/maxpay-go/internal/docnum"
@@ -18,8 +16,8 @@ type parent struct {
 	legalNumber string
 	typ         maxpay.ReceivableType
 	issueDate   maxpay.Date
-	// balance is its amount in centavos, less the notes that the plan puts under it.
-	balance int64
+	// amount is in centavos, and balance is that less the notes that are stored or planned under it.
+	amount, balance int64
 }
 
 func (p *parent) hasStatus(statuses ...maxpay.ReceivableStatus) bool {
@@ -49,19 +47,25 @@ type parentSet struct {
 	byID     map[int64]*parent
 	byNumber map[string]*parent
 	bySerial map[serial][]*parent
-	// invoices are those that a rule may choose.
-	invoices []*parent
-	// credited is the centavos of the stored notes, by their parent's id.
-	credited map[int64]int64
+	parents  []*parent
+	// annulled has the rows that the source has cancelled, and annulledIndex their positions.
+	annulled      []*Document
+	annulledIndex samedoc.Index
 }
 
 func newParentSet() *parentSet {
-	return &parentSet{byID: map[int64]*parent{}, byNumber: map[string]*parent{}, bySerial: map[serial][]*parent{}, credited: map[int64]int64{}}
+	return &parentSet{byID: map[int64]*parent{}, byNumber: map[string]*parent{}, bySerial: map[serial][]*parent{}}
 }
 
 func (set *parentSet) addRow(st *step) {
 	d := st.Document
-	set.add(&parent{step: st, record: st.record, legalNumber: d.LegalNumber, typ: d.Type, issueDate: d.IssueDate, balance: d.Amount.Cents()})
+	if d.Skip != nil && d.Annulled {
+		set.annulledIndex.Add(d.identity(nil), len(set.annulled))
+		set.annulled = append(set.annulled, d)
+	}
+	if st.Outcome != Skipped {
+		set.add(&parent{step: st, record: st.record, legalNumber: d.LegalNumber, typ: d.Type, issueDate: d.IssueDate, amount: d.Amount.Cents()})
+	}
 }
 
 // addRecord is called after every addRow, so that a row and its record are one parent.
@@ -70,13 +74,20 @@ func (set *parentSet) addRecord(r *record) {
 	case set.byID[r.id] != nil:
 		set.byNumber[r.legalNumber] = set.byID[r.id]
 	case r.typ.Sign() > 0:
-		set.add(&parent{record: r, legalNumber: r.legalNumber, typ: r.typ, issueDate: r.issueDate, balance: r.amount.Cents()})
-	case !r.disabled():
-		set.credited[r.parentID] += r.amount.Cents()
+		set.add(&parent{record: r, legalNumber: r.legalNumber, typ: r.typ, issueDate: r.issueDate, amount: r.amount.Cents()})
+	}
+}
+
+// deduct takes a stored note off its parent's balance. It is called after every addRecord.
+func (set *parentSet) deduct(r *record) {
+	if p := set.byID[r.parentID]; p != nil && r.typ.Sign() < 0 && !r.disabled() {
+		p.balance -= r.amount.Cents()
 	}
 }
 
 func (set *parentSet) add(p *parent) {
+	p.balance = p.amount
+	set.parents = append(set.parents, p)
 	if p.record != nil {
 		set.byID[p.record.id] = p
 	}
@@ -84,14 +95,21 @@ func (set *parentSet) add(p *parent) {
 	if number, isFiscal := samedoc.ReadNumber(p.legalNumber, string(p.typ)); isFiscal {
 		set.bySerial[serialOf(number)] = append(set.bySerial[serialOf(number)], p)
 	}
-	if p.typ == maxpay.Invoice && p.canBeStored() {
-		set.invoices = append(set.invoices, p)
-	}
 }
 
-func (set *parentSet) sortInvoices() {
-	slices.SortFunc(set.invoices, func(a, b *parent) int {
-		return cmp.Or(a.issueDate.Cmp(b.issueDate), cmp.Compare(a.legalNumber, b.legalNumber))
+// isOwed reports whether a parent counts towards the account's debt.
+func (set *parentSet) isOwed(p *parent) bool {
+	return p.canBeStored() && !p.isClosed() && !p.hasStatus(maxpay.ReceivablePaid) && !set.isAnnulled(p)
+}
+
+// isAnnulled reports whether the source has cancelled a parent. A row from before [Options.Since] is given no record, and counts too.
+func (set *parentSet) isAnnulled(p *parent) bool {
+	if p.step != nil {
+		return p.step.annulled
+	}
+	stored := p.record.identity()
+	return slices.ContainsFunc(set.annulledIndex.Search(stored), func(i int) bool {
+		return samedoc.Compare(set.annulled[i].identity(nil), stored, true) >= samedoc.UnclearSeries
 	})
 }
 
@@ -105,11 +123,9 @@ type parentChoice struct {
 	certain bool
 }
 
-func (set *parentSet) choose(note *Document, rule ParentRule) parentChoice {
+// choose is for a note that names its parent.
+func (set *parentSet) choose(note *Document) parentChoice {
 	name := note.ParentLegalNumber
-	if name == "" {
-		return parentChoice{parent: set.chooseByRule(note, rule), obstacle: noInvoiceForRule}
-	}
 	best, certain := set.findByName(note)
 	switch {
 	case len(best) == 0:
@@ -118,29 +134,6 @@ func (set *parentSet) choose(note *Document, rule ParentRule) parentChoice {
 		return parentChoice{obstacle: outcome.Fill(ambiguousParent, name, best[0].legalNumber, best[1].legalNumber), certain: certain}
 	}
 	return parentChoice{parent: best[0], certain: certain && best[0].canBeStored()}
-}
-
-// chooseByRule returns nil if no invoice is unpaid, early enough and large enough.
-func (set *parentSet) chooseByRule(note *Document, rule ParentRule) *parent {
-	invoices := set.invoices
-	if !note.IssueDate.IsZero() {
-		firstLater := sort.Search(len(invoices), func(i int) bool { return invoices[i].issueDate.Cmp(note.IssueDate) > 0 })
-		invoices = invoices[:firstLater]
-	}
-	inOrder := slices.All(invoices)
-	if rule == LatestInvoice {
-		inOrder = slices.Backward(invoices)
-	}
-	for _, p := range inOrder {
-		owed := p.balance
-		if p.record != nil {
-			owed -= set.credited[p.record.id]
-		}
-		if owed >= note.Amount.Abs().Cents() && !p.isClosed() && !p.hasStatus(maxpay.ReceivablePaid) {
-			return p
-		}
-	}
-	return nil
 }
 
 // findByName returns the parents that fit a note's ParentLegalNumber best, and whether none could fit better.

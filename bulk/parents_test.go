@@ -46,7 +46,7 @@ func TestParentRules(t *testing.T) {
 			result := w.upload(bulk.Options{CreditNoteParent: rule},
 				on(-4, invoice("1-1", "1")), on(-3, invoice("1-2", "9")), on(-2, invoice("1-3", "9")), on(-1, invoice("1-4", "1")), on(1, invoice("1-5", "9")),
 				note("NC-1-1", "5", ""), note("NC-1-2", "50", ""))
-			assert.Equal(w, []string{"created", "rejected no-parent"}, outcomes(result)[5:])
+			assert.Equal(w, []string{"created parent-chosen", "rejected no-parent"}, outcomes(result)[5:])
 			assert.Equal(w, result.Rows[want].ReceivableID, w.fake.Receivables()[5].ParentID)
 		})
 	}

@@ -37,8 +37,8 @@ var (
 
 	noParent = outcome.NewReason("no-parent", "the credit note does not name the invoice that it reduces", "add a Comprobante asociado or parentLegalNumber column, or choose a rule with "+string(option.CreditNoteParent),
 		"la nota de crédito no indica a qué factura se aplica", "agregue la columna Comprobante asociado, o elija una regla con "+string(option.CreditNoteParent))
-	noInvoiceForRule = outcome.NewReason("no-parent", "the account has no unpaid invoice as early and as large as this note", "name its invoice in a Comprobante asociado or parentLegalNumber column",
-		"la cuenta no tiene una factura impaga, de fecha no posterior y de importe no menor que la nota", "indique su factura en la columna Comprobante asociado")
+	noInvoiceForRule = outcome.NewReason("no-parent", "the account has no unpaid invoice as early as this note", "name its invoice in a Comprobante asociado or parentLegalNumber column",
+		"la cuenta no tiene una factura impaga de fecha no posterior a la nota", "indique su factura en la columna Comprobante asociado")
 	missingParent = outcome.NewReason("parent-not-found", "its parent %.80q is not on the buyer's account, nor about to be", "upload that document first, or correct the number",
 		"el comprobante asociado %.80q no está en la cuenta del comprador, ni se carga ahora", "cargue primero ese comprobante, o corrija el número")
 	ambiguousParent = outcome.NewReason("parent-ambiguous", "its parent %.80q may be %.80q or %.80q", "write the parent's type and letter",
@@ -92,6 +92,15 @@ var (
 		"no se envió: %v", "cuando eso pase o se corrija, "+runAgainSpanish)
 	unprovenAbsence = outcome.NewReason("list-incomplete", "the account's list could not be read whole, so the document may be in it under another spelling", runAgain,
 		"el listado de la cuenta no se pudo leer completo, y el comprobante podría estar escrito de otra forma", runAgainSpanish)
+
+	aboveDebt = outcome.NewReason("no-parent", "the note is larger than all that the account owes", noInvoiceForRule.Fix,
+		"la nota supera toda la deuda de la cuenta", noInvoiceForRule.SpanishFix)
+	chosenParent = outcome.NewReason("parent-chosen", "it names no invoice, and goes under %.80q", "",
+		"no indica su factura, y se aplica a %.80q", "")
+	aboveParent = outcome.NewReason("above-parent", "it exceeds its invoice, which is for %s", "",
+		"supera el importe de su factura, que es de %s", "")
+	otherIssueDate = outcome.NewReason("other-issue-date", "the stored issue date is %q, not %q", "",
+		"la fecha de emisión registrada es %q, no %q", "")
 )
 
 var spanishFields = map[string]string{

@@ -38,7 +38,7 @@ type Row struct {
 	Document *Document
 	Outcome  Outcome
 	// Reason explains the outcome. For a row that is Created or Unchanged it is
-	// nil, or a note.
+	// nil, or a note. Several notes are joined, under the code of the first.
 	Reason *Reason
 	// ReceivableID is the stored record, if one is known.
 	ReceivableID int64

@@ -31,7 +31,7 @@ func TestARecordIsFoundWhereverItIs(t *testing.T) {
 		"the same, in our own spelling":          {kiosk, "FB-0004-00000011", 20 * day, today, today, "unchanged"},
 		"old, with no issue date":                {kiosk, "4-11", 300 * day, undated, today, "unchanged"},
 		"old, for a row with no issue date":      {kiosk, "4-11", 300 * day, today.AddDays(-300), undated, "unchanged"},
-		"old, with another issue date":           {kiosk, "B 4-11", 30 * day, today.AddDays(-30), today, "unchanged"},
+		"old, with another issue date":           {kiosk, "B 4-11", 30 * day, today.AddDays(-30), today, "unchanged other-issue-date"},
 		"another buyer's":                        {club, "B 4-11", 0, today, today, differently},
 		"another buyer's, and old":               {club, "B 4-11", 30 * day, today, today, differently},
 		"no letter and another date, 9 days old": {kiosk, "4-11", 9 * day, today.AddDays(-9), today, ambiguously},
@@ -92,13 +92,9 @@ func TestANumberThatAnotherBuyerHoldsIsAConflictInADryRunToo(t *testing.T) {
 func TestARecordThatOnlyTheServerFindsIsNotReportedAsCreated(t *testing.T) {
 	for _, omitID := range []bool{false, true} {
 		inBubble(t, func(w world) {
-			w.crowd(400 * day)
-			doc := invoice("FA-0004-00000011", "10")
-			w.fake.SeedReceivable(maxpaytest.Receivable{
-				AccountID: w.account(kiosk, ""), LegalNumber: doc.LegalNumber, Amount: 10_00,
-				IssueDate: today.AddDays(-20).String(), CreationDate: w.fake.Now().Add(-20 * day),
-			})
-			w.expect([]string{"unchanged"}, doc)
+			account, doc := w.account(kiosk, ""), invoice("FA-0004-00000011", "10")
+			missedByThePlan := func() { w.stored(account, doc.LegalNumber, 10_00, 20*day) }
+			assert.Equal(w, []string{"unchanged"}, outcomes(w.uploadAround(missedByThePlan, bulk.Options{}, doc)))
 		}, maxpaytest.WithBehavior(maxpaytest.Behavior{OmitExistingID: omitID}))
 	}
 }

@@ -1,9 +1,6 @@
 package bulk
 
-import (
-	maxpay "github.com/maxpaygo/maxpay-go"
-	"github.com/maxpaygo/maxpay-go/internal/outcome"
-)
+import maxpay "github.com/maxpaygo/maxpay-go"
 
 // action is what is left to do for a row.
 type action int
@@ -48,6 +45,14 @@ func (st *step) isWanted() bool { return st.annulled || !st.isDone() }
 // isNote reports whether the row subtracts from the debt, and so needs a parent.
 func (st *step) isNote() bool { return st.Document.Type.Sign() < 0 }
 
+// followsRule reports whether the row is a note whose parent is left to a rule.
+func (st *step) followsRule(rule ParentRule) bool {
+	return rule != "" && st.isNote() && st.Document.ParentLegalNumber == ""
+}
+
+// cents is the row's amount in centavos, with no sign.
+func (st *step) cents() int64 { return st.Document.Amount.Abs().Cents() }
+
 func (st *step) needsPerson() bool { return st.Outcome == Conflict || st.Outcome == Rejected }
 
 func (st *step) needsAnotherRun() bool { return st.Outcome == Unknown || st.Outcome == NotAttempted }
@@ -89,12 +94,9 @@ func (st *step) finishStored(r *record, ended Outcome) {
 		p.ParentID = r.parentID // what a rule chooses may change from night to night
 	}
 	differences := r.differences(p)
-	switch {
-	case len(differences) > 0:
+	if len(differences) > 0 {
 		st.finish(Conflict, conflictReason(r.id, differences))
-	case !d.DueDate.IsZero() && d.DueDate != r.dueDate:
-		st.finish(ended, outcome.Fill(otherDueDate, r.dueDate, d.DueDate))
-	default:
+	} else {
 		st.finish(ended, nil)
 	}
 }
@@ -115,4 +117,13 @@ func filter[T any](items []T, keep func(T) bool) []T {
 		}
 	}
 	return kept
+}
+
+// groupBy returns the items that have each key, in their order.
+func groupBy[T any, K comparable](items []T, key func(T) K) map[K][]T {
+	groups := map[K][]T{}
+	for _, item := range items {
+		groups[key(item)] = append(groups[key(item)], item)
+	}
+	return groups
 }

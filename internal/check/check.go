@@ -56,10 +56,14 @@ func Currency(code *string) error {
 	return That(len(*code) == 3 && allWithin(*code, 'A', 'Z'), "currencyCode", "must be an ISO 4217 code such as ARS")
 }
 
+// IsInvisible reports whether r is a control or format character, such as the
+// zero-width space or the direction mark that comes with a text copied from a page.
+func IsInvisible(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Cf) }
+
 // TaxID reduces a tax id to its digits.
 func TaxID(taxID *string) error {
 	*taxID = strings.Map(func(r rune) rune {
-		if r == '-' || r == '.' || unicode.IsSpace(r) {
+		if r == '-' || r == '.' || unicode.IsSpace(r) || IsInvisible(r) {
 			return -1
 		}
 		return r
