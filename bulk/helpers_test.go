@@ -158,6 +158,7 @@ func (f roundTripper) RoundTrip(r *http.Request) (*http.Response, error) { retur
 // clientThrough returns a client whose requests go to intercept, which may pass them on to the fake.
 func (w world) clientThrough(intercept func(r *http.Request, fake http.RoundTripper) (*http.Response, error)) *maxpay.Client {
 	cfg := w.fake.Config()
+	cfg.MaxRetryAfter = 0 // the SDK's default
 	fake := cfg.HTTPClient.Transport
 	cfg.HTTPClient = &http.Client{Transport: roundTripper(func(r *http.Request) (*http.Response, error) { return intercept(r, fake) })}
 	client, err := maxpay.New(cfg)

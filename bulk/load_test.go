@@ -187,6 +187,12 @@ func TestAServerThatTakesNoWritesStopsTheUploadSoon(t *testing.T) {
 }
 
 func TestRowsThatAlwaysFailStopNoOthers(t *testing.T) {
+	for _, retryAfter := range []string{"", "120"} {
+		testRowsThatAlwaysFail(t, retryAfter)
+	}
+}
+
+func testRowsThatAlwaysFail(t *testing.T, retryAfter string) {
 	inBubble(t, func(w world) {
 		docs := withNotes(invoices(300, 3), 1)
 		for i := range 35 {
@@ -198,7 +204,7 @@ func TestRowsThatAlwaysFailStopNoOthers(t *testing.T) {
 			}
 			body, _ := io.ReadAll(r.Body)
 			if bytes.Contains(body, []byte("breaks the server")) {
-				return &http.Response{StatusCode: http.StatusInternalServerError, Header: http.Header{}, Body: http.NoBody}, nil
+				return &http.Response{StatusCode: http.StatusInternalServerError, Header: http.Header{"Retry-After": {retryAfter}}, Body: http.NoBody}, nil
 			}
 			r = r.Clone(r.Context())
 			r.Body = io.NopCloser(bytes.NewReader(body))

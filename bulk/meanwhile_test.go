@@ -92,7 +92,7 @@ func TestARowThatTheJournalMayKnowGoesInNoBatch(t *testing.T) {
 func TestACancelledRecordWithNoNameDoesNotComeBack(t *testing.T) {
 	inBubble(t, func(w world) {
 		require.NoError(w, w.fake.Client().Receivables.Disable(w.Context(), w.stored(w.account(kiosk, ""), "", 10_00, 0)))
-		w.expect([]string{"conflict stored-ambiguously"}, withID(invoice("", "10"), "77"))
+		w.expect([]string{"conflict stored-ambiguously"}, withID(invoice("", "10"), "78"))
 		assert.Len(w, w.fake.Receivables(), 1)
 	}, dropIDs)
 }
