@@ -294,7 +294,8 @@ func (s *AccountService) Receivables(ctx context.Context, id int64) iter.Seq2[*R
 
 // Movements is GET /receivable-accounts/{id}/movements.
 func (s *AccountService) Movements(ctx context.Context, id int64, f MovementFilter) iter.Seq2[*Movement, error] {
-	return rest.ListUnder(ctx, s.c.movements, s.res, id, f.query())
+	err := cmp.Or(check.ID("id", id), check.OptionalTaxID(&f.CounterPartyTaxID))
+	return s.c.movements.ListAt(ctx, s.res.PathOf(id, "/movements"), rest.Filter[Movement]{Query: f.query(), Err: err})
 }
 
 // Settlements is GET /receivable-accounts/{id}/settlements. from may be the zero time.
