@@ -112,6 +112,13 @@ func TestARowForEachVATRate(t *testing.T) {
 		"a negative note":        {header + "|NCA 4-1;@;21;100;21;-121|NCA 4-1;@;10,5;200;21;-221", "-342.00 " + part},
 		"a rate twice":           {header + "|A 4-1;@;21;100;21;121|A 4-1;@;21;200;42;242|A 4-1;@;0;5;0;5", bad + " " + bad + " " + bad},
 		"exported twice":         {header + strings.Repeat("|A 4-1;@;21;100;21;121|A 4-1;@;0;5;0;5", 2), "126.00 " + part + " " + part + " " + part},
+		"one line repeated":      {header + "|A 4-1;@;21;100;21;121|A 4-1;@;21;100;21;121|A 4-1;@;0;5;0;5", bad + " " + bad + " " + bad},
+		"a note with both signs": {header + "|NCA 4-1;@;21;-100;-21;-121|NCA 4-1;@;0;5;0;5", bad + " " + bad},
+		"a discount":             {header + "|A 4-1;@;21;100;21;121|A 4-1;@;0;-5;0;-5", "116.00 " + part},
+		"the whole is owed":      {header + ";Saldo|A 4-1;@;21;100;21;121;126|A 4-1;@;0;5;0;5;126", "126.00 " + part},
+		"each row is owed":       {header + ";Saldo|A 4-1;@;21;100;21;121;121|A 4-1;@;0;5;0;5;5", "126.00 " + part},
+		"a part is owed":         {header + ";Saldo|A 4-1;@;21;100;21;121;123|A 4-1;@;0;5;0;5;123", "reject:partly-paid " + part},
+		"a part is paid":         {header + ";Pagado|A 4-1;@;21;100;21;121;123|A 4-1;@;0;5;0;5;123", "reject:partly-paid " + part},
 		"a plain repeat":         {header + "|A 4-1;@;21;100;21;121|A 4-1;@;21;100;21;121", "121.00 121.00"},
 		"another buyer":          {header + "|A 4-1;@;21;100;21;121|A 4-1;30990001010;0;5;0;5", bad + " " + bad},
 		"a bad row":              {header + "|A 4-1;@;21;100;21;121|A 4-1;@;0;5;0;x", bad + " reject:bad-amount"},
@@ -258,4 +265,6 @@ func TestConvertCurrency(t *testing.T) {
 
 	f := readWith(t, lines("Número;CUIT;Moneda;Cotización;Tasa;Neto;IVA;Total|A 4-1;@;USD;1000;21;100;21;121|A 4-1;@;USD;1000;0;5;0;5"), convert)
 	assert.Equal(t, "126000.00 ARS USD 126.00, tipo de cambio 1000", show(f.Documents[0]))
+	f = readWith(t, lines("Número;CUIT;Moneda;Cotización;Tasa;Neto;IVA;Total|A 4-1;@;USD;1000;21;100;21;121|A 4-1;@;USD;1100;0;5;0;5"), convert)
+	assert.Equal(t, []string{"reject:vat-rates", "reject:vat-rates"}, each(f, show))
 }

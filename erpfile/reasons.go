@@ -143,6 +143,9 @@ var (
 	unclearRates = outcome.NewReason("vat-rates",
 		"is one of a document's rows for each VAT rate, which differ or do not show its total", "give the document one row, with its total",
 		"es una de las filas por alícuota de un comprobante, que difieren o no muestran su total", "deje el comprobante en una sola fila, con su total")
+	partlyPaidRates = outcome.NewReason("partly-paid",
+		"starts a document with a row for each VAT rate, of which a part is paid", "give the document one row, with the amount to collect",
+		"inicia un comprobante con una fila por alícuota, que tiene una parte pagada", "deje el comprobante en una sola fila, con el importe a cobrar")
 
 	foreignCurrency = outcome.NewReason("foreign-currency",
 		"is not in pesos, and Max Pay holds only pesos", "to upload it in pesos at its own rate, pass "+string(option.ConvertCurrency),

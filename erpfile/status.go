@@ -112,13 +112,18 @@ func (r *rowReader) readStatus() {
 	}
 }
 
+// balanceField returns the field that shows what is owed, or else what is paid.
+func (r *rowReader) balanceField() *table.Field {
+	if r.Text(fieldBalance) != "" {
+		return fieldBalance
+	}
+	return fieldPaid
+}
+
 // readBalance reports whether the row's figures show that nothing is owed. It rejects a
 // row that is paid in part, since neither its total nor its balance is surely the amount wanted.
 func (r *rowReader) readBalance() (isPaid bool) {
-	f := fieldBalance
-	if r.Text(f) == "" {
-		f = fieldPaid
-	}
+	f := r.balanceField()
 	if r.Text(f) == "" || r.doc.Amount.IsZero() {
 		return false
 	}

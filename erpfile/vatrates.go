@@ -18,6 +18,9 @@ type rateRow struct {
 	total int64
 	// taxed is the net amount plus its VAT, and other is the rest: exempt amounts and perceptions.
 	taxed, other int64
+	// paidOrOwed is the figure of a balance or a payment, which may be the row's or the whole document's.
+	paidOrOwed   int64
+	exchangeRate string
 }
 
 // rounding is the centavos by which a row's parts may miss its total.
@@ -71,7 +74,8 @@ func (v *vatRates) add(r *rowReader) {
 		return number.Shift(2).Round(0).IntPart()
 	}
 	net, vat := cents(r.Cell(fieldNet)), cents(r.Cell(fieldVAT))
-	row := rateRow{total: r.doc.Amount.Cents(), taxed: net + vat}
+	row := rateRow{total: r.doc.Amount.Cents(), taxed: net + vat, exchangeRate: r.exchangeRate.String()}
+	row.paidOrOwed = abs(cents(r.Cell(r.balanceField())))
 	for _, column := range v.otherColumns {
 		row.other += cents(r.At(column))
 	}
@@ -142,7 +146,10 @@ func (v *vatRates) join(documents []bulk.Document) {
 			continue
 		}
 		total, ok := v.total(group)
-		if !ok || slices.ContainsFunc(group, func(i int) bool { return !sameDocument(first, &documents[i]) }) {
+		differs := func(i int) bool {
+			return !sameDocument(first, &documents[i]) || v.rows[i].exchangeRate != v.rows[group[0]].exchangeRate
+		}
+		if !ok || slices.ContainsFunc(group, differs) || hasBothSigns(documents, group) {
 			rejectRates(documents, group)
 			continue
 		}
@@ -155,6 +162,9 @@ func (v *vatRates) join(documents []bulk.Document) {
 			continue
 		}
 		first.Amount = amount
+		if v.isPartlyPaid(group, amount) && (first.Skip == nil || first.Paid) {
+			first.Skip, first.Paid, first.Reject = nil, false, atLine(*partlyPaidRates, first.Line)
+		}
 		for _, i := range group[1:] {
 			d := &documents[i]
 			d.Amount, d.Skip, d.Paid = maxpay.Amount{}, partOf(first.Line), false
@@ -162,20 +172,38 @@ func (v *vatRates) join(documents []bulk.Document) {
 	}
 }
 
+// isPartlyPaid reports whether a balance or a payment is more than its own row, and less than the whole document.
+func (v *vatRates) isPartlyPaid(group []int, whole maxpay.Amount) bool {
+	return slices.ContainsFunc(group, func(i int) bool {
+		row := v.rows[i]
+		return row.paidOrOwed > abs(row.total) && row.paidOrOwed < whole.Abs().Cents()
+	})
+}
+
+// hasBothSigns reports whether a credit note has a row that takes away from the others.
+// Its rows are added up without their signs, so that one would be added too.
+func hasBothSigns(documents []bulk.Document, group []int) bool {
+	hasSign := func(sign int) bool {
+		return slices.ContainsFunc(group, func(i int) bool { return documents[i].Amount.Sign() == sign })
+	}
+	return documents[group[0]].Type.Sign() < 0 && hasSign(1) && hasSign(-1)
+}
+
 // total returns a document's amount, if its rows show it in exactly one way.
 func (v *vatRates) total(group []int) (total decimal.Decimal, ok bool) {
 	var taxed, other, most int64
 	first := v.rows[group[0]]
-	seen, rates := map[rateRow]bool{}, map[string]bool{}
+	seen, rates := map[rateRow]int{}, map[string]bool{}
 	eachHasOwn, allEqual := true, true
 	for _, i := range group {
 		row := v.rows[i]
-		if seen[row] { // Two exports that overlap repeat every row.
+		seen[row]++
+		if seen[row] > 1 {
 			continue
 		}
 		eachHasOwn = eachHasOwn && row.hasOwnTotal() && !rates[row.rate]
 		allEqual = allEqual && row.total == first.total
-		seen[row], rates[row.rate] = true, true
+		rates[row.rate] = true
 		total = total.Add(decimal.New(row.total, -2))
 		taxed, other, most = taxed+row.taxed, other+row.other, max(most, row.other)
 	}
@@ -185,7 +213,9 @@ func (v *vatRates) total(group []int) (total decimal.Decimal, ok bool) {
 	if repeatsWhole {
 		return decimal.New(first.total, -2), !eachHasOwn
 	}
-	return total, eachHasOwn
+	// Two exports that overlap repeat every row. One row repeated alone may be a second item at the same price.
+	isEven := !slices.ContainsFunc(group, func(i int) bool { return seen[v.rows[i]] != seen[first] })
+	return total, eachHasOwn && isEven
 }
 
 func sameDocument(a, b *bulk.Document) bool {
