@@ -27,6 +27,9 @@ func doubtsOf(h *table.Header) (doubts []doubt) {
 		if mayLackTax && isTaxAmount(words) {
 			doubts = append(doubts, doubt{i, showsTax, amountMayLackTax})
 		}
+		if h.Known == "pyafipws" && table.Fold(name) == "resultado" {
+			doubts = append(doubts, doubt{i, showsRefusal, notAuthorised})
+		}
 		if !isFreeColumn(h, i) {
 			continue
 		}
@@ -53,6 +56,8 @@ func isNonzero(amount string) bool { return strings.ContainsAny(amount, "1234567
 func showsTax(r *rowReader, cell string) bool {
 	return r.doc.Skip == nil && (isNonzero(cell) || table.IsSpreadsheetError(cell))
 }
+
+func showsRefusal(r *rowReader, cell string) bool { return r.doc.Skip == nil && cell == "R" }
 
 func showsBuyer(r *rowReader, cell string) bool {
 	if r.doc.Skip != outcome.NoBuyer && r.doc.Skip != buyerWithoutCUIT {

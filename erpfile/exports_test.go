@@ -44,6 +44,11 @@ func TestAKnownLayoutTakesAddedAndChosenColumns(t *testing.T) {
 	assert.ErrorContains(t, err, `both "CUIT" and "Nro. doc."`, "a plain CUIT may be the seller's")
 }
 
+func TestAnInvoiceThatARCARefusedIsNoDebt(t *testing.T) {
+	file := lines("tipo_cbte;punto_vta;cbte_nro;tipo_doc;nro_doc;imp_total;resultado|1;4;11;80;@;5;A|1;4;12;80;@;5;R")
+	assert.Equal(t, []string{"5.00", "reject:unclear-status"}, each(read(t, file), amountOf))
+}
+
 func TestFixedWidth(t *testing.T) {
 	original := sample(t, "libro-iva-ventas.txt")
 	text, err := charmap.Windows1252.NewDecoder().String(original)
@@ -118,6 +123,7 @@ func TestARowForEachVATRate(t *testing.T) {
 		"the whole is owed":      {header + ";Saldo|A 4-1;@;21;100;21;121;126|A 4-1;@;0;5;0;5;126", "126.00 " + part},
 		"each row is owed":       {header + ";Saldo|A 4-1;@;21;100;21;121;121|A 4-1;@;0;5;0;5;5", "126.00 " + part},
 		"a part is owed":         {header + ";Saldo|A 4-1;@;21;100;21;121;123|A 4-1;@;0;5;0;5;123", "reject:partly-paid " + part},
+		"the whole is paid":      {header + ";Pagado|A 4-1;@;21;100;21;121;126|A 4-1;@;0;5;0;5;126", "skip:paid " + part},
 		"a part is paid":         {header + ";Pagado|A 4-1;@;21;100;21;121;123|A 4-1;@;0;5;0;5;123", "reject:partly-paid " + part},
 		"a plain repeat":         {header + "|A 4-1;@;21;100;21;121|A 4-1;@;21;100;21;121", "121.00 121.00"},
 		"another buyer":          {header + "|A 4-1;@;21;100;21;121|A 4-1;30990001010;0;5;0;5", bad + " " + bad},
@@ -165,13 +171,14 @@ func TestATimestampWithAZoneIsItsDayInArgentina(t *testing.T) {
 }
 
 func TestPaidRows(t *testing.T) {
-	const paid, owed = "skip:paid", "100.00"
+	const paid, owed, unclear = "skip:paid", "100.00", "reject:unclear-status"
 	for header, cells := range map[string]map[string]string{
-		"Estado":                {"PAGADA": paid, "Cobrado": paid, "Totalmente pagado": paid, "paid": paid, "No pagado": owed, "Impaga": owed},
+		"Estado": {"PAGADA": paid, "Cobrado": paid, "Totalmente pagado": paid, "paid": paid, "No pagado": owed, "Impaga": owed,
+			"Pagado 100%": paid, "Pagado 50%": owed, "Pagado (transferencia)": unclear, "PAG": unclear, "Cancelada total": unclear, "Aún no cobrada": owed},
 		"Estado;Estado de pago": {"Publicado;Pagado": paid, "Publicado;En proceso de pago": paid, "Publicado;No pagado": owed, "Anulada;Pagado": "skip:annulled"},
 		"Saldo":                 {"0,00": paid, "$ -": paid, "-": paid, "100": owed, "": owed, "250": owed, "40": "reject:partly-paid", "x": "reject:bad-amount"},
 		"Saldo;Estado":          {"0;Cancelado": "reject:unclear-status"},
-		"Pagado":                {"Sí": paid, "TRUE": paid, "No": owed, "0,00": owed, "100,00": paid, "40": "reject:partly-paid"},
+		"Pagado":                {"Sí": paid, "TRUE": paid, "No": owed, "0,00": owed, "100,00": paid, "100,01": paid, "40": "reject:partly-paid", "15/05/2026": unclear},
 	} {
 		for cell, want := range cells {
 			d := read(t, column("amount;"+header, "100;"+cell)).Documents[0]
@@ -183,6 +190,7 @@ func TestPaidRows(t *testing.T) {
 	d := read(t, sample(t, "already-paid.csv")).Documents[0]
 	assert.Equal(t, "FA-0004-00000011 INVOICE 1000.00 ARS 2026-05-14 30990001010 ALMACEN FICTICIO SRL skip:paid", whole(d))
 	assert.Equal(t, "partly-paid", read(t, column("amount;Estado", "100;Pago parcial")).Documents[0].Note.Code)
+	assert.NotNil(t, read(t, column("amount;Estado;Saldo", "100;Pago parcial;")).Documents[0].Note, "no balance says how much")
 	for field, want := range map[erpfile.Field][2]string{"balance": {"", owed}, "amount": {"Saldo", "40.00"}} {
 		f := readWith(t, column("Total;Saldo", "100;40"), erpfile.Options{Columns: map[erpfile.Field]string{field: want[0]}})
 		assert.Equal(t, want[1], amountOf(f.Documents[0]))

@@ -203,6 +203,12 @@ var (
 	annulledElsewhere = outcome.NewReason("unclear-status",
 		"says annulled, in a column that gives no status", "write Anulado in a column Estado to skip the row, or empty the cell to upload it",
 		"dice anulado, en una columna que no es de estado", "escriba Anulado en una columna Estado para omitir la fila, o vacíe la celda para cargarla")
+	unclearPayment = outcome.NewReason("unclear-status",
+		"may mean that the document is paid", "write Pagado to skip the row, or empty the cell to upload it",
+		"puede significar que el comprobante está pagado", "escriba Pagado para omitir la fila, o vacíe la celda para cargarla")
+	notAuthorised = outcome.NewReason("unclear-status",
+		"says that ARCA refused the document", "remove the row or, if it was authorised later, write A",
+		"dice que ARCA rechazó el comprobante", "quite la fila o, si fue autorizado después, escriba A")
 	badBalance = outcome.NewReason("bad-amount",
 		"is not an amount", "write what is owed in figures, or pass "+setColumn(fieldBalance, ""),
 		"no es un importe", "escriba el saldo en cifras, o use "+setColumn(fieldBalance, ""))

@@ -34,6 +34,9 @@ var statusNames = func() map[string]status {
 	return names
 }()
 
+// paidWords leave it open, abbreviated or among other words, whether all is paid.
+const paidWords = "pagado pagada cobrado cobrada saldado saldada abonado abonada cancelado cancelada paid pag cob"
+
 var statusFillers = []string{"en", "factura", "comprobante", "documento", "invoice", "totalmente", "fully", "el"}
 
 // parseStatus reads a cell that may say that a document is no debt.
@@ -41,14 +44,18 @@ func parseStatus(text string) status {
 	words := slices.DeleteFunc(table.Words(text), func(word string) bool {
 		return table.AllDigits(word) || slices.Contains(statusFillers, word)
 	})
-	if said, ok := statusNames[strings.Join(words, " ")]; ok {
-		return said
-	}
+	said, isKnown := statusNames[strings.Join(words, " ")]
 	switch {
+	case said.skip == paid && strings.Contains(text, "%") && !strings.Contains(text, "100"):
+		return status{partlyPaid: true}
+	case isKnown:
+		return said
 	case table.HasAny(words, "anulado anulada") && !table.HasAny(words, "no"):
 		return status{doubt: unclearAnnulment} // In part, or by a credit note that needs it as its parent.
 	case table.HasAny(words, "parcial parcialmente partial partially"):
 		return status{partlyPaid: true}
+	case table.HasAny(words, paidWords) && !table.HasAny(words, "no not sin"):
+		return status{doubt: unclearPayment}
 	}
 	return status{}
 }
@@ -100,7 +107,7 @@ func (r *rowReader) readStatus() {
 			isPaid = true
 		case said.skip != nil && r.doc.Skip != annulled:
 			r.doc.Skip = said.skip
-		case said.partlyPaid && !r.header.Has(fieldBalance) && !fieldBalance.Recognises(r.header.Name(fieldAmount)):
+		case said.partlyPaid && r.Text(fieldBalance) == "" && !fieldBalance.Recognises(r.header.Name(fieldAmount)):
 			r.doc.Note = inColumn(*paidInPart, r.header.Name(f), r.Text(f))
 		case said.doubt != nil && !r.doc.Amount.IsZero(): // A total of zero is skipped whatever the word means.
 			r.report(f, said.doubt)
@@ -134,6 +141,8 @@ func (r *rowReader) readBalance() (isPaid bool) {
 	if err != nil {
 		if f == fieldBalance {
 			r.report(f, badBalance)
+		} else if isNonzero(r.Text(f)) { // Such as the day of a payment.
+			r.report(f, unclearPayment)
 		}
 		return false
 	}
@@ -144,7 +153,7 @@ func (r *rowReader) readBalance() (isPaid bool) {
 	if owed.IsPositive() && owed.LessThan(total) {
 		r.report(f, partlyPaid[f])
 	}
-	return owed.IsZero()
+	return !owed.IsPositive()
 }
 
 // passesForDebt reports whether neither its amount nor its status holds a row back.
