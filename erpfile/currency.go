@@ -32,11 +32,20 @@ func (r *rowReader) readExchangeRate() {
 		r.report(currencyField, unknownCurrency) // It may be a name for pesos, beside the day's rate for dollars.
 	case table.HasAny(table.Words(r.header.Name(fieldAmount)), "pesos ars local"):
 		r.report(currencyField, alreadyInPesos)
-	case err != nil, !rate.IsPositive(), rate.Equal(decimal.NewFromInt(1)): // Programs write 1 for no rate.
+	case table.Fold(r.header.Name(fieldCurrency)) == "monedaoriginal" && !r.header.Chosen(fieldCurrency):
+		r.report(currencyField, mayBeInPesos)
+	case err != nil, !isExchangeRate(rate, doc.Currency):
 		r.report(fieldExchangeRate, badExchangeRate)
 	default:
 		r.exchangeRate = rate
 	}
+}
+
+// isExchangeRate rules out the 1 that programs write for no rate, and the dollars for one peso that some give instead.
+func isExchangeRate(rate decimal.Decimal, currency string) bool {
+	one := decimal.NewFromInt(1)
+	mayBeBelowPeso := currency == "PYG" || currency == "CLP"
+	return rate.GreaterThan(one) || mayBeBelowPeso && rate.IsPositive() && !rate.Equal(one)
 }
 
 // convert puts a document in pesos, to the nearest centavo. Its description keeps what was invoiced.

@@ -265,11 +265,19 @@ func TestConvertCurrency(t *testing.T) {
 		"10;$;1000;":               "10.00 ARS ",
 		"10;USD;;":                 "reject:bad-exchange-rate", "10;USD;1,00;": "reject:bad-exchange-rate", "10;USD;0;": "reject:bad-exchange-rate",
 		"10;USD;1.200;": "reject:bad-exchange-rate", "10;Pesos arg.;1000;": "reject:foreign-currency",
+		"10;USD;0,001;": "reject:bad-exchange-rate", "1000;PYG;0,15;": "150.00 ARS PYG 1000.00, tipo de cambio 0.15",
 		"9999999999999999;USD;1000;": "reject:bad-amount",
 	} {
 		assert.Equal(t, []string{want}, each(readWith(t, column("Total;Moneda;Cotización;Detalle", cells), convert), show), cells)
 	}
 	assert.Equal(t, []string{"reject:foreign-currency"}, each(readWith(t, column("Total en pesos;Moneda;Cotización", "10;USD;1000"), convert), show))
+
+	original := column("Total;Moneda Original;Cotización", "10;DOL;1000")
+	assert.Equal(t, []string{"reject:foreign-currency"}, each(readWith(t, original, convert), amountOf))
+	for header, want := range map[string]string{"": "10.00", "Moneda Original": "10000.00"} {
+		chosen := erpfile.Options{ConvertCurrency: true, Columns: map[erpfile.Field]string{"currencyCode": header}}
+		assert.Equal(t, []string{want}, each(readWith(t, original, chosen), amountOf))
+	}
 
 	f := readWith(t, lines("Número;CUIT;Moneda;Cotización;Tasa;Neto;IVA;Total|A 4-1;@;USD;1000;21;100;21;121|A 4-1;@;USD;1000;0;5;0;5"), convert)
 	assert.Equal(t, "126000.00 ARS USD 126.00, tipo de cambio 1000", show(f.Documents[0]))

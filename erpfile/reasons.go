@@ -156,6 +156,11 @@ var (
 	alreadyInPesos = outcome.NewReason("foreign-currency",
 		"is another currency, though the amount's header says pesos", "if the amounts are in pesos, pass "+setColumn(fieldCurrency, ""),
 		"es otra moneda, aunque el encabezado del importe dice pesos", "si los importes están en pesos, use "+setColumn(fieldCurrency, ""))
+	mayBeInPesos = outcome.NewReason("foreign-currency",
+		"is the original currency, so the amount may be in pesos already",
+		"if the amounts are in pesos, pass "+setColumn(fieldCurrency, "")+", and if not, "+setColumn(fieldCurrency, "HEADER"),
+		"es la moneda original, así que el importe puede estar ya en pesos",
+		"si los importes están en pesos, use "+setColumn(fieldCurrency, "")+", y si no, "+setColumn(fieldCurrency, "ENCABEZADO"))
 	badExchangeRate = outcome.NewReason("bad-exchange-rate",
 		"gives no rate to convert by", "write the pesos for one unit or, if another column has them, pass "+setColumn(fieldExchangeRate, "HEADER"),
 		"no da un tipo de cambio para convertir", "escriba los pesos por unidad o, si están en otra columna, use "+setColumn(fieldExchangeRate, "ENCABEZADO"))
