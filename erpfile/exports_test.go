@@ -158,6 +158,17 @@ func TestAMonthThatMayBeMonthFirstIsRefused(t *testing.T) {
 	}
 }
 
+func TestAnUnreadColumnOfDatesShowsTheOrder(t *testing.T) {
+	const header = "amount;issueDate;Vto. CAE"
+	monthly := read(t, column(header, "1;01/01/2026;31/01/2026", "1;01/02/2026;28/02/2026"))
+	assert.Equal(t, []string{"2026-01-01", "2026-02-01"}, each(monthly, dateOf))
+	assert.Equal(t, []string{"2026-08-06"}, each(read(t, column(header, "1;6/8/26;1-15-26")), dateOf), "a code is no date")
+	assert.Equal(t, []string{"2026-08-16"}, each(read(t, column(header, "1;16/8/26;6/18/26")), dateOf), "its own dates come first")
+
+	_, err := erpfile.Read(strings.NewReader(column(header, "1;6/8/26;6/18/26")), erpfile.Options{})
+	assert.ErrorContains(t, err, `another column has the month first ("6/18/26" on line 2)`)
+}
+
 func TestATimestampWithAZoneIsItsDayInArgentina(t *testing.T) {
 	for text, day := range map[string]string{
 		"2026-05-05T01:00:00.000Z": "04", "2026-05-05T02:59:59+00:00": "04", "2026-05-05T03:00:00Z": "05", "2026-05-05T00:00:01Z": "04",

@@ -172,6 +172,12 @@ func (t *Table) scan(visit func(Row) error) error {
 // Survey reads the file for the first time. It passes over repeated headers, and
 // the rows that keep refuses, such as totals.
 func (t *Table) Survey(keep func(Row) bool) error {
+	var unread []int
+	for column := range t.Header.Names {
+		if !t.Header.Feeds(column) {
+			unread = append(unread, column)
+		}
+	}
 	return t.scan(func(row Row) error {
 		repeated, err := t.repeatsHeader(row)
 		if err != nil {
@@ -193,6 +199,11 @@ func (t *Table) Survey(keep func(Row) bool) error {
 		}
 		for _, field := range t.layout.Dates {
 			t.dates.add(field, row.Cell(field), row.Line)
+		}
+		if t.dates.isOpen() {
+			for _, column := range unread {
+				t.dates.addUnread(row.At(column).Text, row.Line)
+			}
 		}
 		return nil
 	})
