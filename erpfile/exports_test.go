@@ -74,6 +74,11 @@ func TestFixedWidth(t *testing.T) {
 		assert.Equal(t, want, each(read(t, content), whole), form)
 	}
 
+	inBytes := strings.Replace(text, "INVENTADO SA ", "INVENTADO SA", 1)
+	for _, end := range []string{"", "20260604  "} {
+		assert.Equal(t, "60500.50", amountOf(read(t, strings.Replace(inBytes, "20260604", end, 1)).Documents[1]), end)
+	}
+
 	first, rest, _ := strings.Cut(text, "\r\n")
 	for change, want := range map[[2]string]string{
 		{"000000012100000", "-00000012100000"}: "-121000.00",

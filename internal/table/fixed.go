@@ -104,15 +104,15 @@ func (t *Table) fixedView(lines []string) *view {
 }
 
 func (f *Fixed) split(row *Row, line string, width int) {
-	// extraBytes are those of accents. Some programs that write UTF-8 count them in a column's width.
-	extraBytes := 0
-	if len(line) != width {
-		extraBytes = len(line) - utf8.RuneCountInString(line)
-	}
-	trimmed := len(strings.TrimRight(line, " ")) - extraBytes
 	// An editor may add spaces, or remove those of an empty last column.
 	withoutLast := width - f.Columns[len(f.Columns)-1].Width
+	trimmed := len(strings.TrimRight(line, " "))
+	// extraBytes are those of accents. Some programs that write UTF-8 count them in a column's width.
+	extraBytes := 0
 	if trimmed != width && trimmed != withoutLast {
+		extraBytes = len(line) - utf8.RuneCountInString(line)
+	}
+	if trimmed-extraBytes != width && trimmed-extraBytes != withoutLast {
 		row.Flaw = ErrLineWidth
 	}
 	for _, column := range f.Columns {
