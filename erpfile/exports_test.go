@@ -232,15 +232,27 @@ func TestPurchasesAndPaymentsAreRefusedWithAnyColumns(t *testing.T) {
 	chosen := erpfile.Options{Columns: map[erpfile.Field]string{"businessName": "X"}}
 	for headers, want := range map[string]string{
 		"CUIT;Proveedor;Razón social": "purchases", "CUIT;Cód. proveedor": "purchases", "CUIT;Vendor name": "purchases",
-		"CUIT;Proveedor;Comprador": "purchases", "CUIT Emisor": "purchases", "CUIT;CBU destino": "maxpay pay", "CUIT;Proveedor;CBU/CVU": "maxpay pay",
+		"CUIT;Proveedor;Comprador": "purchases", "CUIT Emisor": "purchases", "CUIT;IVA Crédito Fiscal": "purchases",
+		"CUIT;CBU destino": "maxpay pay", "CUIT;Proveedor;CBU/CVU": "maxpay pay",
 	} {
 		for _, opts := range []erpfile.Options{{}, chosen} {
 			_, err := erpfile.Read(strings.NewReader("Número;Total;X;"+headers+"\n"), opts)
 			assert.ErrorContains(t, err, want, headers)
 		}
 	}
-	for _, headers := range []string{"Cliente;Proveedor", "Cliente;CBU", "Proveedor de envío", "Vendedor", "CUIT Emisor", "Provincia"} {
+	for _, headers := range []string{"Cliente;Proveedor", "Cliente;CBU", "Proveedor de envío", "Vendedor", "CUIT Emisor", "Provincia", "Débito fiscal;Crédito fiscal"} {
 		assert.Len(t, read(t, lines("Número;Total;CUIT;"+headers+"|4-1;1;@")).Documents, 1, headers)
+	}
+}
+
+func TestPurchasesAreRefusedByTheirTitle(t *testing.T) {
+	const rows = "|Número;Total;CUIT|4-1;1;@"
+	for _, title := range []string{"Libro I.V.A. Compras - mayo", "Sur SA|;Subdiario de compras"} {
+		_, err := erpfile.Read(strings.NewReader(lines(title+rows)), erpfile.Options{})
+		assert.ErrorContains(t, err, "holds purchases, since it has the title", title)
+	}
+	for _, title := range []string{"Club de Compras SA", "Libro IVA Compras y Ventas"} {
+		assert.Len(t, read(t, lines(title+rows)).Documents, 1, title)
 	}
 }
 

@@ -2,7 +2,9 @@ package erpfile
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/maxpaygo/maxpay-go/internal/table"
 )
@@ -34,11 +36,25 @@ func refuseOtherFiles(h *table.Header) error {
 	}
 	for _, name := range h.Names {
 		isIssuer := slices.Contains([]string{"numerodocumentoemisor", "numerodocumentovendedor", "cuitproveedor"}, table.Fold(name))
-		if isIssuer || !namesBuyers && namesParty(headerWords(name), suppliers) {
+		if isIssuer || !namesBuyers && namesParty(headerWords(name), suppliers) || !isSales && isInputTax(h, name) {
 			return fmt.Errorf("the file holds purchases, since it has the column %s: export the sales (in ARCA, Emitidos and not Recibidos)", table.Quote(name))
 		}
 	}
+	for _, title := range h.Titles {
+		if !namesBuyers && purchasesTitle.MatchString(table.Fold(title)) && !table.HasAny(table.Words(title), "ventas") {
+			return fmt.Errorf("the file holds purchases, since it has the title %s: export the sales", table.Quote(title))
+		}
+	}
 	return nil
+}
+
+// purchasesTitle matches a folded title such as "Libro IVA Compras", and not a seller with Compras in its name.
+var purchasesTitle = regexp.MustCompile(`(iva|libro|subdiario|listado|facturas|comprobantes)compra`)
+
+// isInputTax reports whether a column is the VAT of purchases, in a file that has none for that of sales.
+func isInputTax(h *table.Header, name string) bool {
+	isOutputTax := func(name string) bool { return strings.Contains(table.Fold(name), "debitofiscal") }
+	return strings.Contains(table.Fold(name), "creditofiscal") && !slices.ContainsFunc(h.Names, isOutputTax)
 }
 
 // namesParty tells "Cód. proveedor" from "Proveedor de envío".

@@ -73,6 +73,8 @@ func (f *Field) Recognises(header string) bool {
 type Header struct {
 	Line  int
 	Names []string
+	// Titles has the text of each row above the header.
+	Titles []string
 	// Known names the known layout that the header has, if any.
 	Known string
 

@@ -13,6 +13,7 @@ import (
 	"io"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/maxpaygo/maxpay-go/internal/option"
 )
@@ -136,18 +137,18 @@ func (t *Table) chooseView(views []view) error {
 // findHeader returns the first complete header or, to explain its lack, the row most like one.
 func (t *Table) findHeader(v view) (*Header, error) {
 	best := t.matchHeader(nil)
-	rows := 0
+	var titles []string
 	err := v.scan(nil, func(row Row) error {
 		if row.FilledCells() == 0 {
 			return nil
 		}
 		header := t.matchHeader(row.Texts())
 		if header.complete() || len(header.columns) > len(best.columns) {
-			header.Line, header.lastLine = row.Line, row.lastLine
+			header.Line, header.lastLine, header.Titles = row.Line, row.lastLine, titles
 			best = header
 		}
-		rows++
-		if best.complete() || rows > maxTitleRows {
+		titles = append(titles, strings.TrimSpace(strings.Join(row.Texts(), " ")))
+		if best.complete() || len(titles) > maxTitleRows {
 			return errStop
 		}
 		return nil
