@@ -41,6 +41,10 @@ func doubtsOf(h *table.Header) (doubts []doubt) {
 		}
 		if !h.Has(fieldType) && !h.Chosen(fieldType) {
 			doubts = append(doubts, doubt{i, showsCreditNote, noteElsewhere})
+			// Of a buyer's tax status, NC is "no categorizado".
+			if !table.HasAny(words, "iva responsable condicion cond categoria "+buyerWords) {
+				doubts = append(doubts, doubt{i, showsNoteCode, noteElsewhere})
+			}
 		}
 	}
 	return doubts
@@ -69,6 +73,7 @@ func showsBuyer(r *rowReader, cell string) bool {
 
 var (
 	annulledName   = regexp.MustCompile(`(?i)^\W*((factura|comprobante) )?anulad[ao]\W*$`)
+	debitNoteName  = regexp.MustCompile(`(?i)^nota (de )?d.bito( [a-z])?$`)
 	creditNoteName = regexp.MustCompile(`(?i)^nota (de )?cr.dito( [a-z])?$`)
 )
 
@@ -78,6 +83,11 @@ func showsAnnulment(r *rowReader, cell string) bool {
 
 func showsCreditNote(r *rowReader, cell string) bool {
 	return r.doc.Skip == nil && creditNoteName.MatchString(cell) && statedClass(r.Row) != docnum.CreditNote
+}
+
+// showsNoteCode reports whether a row that would pass for an invoice, for want of any type, may be a note.
+func showsNoteCode(r *rowReader, cell string) bool {
+	return r.doc.Skip == nil && (noteCode.MatchString(cell) || debitNoteName.MatchString(cell)) && statedClass(r.Row) == docnum.Unspecified
 }
 
 func (r *rowReader) checkDoubts() {

@@ -261,6 +261,8 @@ func TestACellInAnUnreadColumnCostsOnlyItsRow(t *testing.T) {
 	for file, want := range map[string]string{
 		notes + "Recibo": "1.00", notes + "USD": "1.00", notes + "Pagado": "1.00",
 		notes + "ANULADA": "reject:unclear-status", notes + "Nota de crédito": "reject:type-conflict",
+		notes + "NDP": "reject:type-conflict", notes + "NCI": "reject:type-conflict", notes + "Nota de débito": "reject:type-conflict",
+		"Número;CUIT;Total;Cond. IVA|4-1;@;1;RI|4-2;@;1;NC":   "1.00",
 		"Número;CUIT;Importe;I.V.A.|4-1;@;1;2":                "reject:amount-may-lack-tax",
 		"Número;CUIT;Importe;No gravado;ImpIva21|4-1;@;1;0;2": "reject:amount-may-lack-tax",
 		"Factura;Nº documento;Fiscal;Total|4-1;90001234;@;1":  "reject:buyer-left-out",
@@ -272,7 +274,7 @@ func TestACellInAnUnreadColumnCostsOnlyItsRow(t *testing.T) {
 
 func TestAnUnreadColumnOfTypesOrStatusesStopsTheFile(t *testing.T) {
 	for file, field := range map[string]string{
-		column("Total;X", "1;VTA", "1;VTA", "1;VTA", "-1;NCI"):        "receivableType",
+		column("Total;X", "1;FAC", "1;FAC", "1;VTA", "-1;NCI"):        "receivableType",
 		column("Total;X", "1;Pendiente", "1;Cobrada"):                 "status",
 		column("Total;Situación", "1;Normal", "1;Normal", "1;Pagada"): "status",
 		column("Total;Id moneda", "1;1", "1;2"):                       "currencyCode",

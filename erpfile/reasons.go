@@ -225,8 +225,8 @@ var (
 		"has a name that is not that of its code in ARCA", "write ARCA's code or a name such as Factura A, or remove the row if it is no sale",
 		"tiene un nombre que no es el de su código en ARCA", "escriba el código de ARCA o un nombre como Factura A, o quite la fila si no es una venta")
 	noteElsewhere = outcome.NewReason("type-conflict",
-		"names a credit note, in a column that gives no type", "add a column Tipo or, if the row is an invoice, pass "+setColumn(fieldType, ""),
-		"nombra una nota de crédito, en una columna que no es de tipo", "agregue una columna Tipo o, si la fila es una factura, use "+setColumn(fieldType, ""))
+		"names a credit or debit note, in a column that gives no type", "add a column Tipo or, if the row is an invoice, pass "+setColumn(fieldType, ""),
+		"nombra una nota de crédito o de débito, en una columna que no es de tipo", "agregue una columna Tipo o, si la fila es una factura, use "+setColumn(fieldType, ""))
 	noType = outcome.NewReason("no-type",
 		"does not say whether this is an invoice or a note", "write a type such as Factura A, NC or ND or, for a column of letters, pass "+setColumn(fieldLetter, "HEADER"),
 		"no dice si es una factura o una nota", "escriba un tipo como Factura A, NC o ND o, si la columna es de letras, use "+setColumn(fieldLetter, "ENCABEZADO"))

@@ -28,8 +28,6 @@ const (
 	// mayDiffer has other meanings too, as Crédito and N/D have. It counts beside a value that agrees.
 	mayDiffer
 	differs
-	// proves is enough by itself: a credit note's code beside a negative amount.
-	proves
 	clueCount
 )
 
@@ -58,7 +56,7 @@ func isFreeColumn(h *table.Header, column int) bool {
 }
 
 // noteCode matches an ERP's own code for a note, such as NCI.
-var noteCode = regexp.MustCompile(`^N([CD])[A-Z]{0,2}$`)
+var noteCode = regexp.MustCompile(`^N[CD][A-Z]{0,2}$`)
 
 func weighType(header string) func(string, table.Row) clue {
 	words := headerWords(header)
@@ -71,13 +69,12 @@ func weighType(header string) func(string, table.Row) clue {
 		k, _ := parseKind(cell)
 		name := table.Fold(cell)
 		stated := statedClass(row)
-		code := noteCode.FindStringSubmatch(cell)
 		isTerms := name == "credito" || name == "debito" // Of the sale, or a card.
 		isNC := name == "nc" || name == "numeroc"        // No categorizado, or no corresponde.
 		isInitials := !mayBeTypes && (isNC || slices.Contains([]string{"nd", "numerod", "re", "rc"}, name))
 		hasOtherMeaning := isTerms || isInitials || table.AllDigits(cell)
 		switch {
-		case k.Class == docnum.Unspecified && code == nil && name != "venta" && name != "devolucion":
+		case k.Class == docnum.Unspecified && !noteCode.MatchString(cell) && name != "venta" && name != "devolucion":
 			return unrelated
 		case stated != docnum.Unspecified && k.Class == stated && !isTerms:
 			return agrees
@@ -85,8 +82,6 @@ func weighType(header string) func(string, table.Row) clue {
 			return unrelated
 		case k.Class == docnum.Invoice || name == "venta":
 			return agrees
-		case stated == docnum.Unspecified && code != nil && code[1] == "C" && isNegative(row):
-			return proves
 		case isTerms, isInitials && !isNC:
 			return mayDiffer
 		}
@@ -99,11 +94,6 @@ func statedClass(row table.Row) docnum.Class {
 	legal, _ := docnum.ParseWritten(row.Text(fieldLegalNumber))
 	number, _ := docnum.ParseWritten(row.Text(fieldNumber))
 	return max(legal.Class, number.Class)
-}
-
-func isNegative(row table.Row) bool {
-	number, err := row.Number(row.Cell(fieldAmount))
-	return err == nil && number.IsNegative()
 }
 
 func weighCurrency(header string) func(string, table.Row) clue {
@@ -172,8 +162,6 @@ func surveyUnread(watched []unreadColumn, row table.Row) {
 func (c *unreadColumn) contradiction() (found table.Evidence, ok bool) {
 	related := c.seen[agrees].Count + c.seen[mayDiffer].Count + c.seen[differs].Count
 	switch {
-	case c.seen[proves].Count > 0:
-		return c.seen[proves], true
 	case related <= c.seen[unrelated].Count:
 		return found, false
 	case c.seen[differs].Count > 0:
