@@ -128,8 +128,7 @@ func TestARowForEachVATRate(t *testing.T) {
 		"the whole is owed":      {header + ";Saldo|A 4-1;@;21;100;21;121;126|A 4-1;@;0;5;0;5;126", "126.00 " + part},
 		"each row is owed":       {header + ";Saldo|A 4-1;@;21;100;21;121;121|A 4-1;@;0;5;0;5;5", "126.00 " + part},
 		"a part is owed":         {header + ";Saldo|A 4-1;@;21;100;21;121;123|A 4-1;@;0;5;0;5;123", "reject:partly-paid " + part},
-		"the whole is paid":      {header + ";Pagado|A 4-1;@;21;100;21;121;126|A 4-1;@;0;5;0;5;126", "skip:paid " + part},
-		"a part is paid":         {header + ";Pagado|A 4-1;@;21;100;21;121;123|A 4-1;@;0;5;0;5;123", "reject:partly-paid " + part},
+		"the whole is paid":      {header + ";Pagado|A 4-1;@;21;100;21;121;126|A 4-1;@;0;5;0;5;126", "reject:unclear-status reject:unclear-status"},
 		"a plain repeat":         {header + "|A 4-1;@;21;100;21;121|A 4-1;@;21;100;21;121", "121.00 121.00"},
 		"another buyer":          {header + "|A 4-1;@;21;100;21;121|A 4-1;30990001010;0;5;0;5", bad + " " + bad},
 		"a bad row":              {header + "|A 4-1;@;21;100;21;121|A 4-1;@;0;5;0;x", bad + " reject:bad-amount"},
@@ -194,7 +193,7 @@ func TestPaidRows(t *testing.T) {
 		"Estado;Estado de pago": {"Publicado;Pagado": paid, "Publicado;En proceso de pago": paid, "Publicado;No pagado": owed, "Anulada;Pagado": "skip:annulled"},
 		"Saldo":                 {"0,00": paid, "$ -": paid, "-": paid, "100": owed, "": owed, "250": owed, "40": "reject:partly-paid", "x": "reject:bad-amount"},
 		"Saldo;Estado":          {"0;Cancelado": "reject:unclear-status"},
-		"Pagado":                {"Sí": paid, "TRUE": paid, "No": owed, "0,00": owed, "100,00": paid, "100,01": paid, "40": "reject:partly-paid", "15/05/2026": unclear},
+		"Pagado":                {"Sí": paid, "TRUE": paid, "No": owed, "0,00": owed, "100,00": paid, "100,01": unclear, "40": "reject:partly-paid", "15/05/2026": unclear},
 	} {
 		for cell, want := range cells {
 			d := read(t, column("amount;"+header, "100;"+cell)).Documents[0]

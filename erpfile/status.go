@@ -119,18 +119,13 @@ func (r *rowReader) readStatus() {
 	}
 }
 
-// balanceField returns the field that shows what is owed, or else what is paid.
-func (r *rowReader) balanceField() *table.Field {
-	if r.Text(fieldBalance) != "" {
-		return fieldBalance
-	}
-	return fieldPaid
-}
-
 // readBalance reports whether the row's figures show that nothing is owed. It rejects a
 // row that is paid in part, since neither its total nor its balance is surely the amount wanted.
 func (r *rowReader) readBalance() (isPaid bool) {
-	f := r.balanceField()
+	f := fieldBalance
+	if r.Text(f) == "" {
+		f = fieldPaid
+	}
 	if r.Text(f) == "" || r.doc.Amount.IsZero() {
 		return false
 	}
@@ -153,7 +148,10 @@ func (r *rowReader) readBalance() (isPaid bool) {
 	if owed.IsPositive() && owed.LessThan(total) {
 		r.report(f, partlyPaid[f])
 	}
-	return !owed.IsPositive()
+	if owed.IsNegative() { // The figure may be the buyer's whole payment, or in another currency.
+		r.report(f, unclearPayment)
+	}
+	return owed.IsZero()
 }
 
 // passesForDebt reports whether neither its amount nor its status holds a row back.

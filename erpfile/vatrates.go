@@ -18,8 +18,8 @@ type rateRow struct {
 	total int64
 	// taxed is the net amount plus its VAT, and other is the rest: exempt amounts and perceptions.
 	taxed, other int64
-	// paidOrOwed is the figure of a balance or a payment, which may be the row's or the whole document's.
-	paidOrOwed   int64
+	// balance may be the row's or the whole document's.
+	balance      int64
 	exchangeRate string
 }
 
@@ -75,7 +75,7 @@ func (v *vatRates) add(r *rowReader) {
 	}
 	net, vat := cents(r.Cell(fieldNet)), cents(r.Cell(fieldVAT))
 	row := rateRow{total: r.doc.Amount.Cents(), taxed: net + vat, exchangeRate: r.exchangeRate.String()}
-	row.paidOrOwed = abs(cents(r.Cell(r.balanceField())))
+	row.balance = abs(cents(r.Cell(fieldBalance)))
 	for _, column := range v.otherColumns {
 		row.other += cents(r.At(column))
 	}
@@ -162,8 +162,8 @@ func (v *vatRates) join(documents []bulk.Document) {
 			continue
 		}
 		first.Amount = amount
-		if v.isPartlyPaid(group, amount) && (first.Skip == nil || first.Paid) {
-			first.Skip, first.Paid, first.Reject = nil, false, atLine(*partlyPaidRates, first.Line)
+		if v.isPartlyPaid(group, amount) && first.Skip == nil {
+			first.Reject = atLine(*partlyPaidRates, first.Line)
 		}
 		for _, i := range group[1:] {
 			d := &documents[i]
@@ -172,11 +172,11 @@ func (v *vatRates) join(documents []bulk.Document) {
 	}
 }
 
-// isPartlyPaid reports whether a balance or a payment is more than its own row, and less than the whole document.
+// isPartlyPaid reports whether a balance is more than its own row, and less than the whole document.
 func (v *vatRates) isPartlyPaid(group []int, whole maxpay.Amount) bool {
 	return slices.ContainsFunc(group, func(i int) bool {
 		row := v.rows[i]
-		return row.paidOrOwed > abs(row.total) && row.paidOrOwed < whole.Abs().Cents()
+		return row.balance > abs(row.total) && row.balance < whole.Abs().Cents()
 	})
 }
 
