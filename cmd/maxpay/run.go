@@ -73,13 +73,16 @@ func (a *app) rootCommand() *cobra.Command {
 This program is unofficial, and has not been run against the real service.
 
 ` + statusHelp,
-		Example: `  maxpay upload --demo                          try it on a fake server, with no credentials
-  maxpay check ventas.csv                       see how a file reads
-  maxpay upload ventas.csv --report carga.xlsx  upload it`,
 		Version:       buildVersion(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
-	}, a.checkCommand(), a.uploadCommand(), a.mockCommand(), a.journalCommand())
+	},
+		under(taskSend, a.checkCommand()),
+		under(taskSend, a.uploadCommand()),
+		under(taskTools, a.mockCommand()),
+		under(taskTools, a.journalCommand()),
+	)
+	helpByTask(root)
 	root.SetVersionTemplate("maxpay {{.Version}}\n")
 	return root
 }

@@ -82,7 +82,7 @@ func TestBadSettings(t *testing.T) {
 
 func TestHelpVersionAndCompletion(t *testing.T) {
 	for args, want := range map[string]string{
-		"--help": "Examples:", "check --help": "Examples:", "upload --help": "Examples:", "mock --help": "Examples:",
+		"--help": "Send documents:", "check --help": "Examples:", "upload --help": "Examples:", "mock --help": "Examples:",
 		"journal list --help": "Examples:", "journal settle --help": "Examples:", "journal prune --help": "Examples:",
 		"--version":       "maxpay " + buildVersion() + "\n",
 		"completion bash": "__start_maxpay",
