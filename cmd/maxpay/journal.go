@@ -3,11 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"os"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -18,7 +14,7 @@ import (
 // journalTool is what the journal's subcommands share.
 type journalTool struct {
 	*app
-	file string
+	path *string // nil without --journal
 }
 
 func (a *app) journalCommand() *cobra.Command {
@@ -26,16 +22,18 @@ func (a *app) journalCommand() *cobra.Command {
 	cmd := group(&cobra.Command{
 		Use:   "journal",
 		Short: "List and settle the operations that a journal holds in doubt",
-		Long: `List, settle and prune the journal of a program that uses the Go SDK. An upload
-keeps no journal.
+		Long: `List, settle and prune a journal: this program's own, or that of a program that
+uses the Go SDK. An upload keeps no journal.
 
-Name a SQLite journal with --file, or a PostgreSQL one with the variable
-` + envJournalDSN + `, which is not a flag because it may hold a password.`,
-		Example: `  maxpay journal list --file pagos.db
-  maxpay journal settle KEY --applied-id 123 --file pagos.db
-  maxpay journal prune --older-than-days 400 --file pagos.db`,
+Name a SQLite journal with --journal, or a PostgreSQL one with the variable
+` + envJournalDSN + `, which is not a flag because it may hold a password. With
+neither, it is the one in the settings file, or else this user's own.`,
+		Example: `  maxpay journal list
+  maxpay journal settle KEY --applied-id 123
+  maxpay journal prune --older-than-days 400 --journal pagos.db`,
 	}, t.listCommand(), t.settleCommand(), t.pruneCommand())
-	cmd.PersistentFlags().StringVar(&t.file, "file", "", "the SQLite journal's `path` (default PostgreSQL, at "+envJournalDSN+")")
+	addJournalFlag(cmd, &t.path)
+	cmd.PersistentFlags().Var(journalFlag(&t.path), "file", "the same as --journal")
 	return cmd
 }
 
@@ -43,31 +41,16 @@ Name a SQLite journal with --file, or a PostgreSQL one with the variable
 func (t *journalTool) action(do func(context.Context, *journal.Journal, []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		t.started = true
-		j, err := t.open(cmd.Context(), cmd.Flags().Changed("file"))
+		place, err := t.findJournal(t.path)
+		if err != nil {
+			return err
+		}
+		j, err := place.openExisting(cmd.Context())
 		if err != nil {
 			return err
 		}
 		return cmp.Or(do(cmd.Context(), j, args), j.Close())
 	}
-}
-
-func (t *journalTool) open(ctx context.Context, sqlite bool) (*journal.Journal, error) {
-	if !sqlite {
-		dsn := strings.TrimSpace(t.env(envJournalDSN))
-		if dsn == "" {
-			return nil, errors.New("name a SQLite journal with --file, or a PostgreSQL one with " + envJournalDSN)
-		}
-		return journal.OpenPostgres(ctx, dsn, journal.MustExist)
-	}
-	switch info, err := os.Stat(t.file); {
-	case err != nil && (strings.Contains(t.file, "://") || strings.Contains(t.file, "=")):
-		return nil, errors.New("--file names no file: a connection string goes in " + envJournalDSN)
-	case err != nil:
-		return nil, fmt.Errorf("--file %q: %w", t.file, withoutPath(err))
-	case !info.Mode().IsRegular() || info.Size() == 0:
-		return nil, fmt.Errorf("--file %q is not a journal", t.file)
-	}
-	return journal.Open(ctx, t.file, journal.MustExist)
 }
 
 type doubt struct {
@@ -85,7 +68,7 @@ func (t *journalTool) listCommand() *cobra.Command {
 		Long: `List the operations that may have been applied, the first sent first. Those that
 are being sent at this moment are among them, and so are the events that a webhook
 handler has not finished, under the server "webhook".`,
-		Example:           "  maxpay journal list --file pagos.db\n  maxpay journal list --json",
+		Example:           "  maxpay journal list --journal pagos.db\n  maxpay journal list --json",
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE:              t.action(t.list),
@@ -125,7 +108,7 @@ func (t *journalTool) pruneCommand() *cobra.Command {
 		Long: `Delete the entries that have not changed for N days, except those in doubt. The
 journal no longer guards a deleted operation, so go back further than any job
 that could be run again.`,
-		Example:           "  maxpay journal prune --older-than-days 400 --file pagos.db",
+		Example:           "  maxpay journal prune --older-than-days 400 --journal pagos.db",
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: t.action(func(ctx context.Context, j *journal.Journal, _ []string) error {

@@ -33,9 +33,9 @@ func (t *journalTool) settleCommand() *cobra.Command {
 
 An applied operation is never sent again. One that was not applied may be, so
 first make sure that no process is still sending it: a mistake lets it happen twice.`,
-		Example: `  maxpay journal settle KEY --applied-id 123 --file pagos.db
-  maxpay journal settle KEY --applied-result "$(cat reply.json)" --file pix.db
-  maxpay journal settle KEY --not-applied --file pagos.db`,
+		Example: `  maxpay journal settle KEY --applied-id 123 --journal pagos.db
+  maxpay journal settle KEY --applied-result "$(cat reply.json)" --journal pix.db
+  maxpay journal settle KEY --not-applied --journal pagos.db`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE:              t.action(s.settle),

@@ -12,6 +12,7 @@ import (
 
 	maxpay "github.com/maxpaygo/maxpay-go"
 	"github.com/maxpaygo/maxpay-go/bulk"
+	"github.com/maxpaygo/maxpay-go/journal"
 	"github.com/maxpaygo/maxpay-go/maxpaytest"
 	"github.com/maxpaygo/maxpay-go/report"
 )
@@ -24,6 +25,8 @@ type job struct {
 	// online gives the job a client, --demo, --report and --timeout. scopes is what its API key must do.
 	online bool
 	scopes string
+	// journaled gives an online job --journal, and a client that keeps that journal.
+	journaled bool
 	// dryRunHelp gives the job --dry-run.
 	dryRunHelp string
 	// emptyResult is what --json prints, with the error, when there is no other.
@@ -46,11 +49,14 @@ type runner struct {
 	demo, dryRun bool
 	timeout      time.Duration
 	reportPath   string
+	journalPath  *string // nil without --journal
 
 	input    input
 	client   *maxpay.Client
 	fake     *maxpaytest.Server // only in a demo
+	journal  *journal.Journal   // only if the job is journaled
 	progress progress
+	releases []func()
 }
 
 // addJob makes cmd run a job. The job's own flags can be added after it.
@@ -71,6 +77,9 @@ func (a *app) addJob(cmd *cobra.Command, j job) {
 		flags.Var(parsedFlag{"path", r.setReport}, "report", "write a line for each row to this .xlsx, .csv or .jsonl file")
 		complete(cmd, "report", cobra.ShellCompDirectiveFilterFileExt, "xlsx", "csv", "jsonl")
 		addFlag(cmd, "timeout", "duration", "stop sending after this long, such as 90s or 30m, and report", r.setTimeout)
+	}
+	if j.journaled {
+		addJournalFlag(cmd, &r.journalPath)
 	}
 }
 
@@ -116,16 +125,11 @@ func (r *runner) run(ctx context.Context, args []string) error {
 	default:
 		r.input = input{name: args[0]}
 	}
-	var err error
-	if r.demo { // which never looks at the environment
-		r.fake = newDemoServer()
-		defer r.fake.Close()
-		r.client = r.fake.Client()
-	} else if r.job.online {
-		r.client, err = connect(r.env)
-	}
-	if err != nil {
-		return err
+	defer r.close()
+	if r.job.online {
+		if err := r.connect(ctx); err != nil {
+			return err
+		}
 	}
 	destination, err := prepareReport(r.reportPath, r.input)
 	if err != nil {

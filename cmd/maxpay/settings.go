@@ -30,12 +30,8 @@ func readSettings(env func(string) string) (maxpay.Config, error) {
 	return cfg, err
 }
 
-// connect makes no request. Its errors name the variables, not the SDK's fields.
-func connect(env func(string) string) (*maxpay.Client, error) {
-	cfg, err := readSettings(env)
-	if err != nil {
-		return nil, err
-	}
+// newClient's errors name the variables, not the SDK's fields.
+func newClient(cfg maxpay.Config) (*maxpay.Client, error) {
 	client, err := maxpay.New(cfg)
 	if err != nil {
 		return nil, errors.New(strings.NewReplacer(
