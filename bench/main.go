@@ -27,6 +27,7 @@ var sections = []struct {
 	{"files", benchFiles},
 	{"fixed", benchFixedWidth},
 	{"list", benchList},
+	{"export", benchExport},
 	{"webhook", benchWebhook},
 	{"fake", benchFake},
 }

@@ -20,6 +20,7 @@ const (
 	TotalText
 	TotalInteger
 	TotalMoney
+	timestampStyle
 )
 
 func styleDefinitions() []excelize.Style {
@@ -36,17 +37,18 @@ func styleDefinitions() []excelize.Style {
 	wrap := &excelize.Alignment{Vertical: "top", Horizontal: "left", Indent: 1, WrapText: true}
 	bold, lineAbove := font(11, "000000"), []excelize.Border{{Type: "top", Color: "000000", Style: 1}}
 	return []excelize.Style{
-		textStyle:    {NumFmt: textFormat, Alignment: left},
-		Wrapped:      {NumFmt: textFormat, Alignment: wrap},
-		Attention:    {NumFmt: textFormat, Alignment: left, Fill: fill("FFE699")},
-		integerStyle: {NumFmt: integerFormat, Alignment: right},
-		dateStyle:    {CustomNumFmt: new("dd/mm/yyyy"), Alignment: center},
-		moneyStyle:   {NumFmt: moneyFormat, Alignment: right},
-		titleStyle:   {Font: font(14, "1F3864")},
-		warningStyle: {Font: font(14, "C00000")},
-		Header:       {Font: font(11, "FFFFFF"), Fill: fill("1F3864"), Alignment: center},
-		TotalText:    {NumFmt: textFormat, Alignment: left, Font: bold, Border: lineAbove},
-		TotalInteger: {NumFmt: integerFormat, Alignment: right, Font: bold, Border: lineAbove},
-		TotalMoney:   {NumFmt: moneyFormat, Alignment: right, Font: bold, Border: lineAbove},
+		textStyle:      {NumFmt: textFormat, Alignment: left},
+		Wrapped:        {NumFmt: textFormat, Alignment: wrap},
+		Attention:      {NumFmt: textFormat, Alignment: left, Fill: fill("FFE699")},
+		integerStyle:   {NumFmt: integerFormat, Alignment: right},
+		dateStyle:      {CustomNumFmt: new("dd/mm/yyyy"), Alignment: center},
+		timestampStyle: {CustomNumFmt: new("dd/mm/yyyy hh:mm"), Alignment: center},
+		moneyStyle:     {NumFmt: moneyFormat, Alignment: right},
+		titleStyle:     {Font: font(14, "1F3864")},
+		warningStyle:   {Font: font(14, "C00000")},
+		Header:         {Font: font(11, "FFFFFF"), Fill: fill("1F3864"), Alignment: center},
+		TotalText:      {NumFmt: textFormat, Alignment: left, Font: bold, Border: lineAbove},
+		TotalInteger:   {NumFmt: integerFormat, Alignment: right, Font: bold, Border: lineAbove},
+		TotalMoney:     {NumFmt: moneyFormat, Alignment: right, Font: bold, Border: lineAbove},
 	}
 }

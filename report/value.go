@@ -8,6 +8,7 @@ import (
 	"github.com/shopspring/decimal"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
+	"github.com/maxpaygo/maxpay-go/internal/lenient"
 )
 
 // Value is one field of one row, of the kind that made it. The zero value is not set.
@@ -74,6 +75,24 @@ func Day(d maxpay.Date) Value {
 	}
 	return Value{text: d.String(), cell: serial, style: dateStyle}
 }
+
+// Timestamp is a moment, in Argentina's time and to the second.
+func Timestamp(t time.Time) Value {
+	if t.IsZero() {
+		return Value{}
+	}
+	t = t.In(lenient.Argentina)
+	v := Day(maxpay.DateOf(t))
+	v.text, v.style = t.Format(time.RFC3339), timestampStyle
+	if serial, isNumber := v.cell.(int64); isNumber {
+		hour, minute, second := t.Clock()
+		v.cell = float64(serial) + float64(hour*3600+minute*60+second)/(24*60*60)
+	}
+	return v
+}
+
+// TypeOfReceivable is a type as the API names it, which a workbook shows in Spanish.
+func TypeOfReceivable(t maxpay.ReceivableType) Value { return Translated(string(t), typeName(t)) }
 
 // As changes how the value looks in a workbook.
 func (v Value) As(style Style) Value {

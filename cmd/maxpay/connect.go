@@ -15,6 +15,7 @@ func (r *runner) connect(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	cfg.OnAttempt = func(maxpay.Attempt) { r.contacted.Store(true) }
 	r.client, err = newClient(cfg) // before the journal, so that bad settings create none
 	if err != nil || !r.job.journaled {
 		return err
@@ -29,7 +30,7 @@ func (r *runner) connect(ctx context.Context) error {
 
 func (r *runner) clientConfig() (maxpay.Config, error) {
 	if !r.demo {
-		return readSettings(r.env)
+		return r.connection()
 	}
 	r.fake = newDemoServer()
 	r.onClose(r.fake.Close)

@@ -26,3 +26,8 @@ func userFolder(env func(string) string, windowsVariable, xdgVariable, underHome
 	}
 	return filepath.Join(path, "maxpay"), filepath.IsAbs(path)
 }
+
+// configFolder is where this user's settings file is looked for.
+func configFolder(env func(string) string) (path string, found bool) {
+	return userFolder(env, "APPDATA", "XDG_CONFIG_HOME", ".config")
+}

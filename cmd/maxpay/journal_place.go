@@ -40,8 +40,15 @@ func (a *app) findJournal(flag *string) (journalPlace, error) {
 	if flag != nil {
 		return journalFile(*flag)
 	}
-	if dsn := strings.TrimSpace(a.env(envJournalDSN)); dsn != "" {
+	if dsn := a.variable(envJournalDSN); dsn != "" {
 		return journalPlace{dsn: dsn}, nil
+	}
+	file, err := a.settings()
+	if err != nil {
+		return journalPlace{}, err
+	}
+	if file.journal != "" {
+		return journalFile(file.journal)
 	}
 	folder, found := stateFolder(a.env)
 	if !found {

@@ -63,6 +63,19 @@ func TestTheDefaultJournalIsTheUsersOwn(t *testing.T) {
 	assert.Contains(t, invoke(t, env, "", "journal", "list").stdout, "0 operations in doubt")
 }
 
+func TestTheSettingsFileNamesAJournalBesideItself(t *testing.T) {
+	env, _ := serve(t)
+	env[envConfig] = writeFile(t, "settings.toml", "journal = 'pagos.db'")
+	t.Chdir(t.TempDir())
+
+	require.NoError(t, runJournaled(t, env))
+	assert.FileExists(t, filepath.Join(filepath.Dir(env[envConfig]), "pagos.db"))
+	assert.Zero(t, invoke(t, env, "", "journal", "list").status)
+
+	env[envJournalDSN] = "postgres://[" // it wins, and cannot be parsed
+	assert.Equal(t, statusUsage, invoke(t, env, "", "journal", "list").status)
+}
+
 func TestTheJournalFlagWinsAndADemoIgnoresIt(t *testing.T) {
 	env, _ := serve(t)
 	env["HOME"], env[envJournalDSN] = t.TempDir(), "not a connection string"

@@ -8,6 +8,7 @@ import (
 	"io"
 	"runtime/debug"
 	"slices"
+	"sync"
 
 	"github.com/spf13/cobra"
 )
@@ -22,6 +23,9 @@ type app struct {
 	stdout, stderr io.Writer
 	out, log       *printer // on stdout and stderr
 	jobs           map[*cobra.Command]job
+	configPath     string
+	// settings reads the settings file, once.
+	settings func() (*settingsFile, error)
 
 	// started tells a failure of the command from a mistake in its command line.
 	started bool
@@ -66,6 +70,7 @@ func run(ctx context.Context, args []string, env func(string) string, stdin io.R
 }
 
 func (a *app) rootCommand() *cobra.Command {
+	a.settings = sync.OnceValues(a.readSettingsFile)
 	root := group(&cobra.Command{
 		Use:   "maxpay",
 		Short: "Upload invoices to Max Pay, each exactly once (unofficial)",
@@ -77,12 +82,18 @@ This program is unofficial, and has not been run against the real service.
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	},
+		under(taskSetUp, a.doctorCommand()),
 		under(taskSend, a.checkCommand()),
 		under(taskSend, a.uploadCommand()),
+		under(taskReadBack, a.exportCommand()),
 		under(taskTools, a.mockCommand()),
 		under(taskTools, a.journalCommand()),
 	)
 	helpByTask(root)
+	a.addConfigFlag(root)
+	for cmd := range a.jobs {
+		notePairs(cmd)
+	}
 	root.SetVersionTemplate("maxpay {{.Version}}\n")
 	return root
 }

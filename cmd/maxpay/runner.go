@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -22,9 +23,13 @@ type job struct {
 	// readsFile gives the job a FILE argument. With --demo and no FILE it reads demoFile.
 	readsFile bool
 	demoFile  string
-	// online gives the job a client, --demo, --report and --timeout. scopes is what its API key must do.
+	// online gives the job a client, --demo, --report and --timeout. scopes is what its API key must do,
+	// for a command that accessTable lacks.
 	online bool
 	scopes string
+	// streams says that the result reads its rows from the server while it writes its report,
+	// which goes to standard output as CSV if there is no --report.
+	streams bool
 	// journaled gives an online job --journal, and a client that keeps that journal.
 	journaled bool
 	// dryRunHelp gives the job --dry-run.
@@ -46,6 +51,7 @@ type result interface {
 type runner struct {
 	*app
 	job          job
+	cmd          *cobra.Command
 	demo, dryRun bool
 	timeout      time.Duration
 	reportPath   string
@@ -57,11 +63,13 @@ type runner struct {
 	journal  *journal.Journal   // only if the job is journaled
 	progress progress
 	releases []func()
+	// contacted says that a request has been attempted.
+	contacted atomic.Bool
 }
 
 // addJob makes cmd run a job. The job's own flags can be added after it.
 func (a *app) addJob(cmd *cobra.Command, j job) {
-	r := &runner{app: a, job: j}
+	r := &runner{app: a, job: j, cmd: cmd}
 	a.jobs[cmd] = j
 	cmd.Args, cmd.RunE = r.checkArgs, a.action(r.run)
 	flags := cmd.Flags()
@@ -125,6 +133,17 @@ func (r *runner) run(ctx context.Context, args []string) error {
 	default:
 		r.input = input{name: args[0]}
 	}
+	if r.job.streams && r.json && r.reportPath == "" {
+		return errors.New("--json needs --report: without it, standard output has the rows")
+	}
+	if needs, found := accessOf(r.cmd.CommandPath()); found {
+		r.job.scopes = needs.String()
+	}
+	if len(args) > 0 || !r.demo { // a built-in sample is read as it is
+		if err := r.useFileSettings(); err != nil {
+			return err
+		}
+	}
 	defer r.close()
 	if r.job.online {
 		if err := r.connect(ctx); err != nil {
@@ -146,19 +165,46 @@ func (r *runner) run(ctx context.Context, args []string) error {
 	return r.finish(ctx, res, destination)
 }
 
+func (r *runner) useFileSettings() error {
+	file, err := r.settings()
+	if err != nil {
+		return err
+	}
+	return file.setFlags(r.cmd)
+}
+
+// proveLogin logs in for a job that needed no request, such as one with an empty
+// file. Otherwise a wrong secret would pass for a working setup.
+func (r *runner) proveLogin(ctx context.Context, v *verdict) {
+	if r.job.online && !r.demo && v.stop == nil && !r.contacted.Load() {
+		_, v.stop = r.client.Scopes(ctx)
+	}
+}
+
+func (r *runner) writeReport(res result, destination *reportFile) {
+	if destination == nil {
+		return
+	}
+	v := res.common()
+	r.progress.show(bulk.Progress{Stage: reporting})
+	if err := destination.write(res); err != nil {
+		v.fail(fmt.Sprintf("the report %s was not written: %v; correct that and run it again", r.reportPath, err), statusAgain)
+		return
+	}
+	v.Report = r.reportPath
+}
+
 // finish settles the exit status, writes the report and prints the summary.
 func (r *runner) finish(ctx context.Context, res result, destination *reportFile) error {
 	v := res.common()
 	v.DryRun = r.dryRun
-	v.explainStop(ctx, r.job.scopes)
 	// The report goes first: printing may block, or end the process with SIGPIPE.
-	if destination != nil {
-		r.progress.show(bulk.Progress{Stage: reporting})
-		if err := destination.write(res); err != nil {
-			v.fail(fmt.Sprintf("the report %s was not written: %v; correct that and run it again", r.reportPath, err), statusAgain)
-		} else {
-			v.Report = r.reportPath
-		}
+	if r.job.streams {
+		r.stream(ctx, res, destination)
+	} else {
+		r.proveLogin(ctx, v)
+		v.explainStop(ctx, r.job.scopes)
+		r.writeReport(res, destination)
 	}
 	r.progress.clear()
 	r.summarized, r.status = true, v.ExitStatus

@@ -78,9 +78,9 @@ func adviceFor(err error, scopes string) string {
 	refusal, refused := errors.AsType[*maxpay.APIError](err)
 	switch {
 	case refused && refusal.StatusCode == http.StatusUnauthorized:
-		return "check " + envClientID + " and " + envClientSecret
+		return "check " + envClientID + " and " + envClientSecret + ", or client-id and " + keySecretFile + " in the settings file"
 	case refused && refusal.StatusCode == http.StatusForbidden, errors.Is(err, bulk.ErrMissingScope):
 		return "the API key must " + scopes
 	}
-	return "check " + envBaseURL
+	return "check " + envBaseURL + ", or base-url in the settings file"
 }

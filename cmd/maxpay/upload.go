@@ -34,7 +34,7 @@ safe. Ctrl-C stops sending and still reports.
 	var src source
 	a.addJob(cmd, job{
 		readsFile: true, demoFile: demoFile,
-		online: true, scopes: "read and write clients, receivable-accounts and receivables",
+		online:      true,
 		dryRunHelp:  "show what would be created, and write nothing to the server",
 		emptyResult: &summary{}, run: src.upload,
 	})
