@@ -96,6 +96,7 @@ func TestHarmlessColumnsAreNotRefused(t *testing.T) {
 		column("Total;Condición", "1;Crédito", "1;Débito"),
 		column("Total;Correo", "1;N/D", "1;a@example.com"),
 		column("Total;Cantidad;TC", "1;3;1", "1;2;1"),
+		column("Total;Observaciones", "1;", "1;Recibo"),
 		column("Total;Plan", "1;3 cuotas"),
 		column("Total;Concepto", "1;Recibos de sueldo", "1;Recibo 123", "1;Ajuste por dólar", "1;Factura A"),
 		column("Total;Mda.", "1;$", "U$S 1;USD"),

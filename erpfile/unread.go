@@ -62,6 +62,7 @@ func weighType(header string) func(string, table.Row) clue {
 	words := headerWords(header)
 	mayBeCodes := table.HasAny(words, "tc td afip arca cbte cpte comp comprobante doc") && !table.HasAny(words, "concepto")
 	mayBeTypes := table.HasAny(words, "tipo type clase mov movimiento") && !table.HasAny(words, "iva responsable "+buyerWords)
+	isRemarks := table.HasAny(words, "observaciones observacion obs notas comentarios")
 	return func(cell string, row table.Row) clue {
 		if table.HasDigit(cell) && (!docnum.HasKnownCode(cell) || table.AllDigits(cell) && !mayBeCodes) {
 			return unrelated
@@ -75,6 +76,8 @@ func weighType(header string) func(string, table.Row) clue {
 		hasOtherMeaning := isTerms || isInitials || table.AllDigits(cell)
 		switch {
 		case k.Class == docnum.Unspecified && !noteCode.MatchString(cell) && name != "venta" && name != "devolucion":
+			return unrelated
+		case isRemarks && k.Class == docnum.Receipt:
 			return unrelated
 		case stated != docnum.Unspecified && k.Class == stated && !isTerms:
 			return agrees
