@@ -119,4 +119,10 @@ func (s *session) reportDuplicates(ctx context.Context, steps []*step, snap *sna
 			stored[i].finishDisputed(m.record, m.conflict())
 		}
 	}
+	nameless := filter(arrivals, func(r *record) bool { return r.identity().IsUnnamed() })
+	for i, m := range matchRecords(created, nameless) {
+		if m.record != nil {
+			created[i].finishDisputed(m.record, m.conflict())
+		}
+	}
 }

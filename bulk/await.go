@@ -110,14 +110,16 @@ func (s *sender) patienceFor(ctx context.Context) time.Duration {
 	return inDoubt
 }
 
-// finishListed lists until it has seen the submitted rows, and ends every row that it meets, whoever created it.
+// finishListed lists until it has seen the submitted rows and all else that is new, and ends every row that it meets, whoever created it.
 func (s *sender) finishListed(ctx context.Context, f maxpay.ReceivableFilter, submitted []*step) {
-	missing := len(submitted) // the newest come first, so the earlier waves need not be read again
+	missing := len(submitted)
 	s.listCheapest(ctx, f, accountsOf(submitted), func(r *maxpay.Receivable) bool {
 		if r.CreationDate.After(s.newestCreation) {
 			s.newestCreation = r.CreationDate
 		}
-		switch st := s.byNumber[r.LegalNumber]; {
+		st := s.byNumber[r.LegalNumber]
+		seenBefore := s.planned.ids[r.ID] || (st != nil && st.isDone())
+		switch {
 		case st == nil:
 			s.noteArrival(r)
 		case st.isDone():
@@ -127,6 +129,7 @@ func (s *sender) finishListed(ctx context.Context, f maxpay.ReceivableFilter, su
 		default:
 			st.finishStored(newRecord(r), Unchanged)
 		}
-		return missing > 0
+		// The newest come first, so what lies past a record that was seen before has been read already.
+		return missing > 0 || !seenBefore
 	})
 }

@@ -137,3 +137,25 @@ func TestABuyersHistoryIsReadBeforeManyRowsAreSent(t *testing.T) {
 		})
 	}
 }
+
+func TestARecordThatIsOlderThanTheBatchIsSeenBeforeARowGoesSingly(t *testing.T) {
+	inBubble(t, func(w world) {
+		account, docs := w.account(taxID(0), ""), invoices(30, 1)
+		w.stored(account, "", 7_00, 0) // so that a row with an external id goes singly
+		docs[0].ExternalID = "77"
+		result := w.uploadAround(func() {
+			w.stored(account, "", 1_00, 0)
+			w.fake.Advance(time.Minute)
+		}, bulk.Options{}, docs...)
+		assert.Equal(w, "conflict stored-ambiguously", outcomes(result)[0])
+		assert.Len(w, w.fake.Receivables(), 31)
+	})
+}
+
+func TestANamelessRecordThatArrivesDuringTheSendIsReported(t *testing.T) {
+	inBubble(t, func(w world) {
+		account := w.account(kiosk, "")
+		result := w.uploadAround(func() { w.stored(account, "", 1_00, 0) }, bulk.Options{}, withID(invoice("FA-0001-00000001", "1"), "77"))
+		assert.Equal(w, []string{"conflict stored-ambiguously"}, outcomes(result))
+	})
+}
