@@ -21,6 +21,7 @@ var sections = []struct {
 }{
 	{"call", benchCall},
 	{"upload", benchUpload},
+	{"customers", benchCustomers},
 	{"limits", benchLimits},
 	{"few", benchFewRows},
 	{"connections", benchConnections},

@@ -14,9 +14,17 @@ import (
 type buyerKey struct {
 	accountID     int64
 	taxID, branch string
+	// code stands in for the tax id until that has been looked up.
+	code string
 }
 
-func keyOf(d *Document) buyerKey { return buyerKey{d.AccountID, d.TaxID, d.BranchCode} }
+func keyOf(d *Document) buyerKey {
+	return buyerKey{d.AccountID, d.TaxID, d.BranchCode, d.buyerCode()}
+}
+
+func keyOfClient(c *maxpay.ClientRecord) buyerKey {
+	return buyerKey{taxID: c.TaxID, branch: c.BranchExternalCode}
+}
 
 // buyer is whom some rows are billed to.
 type buyer struct {
@@ -35,6 +43,8 @@ type buyer struct {
 	account *maxpay.Account
 	// obstacle is how its unsent rows end, or nil if they can be sent.
 	obstacle *verdict
+	// failure is how the write of its client or account ended, if that is the obstacle.
+	failure *verdict
 }
 
 // assignBuyers gives the steps their buyers, and returns those.

@@ -30,7 +30,40 @@ type taxpayer struct {
 	incomplete bool
 }
 
+func (dir directory) markIncomplete(taxIDs []string) {
+	for _, taxID := range taxIDs {
+		dir.taxpayers[taxID].incomplete = true
+	}
+}
+
+// addClient keeps a client of one of the directory's taxpayers. The server takes a
+// CUIT and a CUIL with one number for two clients: of those, it keeps the one that has an account.
+func (dir directory) addClient(c *maxpay.ClientRecord) {
+	t := dir.taxpayers[c.TaxID]
+	if t == nil {
+		return
+	}
+	ownsAccount := slices.ContainsFunc(t.accounts, func(a *maxpay.Account) bool { return a.ClientID() == c.ID })
+	if ownsAccount || dir.clients[keyOfClient(c)] == nil {
+		dir.clients[keyOfClient(c)] = c
+	}
+}
+
 func (s *session) readDirectory(ctx context.Context, buyers []*buyer) directory {
+	dir := s.readTaxpayers(ctx, buyers)
+	// An account does not show its owner's branch, and a client may have no account.
+	var needClients []string
+	for taxID, t := range dir.taxpayers {
+		if t.branched || len(t.accounts) == 0 {
+			needClients = append(needClients, taxID)
+		}
+	}
+	dir.markIncomplete(s.readClients(ctx, dir, needClients))
+	return dir
+}
+
+// readTaxpayers returns a directory that has the buyers' accounts, and no clients yet.
+func (s *session) readTaxpayers(ctx context.Context, buyers []*buyer) directory {
 	dir := directory{clients: map[buyerKey]*maxpay.ClientRecord{}, taxpayers: map[string]*taxpayer{}}
 	var accountIDs []int64
 	for _, b := range buyers {
@@ -54,18 +87,7 @@ func (s *session) readDirectory(ctx context.Context, buyers []*buyer) directory 
 			t.accounts = append(t.accounts, a)
 		}
 	}
-
-	// An account does not show its owner's branch, and a client may have no account.
-	var needClients []string
-	for taxID, t := range dir.taxpayers {
-		if t.branched || len(t.accounts) == 0 {
-			needClients = append(needClients, taxID)
-		}
-	}
-	incompleteClients := s.readClients(ctx, dir, needClients)
-	for _, taxID := range slices.Concat(incompleteAccounts, incompleteClients) {
-		dir.taxpayers[taxID].incomplete = true
-	}
+	dir.markIncomplete(incompleteAccounts)
 	return dir
 }
 
@@ -113,7 +135,7 @@ func (s *session) readClients(ctx context.Context, dir directory, taxIDs []strin
 		rows: func(taxID string) iter.Seq2[*maxpay.ClientRecord, error] {
 			return s.client.Clients.List(ctx, maxpay.ClientFilter{TaxID: taxID})
 		},
-		keep: func(c *maxpay.ClientRecord) { dir.clients[buyerKey{taxID: c.TaxID, branch: c.BranchExternalCode}] = c },
+		keep: dir.addClient,
 	}
 	return list.read(ctx, s, taxIDs, len(taxIDs))
 }

@@ -2,6 +2,7 @@ package bulk
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/shopspring/decimal"
 
@@ -48,6 +49,9 @@ type Document struct {
 	// HeadOffice says that an empty BranchCode means the head office, and not
 	// that the source knows nothing of branches.
 	HeadOffice bool
+	// CustomerCode names the buyer of a document that has no AccountID and no TaxID.
+	// It is the client's externalId, which [EnsureCustomers] sets.
+	CustomerCode string
 
 	// Skip and Reject let the source rule a row out: it is reported with that
 	// reason and never sent. Skip wins over Reject. Note is only reported.
@@ -62,6 +66,14 @@ type Document struct {
 const pesos = "ARS"
 
 func (d *Document) currency() string { return cmp.Or(d.Currency, pesos) }
+
+// buyerCode returns the customer code if nothing else names the buyer.
+func (d *Document) buyerCode() string {
+	if d.AccountID != 0 || d.TaxID != "" {
+		return ""
+	}
+	return strings.TrimSpace(d.CustomerCode)
+}
 
 // SignedAmount is the document's effect on the debt: negative for a type that subtracts.
 func (d *Document) SignedAmount() decimal.Decimal {

@@ -21,6 +21,7 @@ type plan struct {
 // readAndPlan reads the server and plans the screened rows. If the job is stopped, the rows stay undecided.
 func (s *session) readAndPlan(ctx context.Context, screened []*step, opts Options) (plan, *snapshot) {
 	s.progress.begin(Planning, 0)
+	s.resolveCodes(ctx, screened)
 	buyers := assignBuyers(screened)
 	var resolving sync.WaitGroup
 	resolving.Go(func() {

@@ -52,6 +52,7 @@ func (s *session) blockBuyer(ctx context.Context, b *buyer, err error) {
 		return
 	}
 	v := s.judgeFailure(ctx, err)
+	b.failure = &v
 	if v.outcome == Rejected {
 		b.block(Rejected, v.reason)
 	} else { // whatever became of the account, no document was sent

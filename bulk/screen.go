@@ -29,7 +29,7 @@ func screenRow(st *step, since maxpay.Date) {
 	early := !d.IssueDate.IsZero() && d.IssueDate.Cmp(since) < 0
 	switch {
 	case d.Skip != nil:
-		canBeFound := d.LegalNumber != "" && (d.AccountID > 0 || taxIDErr == nil)
+		canBeFound := d.LegalNumber != "" && (d.AccountID > 0 || taxIDErr == nil || d.buyerCode() != "")
 		st.annulled = d.Annulled && !early && canBeFound
 		st.finish(Skipped, d.Skip)
 	case early:
@@ -38,7 +38,7 @@ func screenRow(st *step, since maxpay.Date) {
 		st.finish(Rejected, d.Reject)
 	case d.Amount.IsZero():
 		st.finish(Skipped, zeroTotal)
-	case d.AccountID == 0 && d.TaxID == "":
+	case d.AccountID == 0 && d.TaxID == "" && d.buyerCode() == "":
 		st.finish(Skipped, outcome.NoBuyer)
 	case d.Type.Sign() == 0:
 		st.finish(Rejected, outcome.Fill(unknownType, d.Type))

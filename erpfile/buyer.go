@@ -1,8 +1,10 @@
 package erpfile
 
 import (
+	"cmp"
 	"errors"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -20,6 +22,13 @@ func (r *rowReader) readBuyer() {
 		doc.BranchDescription, doc.BranchAddress = r.Text(fieldBranchDescription), r.Text(fieldBranchAddress)
 	}
 	doc.HeadOffice = doc.BranchCode == "" && r.header.Has(fieldBranch)
+	if namesBuyersByCode(r.header) {
+		r.readBuyerCode()
+		return
+	}
+	// The code is not used, so nothing that is wrong with it holds the row back.
+	r.findings = slices.DeleteFunc(r.findings, func(f finding) bool { return f.field == fieldCustomerCode })
+
 	account := r.Text(fieldAccount)
 	if account != "" {
 		const int64Digits = 19
@@ -35,6 +44,29 @@ func (r *rowReader) readBuyer() {
 	} else if doc.Skip == nil {
 		doc.Skip = skip
 	}
+}
+
+func (r *rowReader) readBuyerCode() {
+	doc := r.doc
+	doc.CustomerCode = r.code(fieldCustomerCode)
+	switch {
+	case isPersonalDocumentName(r.documentType("")):
+		doc.Skip = cmp.Or(doc.Skip, buyerWithoutCUIT)
+	case doc.CustomerCode == "":
+		doc.Skip = cmp.Or(doc.Skip, outcome.NoBuyer)
+	}
+}
+
+// code reads a customer code, with its leading zeros. One of only zeros is an ERP's occasional buyer, and so none.
+func (r *rowReader) code(f *table.Field) string {
+	code := table.WithoutZeroDecimals(r.Text(f))
+	if table.IsScientific(code) {
+		r.report(f, lostDigits)
+	}
+	if strings.Trim(code, "0-") == "" {
+		return ""
+	}
+	return code
 }
 
 // readTaxID returns the reason to skip a buyer that the API cannot hold.
@@ -62,9 +94,10 @@ func (r *rowReader) readTaxID() *outcome.Reason {
 		if label == "" && (len(digits) == 7 || len(digits) == 8) {
 			return buyerWithoutCUIT
 		}
-	case "96", "dni", "87", "cdi", "le", "lc", "ci", "ciextranjera", "pasaporte":
-		return buyerWithoutCUIT
 	default:
+		if isPersonalDocumentName(documentType) {
+			return buyerWithoutCUIT
+		}
 		// Beside a CUIT, such a code is more likely an ERP's own.
 		if _, err := cell.CUIT(); err != nil && isPersonalDocument(documentType) {
 			return buyerWithoutCUIT
@@ -89,6 +122,11 @@ func (r *rowReader) readTaxID() *outcome.Reason {
 	return nil
 }
 
+// isPersonalDocumentName reports whether a document type is one that no ERP uses for a CUIT.
+func isPersonalDocumentName(documentType string) bool {
+	return slices.Contains([]string{"96", "dni", "87", "cdi", "le", "lc", "ci", "ciextranjera", "pasaporte"}, documentType)
+}
+
 // isPersonalDocument reports whether ARCA's code is that of a provincial, foreign or older document.
 func isPersonalDocument(documentType string) bool {
 	code, err := strconv.Atoi(documentType)
@@ -103,15 +141,23 @@ func (r *rowReader) checkMissingBuyer(n docnum.Number) {
 	if doc.Skip != outcome.NoBuyer && doc.Skip != buyerWithoutCUIT || doc.Amount.IsZero() {
 		return
 	}
-	isBlank := r.Text(fieldTaxID) == "" && r.Text(fieldDocumentType) == ""
+	field, required, leftOut := fieldTaxID, cuitRequired, buyerLeftOut
+	if namesBuyersByCode(r.header) {
+		field, required, leftOut = fieldCustomerCode, codeLeftOut, codeLeftOut
+	}
 	switch {
 	case n.NeedsCUIT():
 		doc.Skip = nil
-		r.report(fieldTaxID, cuitRequired)
-	case isBlank && companyName.MatchString(doc.BusinessName):
+		r.report(field, required)
+	case r.isCompanyLeftBlank(field):
 		doc.Skip = nil
-		r.report(fieldTaxID, buyerLeftOut)
+		r.report(field, leftOut)
 	}
+}
+
+// isCompanyLeftBlank reports whether a row has a company's name, and nothing in the field that identifies it.
+func (r *rowReader) isCompanyLeftBlank(f *table.Field) bool {
+	return r.Text(f) == "" && r.Text(fieldDocumentType) == "" && companyName.MatchString(r.doc.BusinessName)
 }
 
 // documentType returns ARCA's code or a folded name, from its column or from a label such as "DNI 12345678".

@@ -16,6 +16,10 @@ func Fields() (names []Field) {
 // plainAmounts do not say whether they include tax.
 const plainAmounts = "amount, importe, monto, valor"
 
+// customerCodes are equally good, so that no file has an ERP's internal id chosen over its code, or the reverse.
+const customerCodes = "codigo cliente, cliente codigo, cod client, cod cli, id cliente, cliente id, numero cliente, cliente numero, " +
+	"customer code, customer id, customer number, customer no, client code, client.externalId"
+
 // Each field has its name and then groups of other headers, the best group first.
 var (
 	fieldAmount = table.NewField("amount", plainAmounts+", total, importe total, monto total, total comprobante, total factura, total facturado, "+
@@ -42,6 +46,7 @@ var (
 	fieldBranchDescription = table.NewField("branchDescription", "descripcion sucursal cliente, nombre sucursal cliente", "descripcion sucursal, nombre sucursal")
 	fieldBranchAddress     = table.NewField("branchReferenceAddress", "domicilio sucursal cliente, direccion sucursal cliente", "domicilio sucursal, direccion sucursal, branch address")
 	fieldAccount           = table.NewField("receivableAccountId")
+	fieldCustomerCode      = table.NewMinorField("customerCode", customerCodes)
 	fieldCurrency          = table.NewField("currencyCode", "moneda, moneda original, codigo moneda, tipo moneda, moneda comprobante, moneda documento, mon, divisa, "+
 		"currency, document currency")
 	fieldIssueDate = table.NewField("issueDate", "fecha emision, f emision, emision, fecha comprobante, fecha factura, fecha documento, invoice date, document date",
@@ -73,11 +78,11 @@ var sales = &table.Layout{
 	Fields: []*table.Field{
 		fieldAmount, fieldLegalNumber, fieldExternalID, fieldNumber, fieldNumberTo, fieldPointOfSale, fieldType,
 		fieldLetter, fieldTaxID, fieldDocumentType, fieldName, fieldBranch, fieldBranchDescription, fieldBranchAddress,
-		fieldAccount, fieldCurrency, fieldIssueDate, fieldDueDate, fieldDescription, fieldAuthCode, fieldParent,
+		fieldAccount, fieldCustomerCode, fieldCurrency, fieldIssueDate, fieldDueDate, fieldDescription, fieldAuthCode, fieldParent,
 		fieldParentType, fieldParentPointOfSale, fieldStatus, fieldAnnulled, fieldDraft, fieldPaymentStatus, fieldPaid,
 		fieldBalance, fieldExchangeRate, fieldVATRate, fieldNet, fieldVAT,
 	},
-	Required: [][]*table.Field{{fieldAmount}, {fieldNumber, fieldLegalNumber, fieldExternalID}, {fieldTaxID, fieldAccount}},
+	Required: [][]*table.Field{{fieldAmount}, {fieldNumber, fieldLegalNumber, fieldExternalID}, {fieldTaxID, fieldAccount, fieldCustomerCode}},
 	Amounts:  []*table.Field{fieldAmount},
 	Dates:    []*table.Field{fieldIssueDate, fieldDueDate},
 	Known:    knownLayouts,

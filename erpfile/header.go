@@ -51,6 +51,11 @@ func checkAmountHeader(h *table.Header) error {
 	return nil
 }
 
+// namesBuyersByCode reports whether the customer code is all that a sales file has for its buyers.
+func namesBuyersByCode(h *table.Header) bool {
+	return h.Has(fieldCustomerCode) && !h.Has(fieldTaxID) && !h.Has(fieldAccount)
+}
+
 // checkBuyerHeader refuses a plain "CUIT", which may be the seller's, beside a column that is the buyer's by its name.
 func checkBuyerHeader(h *table.Header) error {
 	taxID := headerWords(h.Name(fieldTaxID))

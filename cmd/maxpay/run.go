@@ -83,6 +83,7 @@ This program is unofficial, and has not been run against the real service.
 		SilenceUsage:  true,
 	},
 		under(taskSetUp, a.doctorCommand()),
+		under(taskSetUp, a.customersCommand()),
 		under(taskSend, a.checkCommand()),
 		under(taskSend, a.uploadCommand()),
 		under(taskReadBack, a.exportCommand()),

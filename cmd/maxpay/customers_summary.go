@@ -1,0 +1,169 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/maxpaygo/maxpay-go/bulk"
+	"github.com/maxpaygo/maxpay-go/erpfile"
+	"github.com/maxpaygo/maxpay-go/internal/outcome"
+	"github.com/maxpaygo/maxpay-go/report"
+)
+
+// customersBesideReport is how many customers the summary shows when a report has them all.
+const customersBesideReport = 20
+
+// customersSummary is what customers prints, as text or as JSON.
+type customersSummary struct {
+	Rows         int `json:"rows"`
+	Created      int `json:"created"`
+	Unchanged    int `json:"unchanged"`
+	Conflict     int `json:"conflict"`
+	Rejected     int `json:"rejected"`
+	Skipped      int `json:"skipped"`
+	Unknown      int `json:"unknown"`
+	NotAttempted int `json:"notAttempted"`
+	NewClients   int `json:"newClients"`
+	NewAccounts  int `json:"newAccounts"`
+	NewCodes     int `json:"newCodes"`
+	verdict
+	File      layout           `json:"file,omitzero"`
+	Reasons   []*outcome.Group `json:"reasons"`
+	Customers []customerLine   `json:"customers"`
+	Demo      *customersLedger `json:"demo,omitzero"`
+
+	counts map[bulk.Outcome]int
+	result *bulk.CustomerResult
+}
+
+type customerLine struct {
+	Line         int          `json:"line"`
+	Code         string       `json:"customerCode,omitzero"`
+	TaxID        string       `json:"taxId,omitzero"`
+	BusinessName string       `json:"businessName,omitzero"`
+	Branch       string       `json:"branchExternalCode,omitzero"`
+	Outcome      bulk.Outcome `json:"outcome"`
+	ReasonCode   string       `json:"reasonCode,omitzero"`
+	ClientID     int64        `json:"clientId,omitzero"`
+	AccountID    int64        `json:"receivableAccountId,omitzero"`
+	CVU          string       `json:"cvu,omitzero"`
+	Alias        string       `json:"alias,omitzero"`
+}
+
+func lineOf(row bulk.CustomerRow) customerLine {
+	c := row.Customer
+	line := customerLine{Line: c.Line, Code: c.Code, TaxID: c.TaxID, BusinessName: c.BusinessName, Branch: c.BranchCode, Outcome: row.Outcome, ClientID: row.ClientID}
+	if row.Reason != nil {
+		line.ReasonCode = row.Reason.Code
+	}
+	if a := row.Account; a != nil {
+		line.AccountID, line.CVU, line.Alias = a.ID, a.CVU, a.Alias
+	}
+	return line
+}
+
+// summarizeCustomers rewrites the result's fixes so that they name flags, in the report too.
+func summarizeCustomers(name string, list *erpfile.CustomerList, result *bulk.CustomerResult) *customersSummary {
+	fixes := flagFixes{}
+	lines := make([]customerLine, len(result.Rows))
+	for i, row := range result.Rows {
+		result.Rows[i].Reason = fixes.translate(row.Reason)
+		lines[i] = lineOf(row)
+	}
+	file := layoutOf(name, &erpfile.File{
+		Format: list.Format, Sheet: list.Sheet, Encoding: list.Encoding, Separator: list.Separator,
+		HeaderLine: list.HeaderLine, Columns: list.Columns, Ignored: list.Ignored, NotRows: list.NotRows,
+	})
+	all := result.Summary(listedPerReason)
+	n := all.Counts
+	return &customersSummary{
+		Rows: len(result.Rows), Created: n[bulk.Created], Unchanged: n[bulk.Unchanged], Conflict: n[bulk.Conflict],
+		Rejected: n[bulk.Rejected], Skipped: n[bulk.Skipped], Unknown: n[bulk.Unknown], NotAttempted: n[bulk.NotAttempted],
+		NewClients: result.NewClients, NewAccounts: result.NewAccounts, NewCodes: result.NewCodes,
+		verdict: verdict{ExitStatus: statusFor[all.Action]},
+		File:    file, Reasons: all.Reasons, Customers: lines, counts: n, result: result,
+	}
+}
+
+func (s *customersSummary) writeReport(w io.Writer, format report.Format) error {
+	return report.WriteCustomers(w, format, s.result)
+}
+
+func (s *customersSummary) describe(o bulk.Outcome) string {
+	return outcome.Describe(o, s.DryRun).English
+}
+
+func (s *customersSummary) print(p *printer) {
+	printLayout(p, &s.File)
+	printColumns(p, &s.File)
+	if !slices.ContainsFunc(s.File.Columns, func(c column) bool { return c.Field == "customerCode" }) {
+		p.line("No column gives the customer code. If one has it, pass --column customerCode=HEADER.")
+	}
+	s.printCustomers(p)
+	for _, group := range s.Reasons {
+		printReason(p, group, s.describe(group.Outcome))
+	}
+
+	p.line("")
+	s.printCounts(p)
+	if s.DryRun {
+		p.line("This was a dry run: nothing was written to the server.")
+	}
+	if s.Report != "" {
+		p.line("Every row is in %s.", s.Report)
+	}
+	if s.Demo != nil {
+		s.Demo.print(p)
+	}
+	switch s.ExitStatus {
+	case statusAgain:
+		p.line("Not finished. Run it again: nothing will be duplicated.")
+	case statusUsage:
+		p.line("Nothing was created.")
+	}
+}
+
+func (s *customersSummary) printCustomers(p *printer) {
+	shown := s.Customers
+	if s.Report != "" {
+		shown = shown[:min(len(shown), customersBesideReport)]
+	}
+	if len(shown) == 0 {
+		return
+	}
+	rows := [][]string{{"Code", "CUIT", "Name", "Outcome", "CVU", "Alias"}}
+	for _, c := range shown {
+		name := fmt.Sprintf("%.30s", c.BusinessName)
+		if c.Branch != "" {
+			name += fmt.Sprintf(" (%.12s)", c.Branch)
+		}
+		rows = append(rows, []string{fmt.Sprintf("%.20s", c.Code), fmt.Sprintf("%.13s", c.TaxID), name, s.describe(c.Outcome), c.CVU, c.Alias})
+	}
+	p.line("")
+	p.table(rows, len(rows[0]))
+	if more := len(s.Customers) - len(shown); more > 0 {
+		p.line("  and %d more", more)
+	}
+}
+
+func (s *customersSummary) printCounts(p *printer) {
+	var counts []string
+	for _, o := range outcome.TotalOrder {
+		if s.counts[o] > 0 || o == bulk.Created || o == bulk.Unchanged {
+			counts = append(counts, fmt.Sprintf("%d %s", s.counts[o], s.describe(o)))
+		}
+	}
+	p.line("%s: %s.", count(s.Rows, "row"), strings.Join(counts, ", "))
+	if s.NewClients+s.NewAccounts > 0 {
+		p.line("%s and %s %s.", count(s.NewClients, "client"), count(s.NewAccounts, "account"), s.describe(bulk.Created))
+	}
+	switch {
+	case s.NewCodes == 0:
+	case s.DryRun:
+		p.line("%s would be given a code.", count(s.NewCodes, "stored client"))
+	default:
+		p.line("%s given a code.", count(s.NewCodes, "stored client"))
+	}
+}
