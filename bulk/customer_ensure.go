@@ -55,6 +55,9 @@ func EnsureCustomers(ctx context.Context, c *maxpay.Client, customers []Customer
 
 // applyCustomers creates what the rows lack, and counts it. If the job is stopped, some rows are left open.
 func (s *session) applyCustomers(ctx context.Context, steps []*customerStep, opts CustomerOptions, result *CustomerResult) {
+	if slices.ContainsFunc(steps, (*customerStep).hasWork) {
+		s.stopOnError(s.checkWriteScopes(ctx, resourcesWritten(steps)))
+	}
 	needAccounts := filter(steps, func(st *customerStep) bool { return st.missing.account })
 	created := s.createAccounts(ctx, buyersOf(needAccounts))
 	result.NewClients, result.NewAccounts = created.clients, created.accounts
@@ -69,6 +72,16 @@ func (s *session) applyCustomers(ctx context.Context, steps []*customerStep, opt
 	for _, st := range steps {
 		st.finishApplied(after)
 	}
+}
+
+func resourcesWritten(steps []*customerStep) (resources []string) {
+	if slices.ContainsFunc(steps, func(st *customerStep) bool { return st.missing.client || st.missing.code }) {
+		resources = append(resources, "clients")
+	}
+	if slices.ContainsFunc(steps, func(st *customerStep) bool { return st.missing.account }) {
+		resources = append(resources, "receivable-accounts")
+	}
+	return resources
 }
 
 // wroteClient reports whether the row's client was created or edited, or may have been.

@@ -225,8 +225,9 @@ func atStage(stage bulk.Stage, do func()) func(bulk.Progress) {
 }
 
 func TestCustomersBesideOtherWritersUnderEveryBehavior(t *testing.T) {
-	for name, behavior := range maxpaytest.Behaviors() {
-		t.Run(name, func(t *testing.T) {
+	for _, named := range maxpaytest.Behaviors() {
+		behavior := named.Behavior
+		t.Run(named.Name, func(t *testing.T) {
 			inBubble(t, func(w world) {
 				list, docs := customerList(8), invoices(8, 8)
 				var writers sync.WaitGroup

@@ -3,6 +3,8 @@ package bulk
 import (
 	"context"
 	"errors"
+	"fmt"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -15,6 +17,21 @@ const slowestCVUPoll = 2 * time.Second
 
 // newOwners counts the clients and accounts that a job creates.
 type newOwners struct{ clients, accounts int }
+
+// checkWriteScopes fails if the login shows that a write to one of the resources would be refused.
+func (s *session) checkWriteScopes(ctx context.Context, resources []string) error {
+	granted, err := s.client.Scopes(ctx)
+	if err != nil {
+		return err
+	}
+	for _, resource := range resources {
+		// A login that does not name the read scope either may speak in other terms: the server will say.
+		if slices.Contains(granted, resource+":read") && !slices.Contains(granted, resource+":write") {
+			return fmt.Errorf("%w %s:write", ErrMissingScope, resource)
+		}
+	}
+	return nil
+}
 
 // createAccounts gives each buyer an account, and a client if it has none. A buyer left without one gets an obstacle.
 func (s *session) createAccounts(ctx context.Context, buyers []*buyer) newOwners {
