@@ -2,7 +2,6 @@ package bulk
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/maxpaygo/maxpay-go/internal/outcome"
@@ -38,10 +37,6 @@ func (s *session) apply(ctx context.Context, p plan, snap *snapshot, opts Option
 
 // checkScopes keeps an upload from creating clients for documents that it may not send.
 func (s *session) checkScopes(ctx context.Context, p plan) error {
-	granted, err := s.client.Scopes(ctx)
-	if err != nil {
-		return err
-	}
 	written := []string{"receivables"}
 	if len(p.newAccounts) > 0 {
 		written = append(written, "receivable-accounts")
@@ -49,13 +44,7 @@ func (s *session) checkScopes(ctx context.Context, p plan) error {
 	if slices.ContainsFunc(p.newAccounts, (*buyer).lacksClient) {
 		written = append(written, "clients")
 	}
-	for _, resource := range written {
-		// A login that does not name the read scope either may speak in other terms: the server will say.
-		if slices.Contains(granted, resource+":read") && !slices.Contains(granted, resource+":write") {
-			return fmt.Errorf("%w %s:write", ErrMissingScope, resource)
-		}
-	}
-	return nil
+	return s.checkWriteScopes(ctx, written)
 }
 
 // prepareAccounts waits for the CVUs of the accounts that get debts, and ends the rows whose account is not ready.

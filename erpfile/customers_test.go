@@ -76,3 +76,13 @@ func TestSalesNameTheirBuyerByCodeOnlyWithNoOtherColumn(t *testing.T) {
 	both := read(t, "Número;cliente_id;CUIT;Total\n1-1;101;"+cuit+";10\n1-2;102;;10\n1-3;#N/A;"+cuit+";10\n")
 	assert.Equal(t, []string{cuit + "/", "skip:no-buyer", cuit + "/"}, each(both, buyer))
 }
+
+func TestVATRatesOfTwoCustomerCodesAreNotJoined(t *testing.T) {
+	f := read(t, "Número;cliente_id;Alícuota;Neto;IVA;Total\n1-1;101;21;100;21;121\n1-1;102;10,5;200;21;221\n")
+	assert.Equal(t, []string{"reject:vat-rates", "reject:vat-rates"}, each(f, amountOf))
+}
+
+func TestACustomerCodeAloneIsACaption(t *testing.T) {
+	f := read(t, "Número;cliente_id;CUIT;Total\n;101;;\n1-1;101;"+cuit+";10\n")
+	assert.Equal(t, []int{2}, f.NotRows)
+}

@@ -119,14 +119,7 @@ func Read(r io.Reader, opts Options) (*File, error) {
 		Decimal: DecimalMark(t.Decimal), DateOrder: DateOrder(t.DateOrder),
 	}
 	slices.Sort(f.NotRows)
-	for column, name := range t.Header.Names {
-		for _, field := range t.Header.Fields(column) {
-			f.Columns = append(f.Columns, Column{Field(field.Name), name})
-		}
-		if name != "" && !t.Header.Feeds(column) {
-			f.Ignored = append(f.Ignored, name)
-		}
-	}
+	f.Columns, f.Ignored = describeColumns(t.Header)
 	return f, nil
 }
 

@@ -74,7 +74,10 @@ func isCaption(row table.Row) bool {
 
 // hasOnly reports whether every field is empty, apart from those given.
 func hasOnly(row table.Row, fields ...*table.Field) bool {
-	return !slices.ContainsFunc(sales.Fields, func(f *table.Field) bool { return row.Text(f) != "" && !slices.Contains(fields, f) })
+	return !slices.ContainsFunc(sales.Fields, func(f *table.Field) bool {
+		// A report may head each customer's rows with its code alone.
+		return row.Text(f) != "" && f != fieldCustomerCode && !slices.Contains(fields, f)
+	})
 }
 
 // runningTotal adds up the documents so far, as they are written and with credit notes subtracted.

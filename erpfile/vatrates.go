@@ -221,7 +221,7 @@ func (v *vatRates) total(group []int) (total decimal.Decimal, ok bool) {
 func sameDocument(a, b *bulk.Document) bool {
 	return a.Reject == nil && b.Reject == nil && a.Skip == b.Skip && a.TaxID == b.TaxID && a.AccountID == b.AccountID &&
 		a.BranchCode == b.BranchCode && a.Currency == b.Currency && a.IssueDate == b.IssueDate && a.DueDate == b.DueDate &&
-		a.ParentLegalNumber == b.ParentLegalNumber && a.ExternalID == b.ExternalID
+		a.ParentLegalNumber == b.ParentLegalNumber && a.ExternalID == b.ExternalID && a.CustomerCode == b.CustomerCode
 }
 
 // rejectRates rejects all of a document's rows, since any one alone would be a part of its debt.
