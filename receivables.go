@@ -3,18 +3,14 @@ package maxpay
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"iter"
-	"maps"
 	"net/http"
 	"net/url"
 	"slices"
 	"strings"
 	"time"
-
-	jsonv2 "github.com/go-json-experiment/json"
 
 	"github.com/maxpaygo/maxpay-go/internal/check"
 	"github.com/maxpaygo/maxpay-go/internal/diff"
@@ -280,12 +276,13 @@ func (s *ReceivableService) Get(ctx context.Context, id int64) (*Receivable, err
 	return s.res.Get(ctx, id, nil)
 }
 
-// SetStatus is PATCH /receivables/{id}/status.
+// SetStatus is PATCH /receivables/{id}/status, whatever the status is now. See [ReceivableService.MarkPaid].
 func (s *ReceivableService) SetStatus(ctx context.Context, id int64, status ReceivableStatus, opts ...CallOption) (*Receivable, error) {
 	return s.res.SetStatus(ctx, http.MethodPatch, id, string(status), opts)
 }
 
-// Disable is DELETE /receivables/{id}. The receivable is kept, as DISABLED.
+// Disable is DELETE /receivables/{id}. The receivable is kept, as DISABLED,
+// and its notes are left as they are. See [ReceivableService.Annul].
 func (s *ReceivableService) Disable(ctx context.Context, id int64, opts ...CallOption) error {
 	return s.res.Delete(ctx, id, opts)
 }
@@ -581,69 +578,4 @@ func (s *ReceivableService) FindByExternalID(ctx context.Context, t ReceivableTy
 	}
 	rows := s.res.PagedByExternalID(f.query(), externalID).Complete(ctx)
 	return orNotFound(rest.First(rows, func(r *Receivable) bool { return r.Type == t && r.ExternalID == externalID }))
-}
-
-var receivableForm = rest.Form{
-	Names: []string{
-		"externalId", "receivableAccountId", "receivableType", "amount", "currencyCode", "legalNumber",
-		"parentReceivableId", "clientId", "associateId", "description", "externalRoutingCode",
-		"issueDate", "dueDate", "receivableDate", "attachmentUri", "invoiceData",
-	},
-	// The legal number keeps a document from being created again, a note needs its
-	// parent, and the server gives clientId and receivableDate a default.
-	Clearable: []string{
-		"externalId", "associateId", "description", "externalRoutingCode", "issueDate", "dueDate", "attachmentUri", "invoiceData",
-	},
-}
-
-// Update is PUT /receivables/{id}. changes is a JSON object with the members of
-// a create that are to change, such as {"dueDate":"2026-06-30"}. The others keep
-// their values. See [WithCleared] and [UpdateError].
-func (s *ReceivableService) Update(ctx context.Context, id int64, changes json.RawMessage, opts ...CallOption) (*Receivable, error) {
-	if len(changes) == 0 {
-		changes = json.RawMessage("{}")
-	}
-	if err := checkReceivableChanges(changes); err != nil {
-		return nil, err
-	}
-	change := func(r *Receivable) error { return jsonv2.Unmarshal(changes, r) }
-	return s.res.Edit(ctx, id, rest.Edit[Receivable]{Form: receivableForm, Change: change}, opts)
-}
-
-// checkReceivableChanges refuses a member that reading the record back could not confirm.
-func checkReceivableChanges(changes json.RawMessage) error {
-	var given wire.Members
-	if err := jsonv2.Unmarshal(changes, &given); err != nil || given == nil {
-		return check.Invalid("body", "must be a JSON object that names each member once")
-	}
-	names := slices.Sorted(maps.Keys(given))
-	for _, name := range names {
-		if !slices.Contains(receivableForm.Names, name) {
-			return check.Invalid(name, "is not a member of a receivable's create: use SetStatus for the status, or Client.Do to send a body as it is")
-		}
-	}
-
-	var r Receivable
-	if err := jsonv2.Unmarshal(changes, &r, jsonv2.RejectUnknownMembers(true)); err != nil {
-		place, _ := wire.ErrorPlace(err)
-		return check.Invalid(strings.Join(slices.Collect(place.Tokens()), "."), "is not valid: "+err.Error())
-	}
-	if given["amount"] != nil && r.Amount.Sign() <= 0 {
-		return check.Amount(r.Amount.cents)
-	}
-	set, err := wire.MembersOf(&r)
-	if err != nil {
-		return err
-	}
-	for _, name := range names {
-		if set[name] == nil {
-			return check.Invalid(name, "is empty: leave it out to keep its value, or pass WithCleared")
-		}
-	}
-	return cmp.Or(
-		check.OptionalID("receivableAccountId", r.AccountID), check.OptionalID("parentReceivableId", r.ParentID),
-		check.OptionalID("clientId", r.ClientID), check.OptionalID("associateId", r.AssociateID),
-		check.Currency(&r.Currency),
-		check.That(r.AttachmentURI == "" || absoluteURL(r.AttachmentURI), "attachmentUri", "must be an absolute URL"),
-	)
 }

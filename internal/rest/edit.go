@@ -32,6 +32,8 @@ type Edit[T any] struct {
 	Form
 	// Change sets the fields that were asked for. It is also tried on an empty record.
 	Change func(*T) error
+	// Allow may refuse, for the record's state, to change the members named. It may be nil.
+	Allow func(stored *T, changed []string) error
 	// Members is needed only if the record's JSON names are not the form's.
 	Members func(*T) (wire.Members, error)
 
@@ -88,12 +90,18 @@ func (r *Resource[T]) awaitTurn(ctx context.Context, id int64) (done func(), err
 	}, nil
 }
 
+// CheckChangeOptions refuses the options that a write on one record would refuse.
+func CheckChangeOptions(opts []Option) error {
+	_, err := NewChange(http.MethodPut, "", nil, opts)
+	return err
+}
+
 // Prepare refuses what can be refused before any request. It takes the names
 // to clear out of opts, and returns the options for the write.
 func (e *Edit[T]) Prepare(opts []Option) ([]Option, error) {
 	e.cleared = applyOptions(opts).Cleared
 	opts = append(slices.Clip(opts), func(o *Options) { o.Cleared = nil })
-	if _, err := NewChange(http.MethodPut, "", nil, opts); err != nil {
+	if err := CheckChangeOptions(opts); err != nil {
 		return nil, err
 	}
 	asked, err := e.membersAfterChange(*new(T))
@@ -133,12 +141,26 @@ func (r *Resource[T]) Apply(e Edit[T], stored *T, send func(body []byte) (Write,
 	if len(changed) == 0 {
 		return stored, nil
 	}
+	if e.Allow != nil {
+		if err := e.Allow(stored, changed); err != nil {
+			return nil, err
+		}
+	}
 
 	body, err := e.body(wanted, changed)
 	if err != nil {
 		return nil, err
 	}
 	w, sendErr := send(body)
+	return r.confirm(w, sendErr, read, func(updated *T) (notApplied, lost []diff.Difference, err error) {
+		after, err := e.membersOf(updated)
+		notApplied, lost = e.compare(after, wanted, changed)
+		return notApplied, lost, err
+	})
+}
+
+// confirm reads a record back after w, which ended with sendErr, and believes only what compare finds in it.
+func (r *Resource[T]) confirm(w Write, sendErr error, read func() (*T, error), compare func(*T) (notApplied, lost []diff.Difference, err error)) (*T, error) {
 	if sendErr != nil && !errors.Is(sendErr, idem.ErrOutcomeUnknown) {
 		return nil, sendErr
 	}
@@ -150,11 +172,10 @@ func (r *Resource[T]) Apply(e Edit[T], stored *T, send func(body []byte) (Write,
 	if err != nil {
 		return nil, w.Unknown(fmt.Errorf("the update was accepted, but the record could not be read back: %w", err))
 	}
-	after, err := e.membersOf(updated)
+	notApplied, lost, err := compare(updated)
 	if err != nil {
 		return nil, w.Unknown(err)
 	}
-	notApplied, lost := e.compare(after, wanted, changed)
 	if sendErr != nil && len(notApplied) > 0 {
 		return nil, sendErr // an attempt that went unanswered may still land
 	}
@@ -208,6 +229,47 @@ func (f *Form) compare(after, wanted wire.Members, changed []string) (notApplied
 		}
 	}
 	return notApplied, lost
+}
+
+// Transition is a write that changes a record's status.
+type Transition[T any] struct {
+	Method, Suffix string
+	Body           []byte
+	Status         func(*T) string
+	// Ends are the status that is asked for, and then any that follow from it.
+	Ends []string
+	// Allow may refuse the record's present state. Only Move uses it.
+	Allow func(*T) error
+}
+
+// Move reads a record and, unless its status is one of t.Ends, writes t.
+func (r *Resource[T]) Move(ctx context.Context, id int64, t Transition[T], opts []Option) (*T, error) {
+	if err := CheckChangeOptions(opts); err != nil {
+		return nil, err
+	}
+	stored, err := r.Get(ctx, id, nil)
+	if err != nil {
+		return nil, err
+	}
+	if slices.Contains(t.Ends, t.Status(stored)) {
+		return stored, nil
+	}
+	if err := t.Allow(stored); err != nil {
+		return nil, err
+	}
+	return r.WriteStatus(ctx, id, t, opts)
+}
+
+// WriteStatus writes t, and reads the record back.
+func (r *Resource[T]) WriteStatus(ctx context.Context, id int64, t Transition[T], opts []Option) (*T, error) {
+	w, _, sendErr := r.Act(ctx, t.Method, id, t.Suffix, t.Body, opts)
+	read := func() (*T, error) { return r.Get(ctx, id, nil) }
+	return r.confirm(w, sendErr, read, func(updated *T) (notApplied, lost []diff.Difference, err error) {
+		if slices.Contains(t.Ends, t.Status(updated)) {
+			return nil, nil, nil
+		}
+		return diff.Field("status", t.Status(updated), t.Ends[0]), nil, nil
+	})
 }
 
 // SetIfGiven leaves a field alone if the new value is empty.
