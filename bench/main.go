@@ -22,6 +22,7 @@ var sections = []struct {
 	{"call", benchCall},
 	{"upload", benchUpload},
 	{"customers", benchCustomers},
+	{"sync", benchSync},
 	{"limits", benchLimits},
 	{"few", benchFewRows},
 	{"connections", benchConnections},

@@ -4,7 +4,8 @@
 // which the server keeps unique, so any number of runs, on any number of
 // machines, create it once. An upload reads what exists and makes a plan. Then it
 // creates the missing clients and accounts, sends what is missing in batches, and
-// confirms it by listing. It never edits or deletes a record.
+// confirms it by listing. It never edits or deletes a record: [Sync] is an
+// upload that does.
 package bulk
 
 import (
@@ -67,15 +68,8 @@ func Check(docs []Document, opts Options) *Result {
 // error says why the upload stopped early: the context ended, the credentials or a scope
 // were refused, or the server could not be reached or took no writes. Running it again is always safe.
 func Upload(ctx context.Context, c *maxpay.Client, docs []Document, opts Options) (*Result, error) {
-	if opts.Patience <= 0 {
-		opts.Patience = defaultPatience
-	}
-	ctx, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
-	s := &session{client: c, stop: stop, progress: &progressReporter{show: opts.Progress}}
-	if rule := opts.CreditNoteParent; rule != "" && rule != LatestInvoice && rule != OldestInvoice {
-		stop(fmt.Errorf("bulk: %q is not a rule for a credit note's parent", rule))
-	}
+	ctx, s := startSession(ctx, c, &opts)
+	defer s.stop(nil)
 
 	p := plan{steps: screen(docs, opts.Since)}
 	var snap *snapshot
@@ -97,6 +91,18 @@ func Upload(ctx context.Context, c *maxpay.Client, docs []Document, opts Options
 	}
 	finishStopped(p.steps, err)
 	return newResult(p.steps, opts, owners), err
+}
+
+// startSession fills in the defaults of opts. If they are not valid, the context has ended already.
+func startSession(ctx context.Context, c *maxpay.Client, opts *Options) (context.Context, *session) {
+	if opts.Patience <= 0 {
+		opts.Patience = defaultPatience
+	}
+	ctx, stop := context.WithCancelCause(ctx)
+	if rule := opts.CreditNoteParent; rule != "" && rule != LatestInvoice && rule != OldestInvoice {
+		stop(fmt.Errorf("bulk: %q is not a rule for a credit note's parent", rule))
+	}
+	return ctx, &session{client: c, stop: stop, progress: &progressReporter{show: opts.Progress}}
 }
 
 // finishStopped ends the rows that were left when the job stopped.

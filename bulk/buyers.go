@@ -59,7 +59,7 @@ func assignBuyers(steps []*step) []*buyer {
 		}
 		b := byKey[key]
 		b.branched = b.branched || b.branch != "" || st.Document.HeadOffice
-		if !st.annulled && !st.isNote() {
+		if !st.findOnly && !st.isNote() {
 			b.needsAccount = true
 			b.describe(st.Document)
 		}

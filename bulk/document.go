@@ -31,7 +31,9 @@ type Document struct {
 	// Currency is an ISO 4217 code. Empty means ARS, the only one accepted.
 	Currency           string
 	IssueDate, DueDate maxpay.Date
-	Description        string
+	// DueDateIsDefault says that DueDate is not the source's own. It is sent with a new record, and [Sync] never edits one to it.
+	DueDateIsDefault bool
+	Description      string
 	// AuthCode is the CAE.
 	AuthCode string
 
@@ -57,9 +59,9 @@ type Document struct {
 	// reason and never sent. Skip wins over Reject. Note is only reported.
 	Skip, Reject, Note *Reason
 	// Annulled, beside Skip, says that the source has cancelled the document. If it
-	// is stored and still stands, its row is a conflict.
+	// is stored and still stands, its row is a conflict, or [Sync] disables it.
 	Annulled bool
-	// Paid, beside Skip, says that the source has collected the document.
+	// Paid, beside Skip, says that the source has collected the document. [Sync] sets its record to PAID.
 	Paid bool
 }
 

@@ -38,7 +38,7 @@ type candidate struct {
 	record     *record
 	likeness   samedoc.Likeness
 	sameAmount bool
-	annulled   bool
+	findOnly   bool
 }
 
 // matchRecords pairs documents with records, one to one, and returns a match for each document.
@@ -91,7 +91,7 @@ func (a *assignment) pairExactNumbers(docs []*step, records []*record) (holders 
 	holders = map[int]*record{}
 	for i, st := range docs {
 		switch r := byNumber[st.Document.LegalNumber]; {
-		case r == nil || st.annulled:
+		case r == nil || st.findOnly:
 		case st.compare(r) == samedoc.Exact:
 			a.matches[i] = match{record: r, likeness: samedoc.Exact}
 			a.taken[r] = true
@@ -123,7 +123,7 @@ func (a *assignment) findCandidates(docs []*step, records []*record) []candidate
 			if likeness <= samedoc.SharedID {
 				continue
 			}
-			candidates = append(candidates, candidate{position, r, likeness, r.amount == st.Document.Amount.Abs(), st.annulled})
+			candidates = append(candidates, candidate{position, r, likeness, r.amount == st.Document.Amount.Abs(), st.findOnly})
 		}
 	}
 	slices.SortFunc(candidates, func(a, b candidate) int {
@@ -132,9 +132,9 @@ func (a *assignment) findCandidates(docs []*step, records []*record) []candidate
 	return candidates
 }
 
-// compareStrength puts annulled documents last: one that took a record from a valid document would have it stored again.
+// compareStrength puts annulled and paid documents last: one that took a record from a valid document would have it stored again.
 func compareStrength(a, b candidate) int {
-	return cmp.Or(trueFirst(!a.annulled, !b.annulled), cmp.Compare(b.likeness, a.likeness), trueFirst(a.sameAmount, b.sameAmount))
+	return cmp.Or(trueFirst(!a.findOnly, !b.findOnly), cmp.Compare(b.likeness, a.likeness), trueFirst(a.sameAmount, b.sameAmount))
 }
 
 func trueFirst(a, b bool) int {

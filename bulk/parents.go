@@ -105,7 +105,7 @@ func (set *parentSet) isOwed(p *parent) bool {
 // isAnnulled reports whether the source has cancelled a parent. A row from before [Options.Since] is given no record, and counts too.
 func (set *parentSet) isAnnulled(p *parent) bool {
 	if p.step != nil {
-		return p.step.annulled
+		return p.step.findOnly
 	}
 	stored := p.record.identity()
 	return slices.ContainsFunc(set.annulledIndex.Search(stored), func(i int) bool {

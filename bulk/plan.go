@@ -14,12 +14,20 @@ type plan struct {
 	steps []*step
 	// newAccounts are the buyers that need an account. Those with no client need that too.
 	newAccounts []*buyer
+	// updates are a sync's writes to stored records.
+	updates []*update
 	// needsHistory are the accounts whose older receivables may hold a row that is to be sent, or the parent of a note.
 	needsHistory []int64
 }
 
 // readAndPlan reads the server and plans the screened rows. If the job is stopped, the rows stay undecided.
 func (s *session) readAndPlan(ctx context.Context, screened []*step, opts Options) (plan, *snapshot) {
+	snap := s.read(ctx, screened, opts.DryRun)
+	return s.planWithHistory(ctx, screened, snap, func() plan { return makePlan(screened, snap, opts.CreditNoteParent) }), snap
+}
+
+// read gives the screened rows their buyers, and returns the receivables that they may be.
+func (s *session) read(ctx context.Context, screened []*step, dryRun bool) *snapshot {
 	s.progress.begin(Planning, 0)
 	s.resolveCodes(ctx, screened)
 	buyers := assignBuyers(screened)
@@ -30,31 +38,45 @@ func (s *session) readAndPlan(ctx context.Context, screened []*step, opts Option
 			b.resolve(dir)
 		}
 	})
-	snap := s.readSnapshot(ctx, filter(screened, (*step).isWanted), len(buyers), resolving.Wait, opts.DryRun)
+	snap := s.readSnapshot(ctx, filter(screened, (*step).isWanted), len(buyers), resolving.Wait, dryRun)
 	resolving.Wait()
+	return snap
+}
 
+// planWithHistory plans again until the snapshot has all the older receivables that the plan asks for.
+func (s *session) planWithHistory(ctx context.Context, screened []*step, snap *snapshot, makePlan func() plan) plan {
 	for ctx.Err() == nil {
-		p := makePlan(screened, snap, opts.CreditNoteParent)
+		p := makePlan()
 		unread := snap.lackingHistory(p.needsHistory)
 		if len(unread) == 0 {
-			return p, snap
+			return p
 		}
 		s.readHistory(ctx, snap, unread)
 	}
-	return plan{steps: screened}, snap
+	return plan{steps: screened}
 }
 
 // makePlan decides every row. It changes neither the screened rows nor the snapshot.
 func makePlan(screened []*step, snap *snapshot, rule ParentRule) plan {
+	p := newPlan(screened)
+	wanted := filter(p.steps, (*step).isWanted)
+	p.decide(wanted, matchRecords(wanted, snap.records), snap, rule)
+	return p
+}
+
+func newPlan(screened []*step) plan {
 	p := plan{steps: make([]*step, len(screened))}
 	for i, st := range screened {
 		p.steps[i] = new(*st)
 	}
+	return p
+}
 
-	wanted := filter(p.steps, (*step).isWanted)
-	for i, m := range matchRecords(wanted, snap.records) {
+// decide plans the wanted rows, each by its match.
+func (p *plan) decide(wanted []*step, matches []match, snap *snapshot, rule ParentRule) {
+	for i, m := range matches {
 		switch st := wanted[i]; {
-		case st.annulled:
+		case st.findOnly:
 			planAnnulled(st, m)
 		case m.record != nil:
 			planStored(st, m)
@@ -71,7 +93,6 @@ func makePlan(screened []*step, snap *snapshot, rule ParentRule) plan {
 	}
 	mayHoldParents := placeNotes(p.steps, snap, rule)
 	p.needsHistory = slices.Concat(mayHoldParents, accountsOf(filter(p.steps, (*step).isToSend)))
-	return p
 }
 
 func planAnnulled(st *step, m match) {

@@ -9,6 +9,8 @@ type Stage string
 const (
 	// Planning counts stored receivables read. Its total is 0 while unknown.
 	Planning Stage = "planning"
+	// Changing counts the rows whose records a sync has changed.
+	Changing Stage = "changing"
 	// Accounts counts accounts created.
 	Accounts Stage = "accounts"
 	// Sending counts documents.

@@ -1,11 +1,13 @@
 package bulk
 
 import (
+	"time"
+
 	maxpay "github.com/maxpaygo/maxpay-go"
 	"github.com/maxpaygo/maxpay-go/internal/samedoc"
 )
 
-// record is the part of a stored receivable that an upload compares.
+// record is the part of a stored receivable that a job compares.
 type record struct {
 	id, accountID, parentID int64
 	typ                     maxpay.ReceivableType
@@ -14,13 +16,17 @@ type record struct {
 	currency                string
 	legalNumber, externalID string
 	issueDate, dueDate      maxpay.Date
+	description             string
+	hasAuthCode             bool
+	created                 time.Time
 }
 
 func newRecord(r *maxpay.Receivable) *record {
 	return &record{
 		id: r.ID, accountID: r.AccountID, parentID: r.ParentID, typ: r.Type, status: r.Status,
 		amount: r.Amount, currency: r.Currency, legalNumber: r.LegalNumber, externalID: r.ExternalID,
-		issueDate: r.IssueDate, dueDate: r.DueDate,
+		issueDate: r.IssueDate, dueDate: r.DueDate, description: r.Description,
+		hasAuthCode: r.InvoiceData.AuthCode != "", created: r.CreationDate,
 	}
 }
 

@@ -26,11 +26,10 @@ func screen(docs []Document, since maxpay.Date) []*step {
 func screenRow(st *step, since maxpay.Date) {
 	d := st.Document
 	_, taxIDErr := maxpay.NormalizeTaxID(d.TaxID)
-	early := !d.IssueDate.IsZero() && d.IssueDate.Cmp(since) < 0
+	early := d.isBefore(since)
 	switch {
 	case d.Skip != nil:
-		canBeFound := d.LegalNumber != "" && (d.AccountID > 0 || taxIDErr == nil || d.buyerCode() != "")
-		st.annulled = d.Annulled && !early && canBeFound
+		st.findOnly = d.Annulled && !early && d.canBeFound()
 		st.finish(Skipped, d.Skip)
 	case early:
 		st.finish(Skipped, beforeSince)
@@ -53,6 +52,16 @@ func screenRow(st *step, since maxpay.Date) {
 	case d.AccountID < 0:
 		st.finish(Rejected, outcome.Fill(noSuchAccount, d.AccountID))
 	}
+}
+
+func (d *Document) isBefore(since maxpay.Date) bool {
+	return !d.IssueDate.IsZero() && d.IssueDate.Cmp(since) < 0
+}
+
+// canBeFound reports whether d has a number and a buyer to look its record up by.
+func (d *Document) canBeFound() bool {
+	_, taxIDErr := maxpay.NormalizeTaxID(d.TaxID)
+	return d.LegalNumber != "" && (d.AccountID > 0 || taxIDErr == nil || d.buyerCode() != "")
 }
 
 // normalize returns d, or a copy of it if anything has to change.

@@ -89,9 +89,13 @@ func ignoreIncomplete(err error) error {
 
 // inParallel calls work for each item, side by side, until the context ends.
 func inParallel[T any](ctx context.Context, items []T, work func(T)) {
+	inParallelUpTo(ctx, workers, items, work)
+}
+
+func inParallelUpTo[T any](ctx context.Context, limit int, items []T, work func(T)) {
 	queue := make(chan T)
 	var running sync.WaitGroup
-	for range min(len(items), workers) {
+	for range min(len(items), limit) {
 		running.Go(func() {
 			for item := range queue {
 				if ctx.Err() == nil {

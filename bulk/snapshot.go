@@ -261,7 +261,7 @@ func (r snapshotReader) unmatched() []*step {
 	r.awaitBuyers()
 	var docs []*step
 	for i, m := range matchRecords(r.docs, r.snap.records) {
-		if st := r.docs[i]; m.record == nil && !st.annulled && st.buyer.obstacle == nil {
+		if st := r.docs[i]; m.record == nil && !st.findOnly && st.buyer.obstacle == nil {
 			docs = append(docs, st)
 		}
 	}

@@ -20,8 +20,8 @@ type step struct {
 	action action
 	// line numbers the row in messages.
 	line int
-	// annulled says that the row is skipped, and that its record should not stand.
-	annulled bool
+	// findOnly says that the row is never sent, though its record is looked for: it is annulled or, in a sync, paid.
+	findOnly bool
 	// buyer is nil if no row of that buyer is looked for on the server.
 	buyer *buyer
 	// record is the stored document, or nil.
@@ -40,7 +40,7 @@ func (st *step) isDone() bool   { return st.action == actionNone }
 func (st *step) isToSend() bool { return st.action == actionCreate }
 
 // isWanted reports whether the row is to be looked for on the server.
-func (st *step) isWanted() bool { return st.annulled || !st.isDone() }
+func (st *step) isWanted() bool { return st.findOnly || !st.isDone() }
 
 // isNote reports whether the row subtracts from the debt, and so needs a parent.
 func (st *step) isNote() bool { return st.Document.Type.Sign() < 0 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"iter"
 	"slices"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
@@ -19,23 +20,30 @@ import (
 // receivableAccountId, cvu, alias and dryRun. Their amount has the sign that the
 // document gave it; in a workbook, types that subtract are negative.
 func Write(w io.Writer, format Format, result *bulk.Result) error {
-	rows := func(yield func(*bulk.Row, error) bool) {
-		for _, row := range result.Rows {
+	return uploadReport(result).Write(w, format)
+}
+
+func uploadReport(result *bulk.Result) Report {
+	r := Report{
+		Title: "Carga de comprobantes en Max Pay", DryRun: result.DryRun,
+		Summary: func() [][]Value { return uploadSummary(result) }, SummaryWidths: []int{11, 22, 20, 11, 24, 58},
+		Tables: []AnyTable{Table[*bulk.Row]{"Detalle", uploadColumns(result.DryRun), eachRow(result.Rows), len(result.Rows)}},
+	}
+	if r.DryRun {
+		r.Title = "SIMULACIÓN: no se cargó nada en Max Pay"
+	}
+	return r
+}
+
+func eachRow(rows []bulk.Row) iter.Seq2[*bulk.Row, error] {
+	return func(yield func(*bulk.Row, error) bool) {
+		for _, row := range rows {
 			row.Reason, row.Account = cmp.Or(row.Reason, noReason), cmp.Or(row.Account, noAccount)
 			if !yield(&row, nil) {
 				return
 			}
 		}
 	}
-	r := Report{
-		Title: "Carga de comprobantes en Max Pay", DryRun: result.DryRun,
-		Summary: func() [][]Value { return uploadSummary(result) }, SummaryWidths: []int{11, 22, 20, 11, 24, 58},
-		Tables: []AnyTable{Table[*bulk.Row]{"Detalle", uploadColumns(result.DryRun), rows, len(result.Rows)}},
-	}
-	if r.DryRun {
-		r.Title = "SIMULACIÓN: no se cargó nada en Max Pay"
-	}
-	return r.Write(w, format)
 }
 
 // These stand in for nil, so that a column need not check.

@@ -86,6 +86,7 @@ This program is unofficial, and has not been run against the real service.
 		under(taskSetUp, a.customersCommand()),
 		under(taskSend, a.checkCommand()),
 		under(taskSend, a.uploadCommand()),
+		under(taskSend, a.syncCommand()),
 		under(taskReadBack, a.exportCommand()),
 		under(taskTools, a.mockCommand()),
 		under(taskTools, a.journalCommand()),

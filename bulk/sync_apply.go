@@ -1,0 +1,193 @@
+package bulk
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+
+	maxpay "github.com/maxpaygo/maxpay-go"
+	"github.com/maxpaygo/maxpay-go/internal/outcome"
+)
+
+// updateWorkers is few, since a sync has few updates as a rule, and each worker beyond the rate limit costs a 429.
+const updateWorkers = 12
+
+// update is what a sync writes to the record of one row.
+type update struct {
+	step   *step
+	record *record
+	// outcome is Updated, Paid or Disabled: what is to be done, and how the row ends if it is.
+	outcome Outcome
+	// edit is empty if no field changes.
+	edit maxpay.ReceivableEdit
+	// notes are disabled with the record.
+	notes []*record
+	// after are the updates of other rows that disable the record's other notes, and must succeed first.
+	after   []*update
+	changes []Change
+	// ended is nil until the update has been tried or given up.
+	ended *verdict
+}
+
+func (u *update) addChange(r *record, field, oldValue, newValue string) {
+	u.changes = append(u.changes, Change{
+		Document: u.step.Document, ReceivableID: r.id, LegalNumber: r.legalNumber, Field: field, Old: oldValue, New: newValue,
+	})
+}
+
+func (u *update) end(ended Outcome, reason *Reason) { u.ended = &verdict{ended, reason} }
+func (u *update) succeed()                          { u.end(u.outcome, nil) }
+func (u *update) succeeded() bool                   { return u.ended != nil && u.ended.outcome == u.outcome }
+
+func (u *update) markApplied(isApplied func(Change) bool) {
+	for i, c := range u.changes {
+		u.changes[i].Applied = c.Applied || isApplied(c)
+	}
+}
+
+// applyUpdates comes before the creates, so that no note is stored under a record whose amount has still to change.
+func (s *session) applyUpdates(ctx context.Context, p *syncPlan) {
+	if len(p.updates) == 0 {
+		return
+	}
+	s.stopOnError(s.checkScopes(ctx, p.plan))
+	s.progress.begin(Changing, len(p.updates))
+	independent := filter(p.updates, func(u *update) bool { return len(u.after) == 0 })
+	dependent := filter(p.updates, func(u *update) bool { return len(u.after) > 0 })
+	for _, round := range [][]*update{independent, dependent} {
+		inParallelUpTo(ctx, updateWorkers, round, func(u *update) {
+			s.applyUpdate(ctx, u)
+			s.progress.advance(1)
+		})
+	}
+	s.checkLateNotes(ctx, p)
+	p.holdNotesOfUneditedAmounts()
+}
+
+func (s *session) applyUpdate(ctx context.Context, u *update) {
+	for _, earlier := range u.after {
+		switch {
+		case earlier.succeeded():
+			continue
+		case earlier.ended != nil && earlier.ended.outcome == Conflict:
+			u.end(Conflict, outcome.Fill(standingNote, earlier.step.line))
+		default:
+			u.end(NotAttempted, outcome.Fill(standingNote, earlier.step.line))
+		}
+		return
+	}
+
+	u.succeed()
+	if u.edit != (maxpay.ReceivableEdit{}) {
+		s.editRecord(ctx, u)
+	}
+	// A server that takes no edits must still learn of a payment.
+	if u.outcome == Paid && (u.succeeded() || u.ended.outcome == Conflict) {
+		s.markPaid(ctx, u)
+	}
+	if u.outcome == Disabled {
+		s.disable(ctx, u)
+	}
+}
+
+func (s *session) editRecord(ctx context.Context, u *update) {
+	_, err := write(ctx, s, func(ctx context.Context) (*maxpay.Receivable, error) {
+		return s.client.Receivables.Edit(ctx, u.record.id, u.edit)
+	})
+	partial, isPartial := errors.AsType[*maxpay.UpdateError](err)
+	u.markApplied(func(c Change) bool {
+		isField := func(d maxpay.Difference) bool { return d.Field == c.Field }
+		return c.Field != "status" && (err == nil || isPartial && !slices.ContainsFunc(partial.NotApplied, isField))
+	})
+	s.judgeUpdate(ctx, u, err)
+}
+
+func (s *session) markPaid(ctx context.Context, u *update) {
+	_, err := write(ctx, s, func(ctx context.Context) (*maxpay.Receivable, error) {
+		return s.client.Receivables.MarkPaid(ctx, u.record.id)
+	})
+	u.markApplied(func(c Change) bool { return c.Field == "status" && err == nil })
+	s.judgeUpdate(ctx, u, err)
+}
+
+func (s *session) disable(ctx context.Context, u *update) {
+	var noteIDs []int64
+	for _, note := range u.notes {
+		noteIDs = append(noteIDs, note.id)
+	}
+	_, err := write(ctx, s, func(ctx context.Context) (*struct{}, error) {
+		disabled, err := s.client.Receivables.AnnulListed(ctx, u.record.id, noteIDs)
+		u.markApplied(func(c Change) bool { return err == nil || slices.Contains(disabled, c.ReceivableID) })
+		return nil, err
+	})
+	s.judgeUpdate(ctx, u, err)
+}
+
+// judgeUpdate ends u if its write failed.
+func (s *session) judgeUpdate(ctx context.Context, u *update, err error) {
+	closed, isClosed := errors.AsType[*maxpay.ReceivableClosedError](err)
+	ignored, isIgnored := errors.AsType[*maxpay.UpdateError](err)
+	var unanswered error
+	switch {
+	case err == nil:
+	case errors.Is(err, maxpay.ErrOutcomeUnknown):
+		unanswered = err
+		u.end(Unknown, outcome.Fill(changeUnconfirmed, err))
+	case isClosed:
+		u.end(Conflict, closedReason(closed.Stored.ID, closed.Stored.Status))
+	case isIgnored:
+		u.end(Conflict, ignoredReason(u.record.id, ignored))
+	// A server that has no such method may say so with no error code.
+	case isRefusal(err) && !isDenied(err), hasStatus(err, http.StatusMethodNotAllowed):
+		u.end(Conflict, refusedReason(u, err))
+	default:
+		unanswered = err
+		u.ended = new(s.judgeFailure(ctx, err))
+	}
+	if isDenied(err) {
+		s.stop(err)
+	}
+	s.noteWrite(unanswered)
+}
+
+// checkLateNotes looks for notes that someone has put under a record between the plan and its disabling.
+func (s *session) checkLateNotes(ctx context.Context, p *syncPlan) {
+	parents := filter(p.updates, func(u *update) bool { return u.outcome == Disabled && u.succeeded() && !u.step.isNote() })
+	if len(parents) == 0 {
+		return
+	}
+	var accountIDs []int64
+	for _, u := range parents {
+		accountIDs = append(accountIDs, u.record.accountID)
+	}
+	arrivals, incomplete := s.readArrivals(ctx, p.stored, accountIDs, 0)
+	lateNotes := notesByParent(arrivals)
+	for _, u := range parents {
+		if len(lateNotes[u.record.id]) > 0 || ctx.Err() != nil || slices.Contains(incomplete, u.record.accountID) {
+			u.end(Unknown, notesUnchecked)
+		}
+	}
+}
+
+// holdNotesOfUneditedAmounts keeps new notes from a record whose amount did not change, since with a note it never could.
+func (p *syncPlan) holdNotesOfUneditedAmounts() {
+	unedited := map[*step]*update{}
+	for _, u := range p.updates {
+		if !u.edit.Amount.IsZero() && !u.succeeded() {
+			unedited[u.step] = u
+		}
+	}
+	for _, note := range p.steps {
+		if !note.isToSend() || note.parent == nil {
+			continue
+		}
+		switch u := unedited[note.parent.step]; {
+		case u == nil:
+		case u.ended != nil && u.ended.outcome == Conflict:
+			note.finish(Rejected, outcome.Fill(rejectedParent, note.parent.legalNumber, u.step.line))
+		default:
+			note.finish(NotAttempted, outcome.Fill(pendingParent, note.parent.legalNumber))
+		}
+	}
+}

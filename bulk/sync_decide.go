@@ -1,0 +1,159 @@
+package bulk
+
+import (
+	"slices"
+
+	maxpay "github.com/maxpaygo/maxpay-go"
+	"github.com/maxpaygo/maxpay-go/internal/outcome"
+)
+
+// planClosedRow plans a row that is annulled or paid. One that is not stored stays skipped.
+func (p *syncPlanner) planClosedRow(st *step, m match) {
+	switch {
+	case m.record == nil:
+		p.planNotFound(st)
+	case !m.isCertain():
+		planAnnulled(st, m)
+	case m.record.disabled() && st.Document.Annulled && len(p.notes[m.record.id]) == 0:
+		st.setRecord(m.record)
+		p.annulledRows[m.record.id] = st
+		p.needNotes(m.record)
+	case st.Document.Annulled:
+		p.planDisable(st, m.record)
+	default:
+		p.planPaid(st, m.record)
+	}
+}
+
+func (p *syncPlanner) planNotFound(st *step) {
+	b := st.buyer
+	// With another issue date in the file, the record may be older than all that was read.
+	p.history = append(p.history, accountsOf([]*step{st})...)
+	switch {
+	case b.obstacle != nil && b.obstacle.outcome == NotAttempted:
+		st.finish(NotAttempted, b.obstacle.reason)
+	case slices.ContainsFunc(b.taxIDAccounts, p.stored.isIncomplete):
+		st.finish(NotAttempted, unprovenAbsence)
+	}
+}
+
+// needNotes asks for all of r's notes, and reports whether they can be read. They are on its account, and no older than it.
+func (p *syncPlanner) needNotes(r *record) (readable bool) {
+	if r.typ.Sign() < 0 {
+		return true
+	}
+	if r.created.Before(p.stored.recent.FromDate) {
+		p.history = append(p.history, r.accountID)
+	}
+	return !p.stored.incomplete[r.accountID]
+}
+
+// standingNotes returns r's notes that no update disables, and the updates that disable the others.
+func (p *syncPlanner) standingNotes(r *record) (standing []*record, disabling []*update) {
+	for _, note := range p.notes[r.id] {
+		if u := p.disabledBy[note]; u != nil {
+			disabling = append(disabling, u)
+		} else {
+			standing = append(standing, note)
+		}
+	}
+	return standing, disabling
+}
+
+func (p *syncPlanner) planDisable(st *step, r *record) {
+	st.setRecord(r)
+	differences := st.differencesFrom(r)
+	differences = withoutField(differences, "status")
+	// A document may be altered before it is annulled, but where the number has no letter the amount is part of the evidence.
+	if !st.mayBeOtherSeries(r) {
+		differences = withoutField(differences, "amount")
+	}
+	notes, disabling := p.standingNotes(r)
+	toDisable := filter(append(slices.Clone(notes), r), func(r *record) bool { return !r.disabled() })
+	closed := filter(toDisable, func(r *record) bool { return !r.status.IsOpen() })
+	notesAreReadable := p.needNotes(r)
+
+	switch {
+	case len(differences) > 0:
+		st.finish(Conflict, conflictReason(r.id, differences))
+	case st.lacksEvidence(r):
+		st.finish(Conflict, outcome.Fill(contestedRecord, r.legalNumber))
+	case len(closed) > 0:
+		st.finish(Conflict, closedReason(closed[0].id, closed[0].status))
+	case !notesAreReadable:
+		st.finish(NotAttempted, unprovenNotes)
+	case len(toDisable) > 0:
+		u := &update{step: st, record: r, outcome: Disabled, notes: notes, after: disabling}
+		for _, target := range toDisable {
+			u.addChange(target, "status", string(target.status), string(maxpay.ReceivableDisabled))
+			p.projectStatus(target, maxpay.ReceivableDisabled)
+			p.disabledBy[target] = u
+		}
+		p.updates = append(p.updates, u)
+		p.annulledRows[r.id] = st
+	}
+}
+
+func (p *syncPlanner) planPaid(st *step, r *record) {
+	st.setRecord(r)
+	// PAID is never undone, so another amount is left to a person.
+	differences := st.differencesFrom(p.project(r))
+	switch {
+	case len(differences) > 0:
+		st.finish(Conflict, conflictReason(r.id, differences))
+	case st.lacksEvidence(r):
+		st.finish(Conflict, outcome.Fill(contestedRecord, r.legalNumber))
+	case r.isCollected():
+		st.finish(Unchanged, nil)
+		p.planEdit(st, r)
+	case !r.status.IsOpen():
+		st.finish(Conflict, closedReason(r.id, r.status))
+	default:
+		u := p.newEdit(st, r, editFor(st.Document, r, false))
+		u.outcome = Paid
+		u.addChange(r, "status", string(r.status), string(maxpay.ReceivablePaid))
+		p.projectStatus(r, maxpay.ReceivablePaid)
+		p.updates = append(p.updates, u)
+	}
+}
+
+// planEdit edits r, unless it differs from its row in something that cannot be edited.
+func (p *syncPlanner) planEdit(st *step, r *record) {
+	differences := st.differencesFrom(p.project(r))
+	if len(withoutField(differences, "amount")) > 0 {
+		return
+	}
+	withAmount := len(differences) > 0
+	var disabling []*update
+	if withAmount {
+		if st.Document.isFiscal() || r.isFiscal() || !r.status.IsOpen() {
+			return
+		}
+		var notes []*record
+		notes, disabling = p.standingNotes(r)
+		notesAreReadable := p.needNotes(r)
+		if len(notes) > 0 || !notesAreReadable {
+			return
+		}
+	}
+
+	edit := editFor(st.Document, r, withAmount)
+	switch {
+	case edit == maxpay.ReceivableEdit{}:
+	case !r.status.IsOpen() && r.status != maxpay.ReceivablePaid:
+		p.conflicts[st] = notEditedReason(r, edit)
+	default:
+		u := p.newEdit(st, r, edit)
+		u.after = disabling
+		p.updates = append(p.updates, u)
+	}
+}
+
+func (p *syncPlanner) newEdit(st *step, r *record, edit maxpay.ReceivableEdit) *update {
+	u := &update{step: st, record: r, outcome: Updated, edit: edit}
+	for _, d := range r.editedFields(edit) {
+		u.addChange(r, d.Field, d.Stored, d.Wanted)
+	}
+	p.after[r] = r.edited(edit)
+	return u
+}
