@@ -375,6 +375,7 @@ func TestSyncOf10000RowsWith100ChangesTakesAtMost400Requests(t *testing.T) {
 		"edited":               {100, false, func(d bulk.Document) bulk.Document { return dueIn(30, d) }},
 		"paid":                 {100, false, asPaid},
 		"annulled":             {100, false, asAnnulled},
+		"edited and paid":      {50, false, func(d bulk.Document) bulk.Document { return asPaid(dueIn(30, d)) }},
 		"annulled with a note": {50, true, asAnnulled},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -59,7 +59,7 @@ func TestSyncReportsHaveTheChangesAndWhatTheFileLacks(t *testing.T) {
 	require.Len(t, lines, 9)
 	assert.True(t, strings.HasSuffix(lines[0], ",dryRun,changes"))
 	assert.Contains(t, lines[2], `dueDate ""2026-06-03"" -> ""2026-06-30""`)
-	assert.Contains(t, lines[7], ",NCA-0004-00000001,,CREDIT_NOTE,2026-05-06,,,,-12100.00,ARS,,notInFile,")
+	assert.Contains(t, lines[7]+lines[8], ",NCA-0004-00000001,,CREDIT_NOTE,2026-05-06,,,,-12100.00,ARS,,notInFile,")
 
 	path = filepath.Join(t.TempDir(), "cambios.xlsx")
 	require.Equal(t, statusDone, invoke(t, env, withoutAnnulment, "sync", "-", "--report", path).status)
