@@ -85,7 +85,7 @@ func (s *source) read(ctx context.Context, r *runner) (*erpfile.File, error) {
 	}
 	for i := range file.Documents {
 		if d := &file.Documents[i]; s.dueDays != nil && d.Type.Sign() > 0 && d.DueDate.IsZero() {
-			d.DueDate = d.IssueDate.AddDays(*s.dueDays)
+			d.DueDate, d.DueDateIsDefault = d.IssueDate.AddDays(*s.dueDays), true
 		}
 	}
 	return file, nil

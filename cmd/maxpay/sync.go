@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/maxpaygo/maxpay-go/bulk"
-	"github.com/maxpaygo/maxpay-go/erpfile"
 )
 
 // syncJob is the flags of a sync.
@@ -62,7 +61,7 @@ func (j *syncJob) run(ctx context.Context, r *runner) (result, error) {
 			return nil, err
 		}
 	}
-	file, err := j.readOwnDates(ctx, r)
+	file, err := j.read(ctx, r)
 	if err != nil {
 		return nil, err
 	}
@@ -87,20 +86,4 @@ func (j *syncJob) run(ctx context.Context, r *runner) (result, error) {
 		s.audit(r.fake)
 	}
 	return s, nil
-}
-
-// readOwnDates is read, but marks the due dates that --due-days gives, so that they replace no stored one.
-func (j *syncJob) readOwnDates(ctx context.Context, r *runner) (*erpfile.File, error) {
-	withoutDueDays := j.source
-	withoutDueDays.dueDays = nil
-	file, err := withoutDueDays.read(ctx, r)
-	if err != nil || j.dueDays == nil {
-		return file, err
-	}
-	for i := range file.Documents {
-		if d := &file.Documents[i]; d.Type.Sign() > 0 && d.DueDate.IsZero() {
-			d.DueDate, d.DueDateIsDefault = d.IssueDate.AddDays(*j.dueDays), true
-		}
-	}
-	return file, j.checkIssueDates(file)
 }
