@@ -44,6 +44,15 @@ func TestADocumentWhoseExternalIDWasDroppedIsNotStoredAgain(t *testing.T) {
 			p.LegalNumber = "1-12345"
 			require.ErrorContains(t, third(w.Receivables.Ensure(t.Context(), p, revised)), `status is "DISABLED"`)
 		},
+		"a cancelled one that was adopted is respelled": func(t *testing.T, w world) {
+			p := w.invoice()
+			stored, err := w.Receivables.Create(t.Context(), p, revised)
+			require.NoError(t, err)
+			require.NoError(t, third(w.Receivables.Ensure(t.Context(), p)))
+			require.NoError(t, w.Receivables.Disable(t.Context(), stored.ID))
+			p.LegalNumber = "1-12345"
+			require.ErrorContains(t, third(w.Receivables.Ensure(t.Context(), p, revised)), `status is "DISABLED"`)
+		},
 		"with no journal, a lost reply may hide a forgotten key": func(t *testing.T, w world) {
 			w.fake.Inject(maxpaytest.Fault{Method: "POST", Kind: maxpaytest.DropAfter})
 			require.ErrorIs(t, third(w.journaled(t, nil).Receivables.Ensure(t.Context(), w.unnumbered())), maxpay.ErrUnsettled)

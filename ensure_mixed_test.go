@@ -91,7 +91,7 @@ func TestCreateRefusesAnotherBody(t *testing.T) {
 				p.InvoiceData.AuthCode, p.AttachmentURI = "76000000000001", "https://erp.example/1.pdf"
 				require.NoError(t, second(w.Receivables.Create(t.Context(), p)))
 				change(&p)
-				as[*maxpay.IdempotencyKeyReuseError](t, second(w.Receivables.Create(t.Context(), p)))
+				assert.Positive(t, as[*maxpay.IdempotencyKeyReuseError](t, second(w.Receivables.Create(t.Context(), p))).ExistingResourceID)
 			})
 		})
 	}
@@ -101,7 +101,7 @@ func TestCreateRefusesAnotherBody(t *testing.T) {
 			p.Destination.CounterParty = maxpay.Payee{Name: "Molino", TaxID: kioskTaxID}
 			require.NoError(t, second(w.Transfers.Create(t.Context(), p)))
 			p.Destination.CounterParty = maxpay.Payee{Name: "Otro", TaxID: "33710003330"}
-			as[*maxpay.IdempotencyKeyReuseError](t, second(w.Transfers.Create(t.Context(), p)))
+			assert.Positive(t, as[*maxpay.IdempotencyKeyReuseError](t, second(w.Transfers.Create(t.Context(), p))).ExistingResourceID)
 		})
 	})
 }

@@ -3,6 +3,7 @@ package maxpay_test
 import (
 	"cmp"
 	"math/rand/v2"
+	"net/http"
 	"strings"
 	"testing"
 
@@ -96,7 +97,7 @@ func TestCallersKeyIsNeitherReplacedNorLeaked(t *testing.T) {
 
 		var keys []string
 		for _, r := range w.fake.Requests() {
-			if r.Method != "GET" || r.Key != "" {
+			if r.Method != http.MethodGet || r.Key != "" {
 				keys = append(keys, strings.Replace(r.Key, w.fake.Config().Company, "co", 1))
 			}
 		}

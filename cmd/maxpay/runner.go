@@ -23,10 +23,8 @@ type job struct {
 	// readsFile gives the job a FILE argument. With --demo and no FILE it reads demoFile.
 	readsFile bool
 	demoFile  string
-	// online gives the job a client, --demo, --report and --timeout. scopes is what its API key must do,
-	// for a command that accessTable lacks.
+	// online gives the job a client, --demo, --report and --timeout.
 	online bool
-	scopes string
 	// streams says that the result reads its rows from the server while it writes its report,
 	// which goes to standard output as CSV if there is no --report.
 	streams bool
@@ -136,9 +134,6 @@ func (r *runner) run(ctx context.Context, args []string) error {
 	if r.job.streams && r.json && r.reportPath == "" {
 		return errors.New("--json needs --report: without it, standard output has the rows")
 	}
-	if needs, found := accessOf(r.cmd.CommandPath()); found {
-		r.job.scopes = needs.String()
-	}
 	if len(args) > 0 || !r.demo { // a built-in sample is read as it is
 		if err := r.useFileSettings(); err != nil {
 			return err
@@ -203,7 +198,7 @@ func (r *runner) finish(ctx context.Context, res result, destination *reportFile
 		r.stream(ctx, res, destination)
 	} else {
 		r.proveLogin(ctx, v)
-		v.explainStop(ctx, r.job.scopes)
+		v.explainStop(ctx, r.needs())
 		r.writeReport(res, destination)
 	}
 	r.progress.clear()
@@ -217,4 +212,10 @@ func (r *runner) finish(ctx context.Context, res result, destination *reportFile
 		return errors.New(v.Error)
 	}
 	return nil
+}
+
+// needs completes "the API key must", for the command that is running.
+func (r *runner) needs() string {
+	access, _ := accessOf(r.cmd.CommandPath())
+	return access.String()
 }

@@ -18,7 +18,7 @@ func (r *runner) stream(ctx context.Context, res result, destination *reportFile
 	} else {
 		err = destination.write(res)
 	}
-	v.explainStop(ctx, r.job.scopes)
+	v.explainStop(ctx, r.needs())
 	switch {
 	case err == nil:
 		v.Report = r.reportPath

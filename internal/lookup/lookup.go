@@ -39,6 +39,9 @@ type Write[T any] struct {
 	Find func(ctx context.Context, skip []int64) (Found[T], error)
 	// Get reads a record that the journal names. It returns nil unless the record can be this operation's.
 	Get func(ctx context.Context, id int64) (*T, error)
+	// WasGuarded reports whether this write may have made a record under a business
+	// key, in which case no journal recorded its revision. It may be nil.
+	WasGuarded func(*T) bool
 	// AnyUnnamed reports whether a record of any content was seen to show no name. It may be nil.
 	AnyUnnamed func() bool
 	// BeforeSend can stop a write that was not found. It may be nil.
@@ -169,8 +172,11 @@ func (w *Write[T]) voidObstacle(h *history[T]) *T {
 	if len(void) > len(w.Request.Supersedes) {
 		return void[len(void)-1]
 	}
-	if i := slices.IndexFunc(void, w.IsIdentical); i >= 0 && !h.journaled {
-		return void[i]
+	for _, record := range void {
+		unrecorded := !h.journaled || (w.WasGuarded != nil && w.WasGuarded(record))
+		if unrecorded && w.IsIdentical(record) {
+			return record
+		}
 	}
 	return nil
 }

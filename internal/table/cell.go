@@ -10,6 +10,8 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 	"golang.org/x/text/width"
+
+	"github.com/maxpaygo/maxpay-go/internal/check"
 )
 
 // Cell is one value of a row.
@@ -52,7 +54,7 @@ func visible(r rune) rune {
 	switch {
 	case r >= ' ' && r <= '~', r == '\n', r == '\t':
 		return r
-	case unicode.In(r, unicode.Cc, unicode.Cf):
+	case check.IsInvisible(r):
 		return dropRune
 	case unicode.IsSpace(r):
 		return ' '
