@@ -53,6 +53,23 @@ func TestADocumentWhoseExternalIDWasDroppedIsNotStoredAgain(t *testing.T) {
 			p.LegalNumber = "1-12345"
 			require.ErrorContains(t, third(w.Receivables.Ensure(t.Context(), p, revised)), `status is "DISABLED"`)
 		},
+		"a cancelled one loses its number": func(t *testing.T, w world) {
+			p := w.invoice()
+			p.LegalNumber = p.ExternalID
+			stored, err := w.Receivables.Create(t.Context(), p, revised)
+			require.NoError(t, err)
+			require.NoError(t, w.Receivables.Disable(t.Context(), stored.ID))
+			w.fake.Advance(25 * time.Hour)
+			require.ErrorContains(t, third(w.Receivables.Ensure(t.Context(), w.unnumbered(), revised)), `status is "DISABLED"`)
+		},
+		"one in doubt is cancelled, and then edited": func(t *testing.T, w world) {
+			w.loseReplies(t, func(c *maxpay.Client) error { return third(c.Receivables.Ensure(t.Context(), w.unnumbered())) })
+			require.NoError(t, w.Receivables.Disable(t.Context(), w.fake.Receivables()[0].ID))
+			w.fake.Advance(25 * time.Hour)
+			edited := w.unnumbered()
+			edited.Amount = maxpay.MustParseAmount("1")
+			require.ErrorIs(t, third(w.Receivables.Ensure(t.Context(), edited)), maxpay.ErrUnsettled)
+		},
 		"with no journal, a lost reply may hide a forgotten key": func(t *testing.T, w world) {
 			w.fake.Inject(maxpaytest.Fault{Method: "POST", Kind: maxpaytest.DropAfter})
 			require.ErrorIs(t, third(w.journaled(t, nil).Receivables.Ensure(t.Context(), w.unnumbered())), maxpay.ErrUnsettled)

@@ -36,7 +36,8 @@ func WithIdempotencyKey(key string) CallOption {
 // it is refused while an earlier revision is in doubt.
 //
 // Where no business key guards the write, revision n ignores up to n failed or
-// cancelled records, and never a live one. It ignores an identical one only with a journal.
+// cancelled records, and never a live one. It ignores an identical one only with a
+// journal, and never one that has a legal number.
 func WithRevision(n int) CallOption {
 	return func(o *rest.Options) { o.Revision = n }
 }

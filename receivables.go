@@ -427,7 +427,7 @@ func (s *ReceivableService) once(ctx context.Context, w rest.Write, p *Receivabl
 	var err error
 	if w.Journaled {
 		op.BeforeSend = func(ctx context.Context) error { return s.beforeUnguardedSend(ctx, w, p) }
-		op.WasGuarded = func(r *Receivable) bool { return p.LegalNumber != "" && r.LegalNumber != "" }
+		op.WasGuarded = func(r *Receivable) bool { return r.LegalNumber != "" }
 		op.AnyUnnamed = func() bool {
 			_, seen := s.documents.AnyUnnamed(string(p.Type))
 			return seen

@@ -40,7 +40,7 @@ type Documents[T any] struct {
 
 	// keepsExternalID is set once a stored record has shown one.
 	keepsExternalID atomic.Bool
-	// unnamed has, for each type, the id of a live record that shows no name.
+	// unnamed has, for each type, the id of a record that shows no name.
 	unnamed sync.Map
 	// owned has the ids of the records with no name that the journal accounts for.
 	owned sync.Map
@@ -63,7 +63,7 @@ func (d *Documents[T]) summarize(record *T) (samedoc.Document, []samedoc.Key) {
 	if stored.ExternalID != "" {
 		d.keepsExternalID.Store(true)
 	}
-	if stored.IsUnnamed() && !d.source.IsVoid(record) {
+	if stored.IsUnnamed() {
 		d.unnamed.Store(stored.Type, d.source.List.ID(record))
 	}
 	return stored, samedoc.StoredKeys(stored)

@@ -39,7 +39,7 @@ type Write[T any] struct {
 	Find func(ctx context.Context, skip []int64) (Found[T], error)
 	// Get reads a record that the journal names. It returns nil unless the record can be this operation's.
 	Get func(ctx context.Context, id int64) (*T, error)
-	// WasGuarded reports whether this write may have made a record under a business
+	// WasGuarded reports whether a record was made under a business
 	// key, in which case no journal recorded its revision. It may be nil.
 	WasGuarded func(*T) bool
 	// AnyUnnamed reports whether a record of any content was seen to show no name. It may be nil.
