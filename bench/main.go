@@ -32,6 +32,7 @@ var sections = []struct {
 	{"export", benchExport},
 	{"webhook", benchWebhook},
 	{"fake", benchFake},
+	{"payments", benchPayments},
 }
 
 func main() {

@@ -23,39 +23,52 @@ type Decision struct {
 	Closed []int64
 }
 
-// Match finds the items, given oldest first, that add up to the deposit exactly.
+// How many times likelier than all the others together a combination has to be.
+const (
+	oddsWithoutNotes = 20
+	// Each open note doubles the combinations, and our weights for notes have not
+	// been checked against real payments.
+	oddsWithNotes = 1000
+)
+
+// Match finds the items that add up to the deposit exactly. The items are those
+// of one account, oldest first. Among items of equal amount it closes the oldest.
+//
+// Each combination that fits is weighed by how likely a payer is to choose it:
+// one invoice or a run of consecutive ones is likely, and many scattered ones
+// are not. Match closes the likeliest only if
+//   - it weighs twenty times as much as all the others together (a thousand
+//     times, if the account has open notes), counting those that may lie in what
+//     there was no time to search, and
+//   - it is not so far-fetched that it may well fit by coincidence.
+//
+// The work is limited by a count of steps, so the same input always gives the
+// same decision. Match closes nothing if the deposit is not above zero, or if the
+// items together are more than an Amount can hold.
 func Match(items []Item, deposit Deposit) Decision {
-	found := exactCombinations(items, deposit)
-	if len(found) != 1 {
+	open, ok := newOpenItems(items, deposit)
+	if !ok {
 		return Decision{}
 	}
-	return Decision{Closed: found[0]}
-}
+	result := findCombinations(open)
+	if len(result.combinations) == 0 {
+		return Decision{}
+	}
 
-func exactCombinations(items []Item, deposit Deposit) [][]int64 {
-	if len(items) > 16 || deposit.Amount.Sign() <= 0 {
-		return nil
+	best := result.combinations[0]
+	if best.weight < open.coincidenceWeight() {
+		return Decision{}
 	}
-	var found [][]int64
-next:
-	for set := 1; set < 1<<len(items); set++ {
-		var ids []int64
-		var sum int64
-		skipped := map[maxpay.Amount]bool{}
-		for i, item := range items {
-			if set&(1<<i) == 0 {
-				skipped[item.Amount] = true
-				continue
-			}
-			if skipped[item.Amount] || item.Amount.IsZero() {
-				continue next
-			}
-			ids = append(ids, item.ID)
-			sum += item.Amount.Cents()
-		}
-		if sum == deposit.Amount.Cents() {
-			found = append(found, ids)
-		}
+	others := result.untriedWeight * open.chanceOfFit()
+	for _, other := range result.combinations[1:] {
+		others += other.totalWeight()
 	}
-	return found
+	requiredOdds := float64(oddsWithoutNotes)
+	if len(open.notes.items) > 0 {
+		requiredOdds = oddsWithNotes
+	}
+	if best.weight < requiredOdds*others {
+		return Decision{}
+	}
+	return Decision{Closed: idsOf(open.oldestItemsFor(best.choice))}
 }
