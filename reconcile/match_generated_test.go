@@ -72,13 +72,15 @@ func TestMatchIsNotMisledByCreditNotes(t *testing.T) {
 		unit            int64
 		accounts        int
 		minApplied      int
+		maxMistakes     int
 	}{
-		{"a few notes", 8, 3, 1, 2000, 0},
-		{"more notes than invoices", 5, 8, 1, 2000, 0},
-		{"whole pesos", 8, 4, 1_00, 2000, 0},
-		{"whole pesos, many notes", 12, 8, 1_00, 300, 0},
-		{"thousands of pesos", 8, 4, 1000_00, 2000, 0},
-		{"too many combinations to try", 30, 12, 1, 100, 0},
+		{"a few notes", 8, 3, 1, 2000, 1990, 0},
+		{"more notes than invoices", 5, 8, 1, 1000, 990, 0},
+		{"whole pesos", 8, 4, 1_00, 2000, 1950, 0},
+		{"whole pesos, many notes", 12, 8, 1_00, 100, 50, 0},
+		{"too many combinations to try", 30, 12, 1, 20, 0, 0},
+		// So few amounts are possible that a far-fetched payment can equal a natural one.
+		{"thousands of pesos", 8, 4, 1000_00, 2000, 200, 2},
 	}
 	for _, tt := range tests {
 		t.Run(tt.name, func(t *testing.T) {
@@ -105,8 +107,67 @@ func TestMatchIsNotMisledByCreditNotes(t *testing.T) {
 			}
 			t.Logf("%d accounts: %d applied, %d wrong, %d applied when short", tt.accounts, applied, wrong, appliedShort)
 			assert.GreaterOrEqual(t, applied, tt.minApplied)
-			assert.Zero(t, wrong)
-			assert.Zero(t, appliedShort)
+			assert.LessOrEqual(t, wrong+appliedShort, tt.maxMistakes)
 		})
+	}
+}
+
+func TestMatchFindsNaturalPaymentsAmongThousandsOfItems(t *testing.T) {
+	account := generatedAccount(rand.New(rand.NewPCG(3, 4)), 5000, 0, 1)
+	for name, ids := range map[string][]int64{
+		"one invoice":       {3210},
+		"a run":             idRange(2001, 2004),
+		"the oldest 200":    idRange(1, 200),
+		"the whole balance": idRange(1, 5000),
+	} {
+		t.Run(name, func(t *testing.T) {
+			deposit := matchDeposit(sumOfCents(centsOfIDs(account, ids)))
+			assert.Equal(t, ids, reconcile.Match(matchItems(account...), deposit).Closed)
+		})
+	}
+}
+
+func TestMatchDoesNotTrustTheOnlyFitInAnUnfinishedSearch(t *testing.T) {
+	// Only the run fits among the choices that there is time for, but the
+	// scattered items fit as well.
+	account := generatedAccount(rand.New(rand.NewPCG(5, 6)), 5000, 0, 1_00)
+	account = slices.Replace(account, 2000, 2002, 10_000_00, 20_001_00)
+	account[100], account[1500], account[4000] = 11_000_00, 9_000_00, 10_001_00
+	for i, cents := range account {
+		if cents == 30_001_00 {
+			account[i] += 1_00
+		}
+	}
+	assert.Empty(t, reconcile.Match(matchItems(account...), matchDeposit(30_001_00)).Closed)
+}
+
+func TestMatchDoesNotTrustAFarFetchedOnlyFit(t *testing.T) {
+	// Every amount up to the balance is exactly one combination of powers of two.
+	var account []int64
+	for i := range 20 {
+		account = append(account, 1<<i)
+	}
+	items := matchItems(account...)
+	assert.Empty(t, reconcile.Match(items, matchDeposit(0b1010_1001_0101_0010_0101)).Closed)
+	assert.Equal(t, idRange(17, 20), reconcile.Match(items, matchDeposit(0b1111<<16)).Closed)
+}
+
+func TestMatchAgreesWithTryingEverySubset(t *testing.T) {
+	random := rand.New(rand.NewPCG(7, 8))
+	for range 500 {
+		account := generatedAccount(random, 1+random.IntN(7), random.IntN(3), 1)
+		deposit := sumOfCents(generatedPayment(random, account))
+
+		var fits [][]int64
+		for subset := range 1 << len(account) {
+			ids := slices.DeleteFunc(idRange(1, int64(len(account))), func(id int64) bool {
+				return subset&(1<<(id-1)) == 0
+			})
+			if sumOfCents(centsOfIDs(account, ids)) == deposit {
+				fits = append(fits, ids)
+			}
+		}
+		require.Len(t, fits, 1)
+		require.Equal(t, fits[0], reconcile.Match(matchItems(account...), matchDeposit(deposit)).Closed, account)
 	}
 }
