@@ -61,7 +61,7 @@ func Match(items []Item, deposit Deposit) Decision {
 	}
 	others := result.untriedWeight * open.chanceOfFit()
 	for _, other := range result.combinations[1:] {
-		others += other.totalWeight()
+		others += other.weight
 	}
 	requiredOdds := float64(oddsWithoutNotes)
 	if len(open.notes.items) > 0 {

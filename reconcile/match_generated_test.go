@@ -118,6 +118,7 @@ func TestMatchFindsNaturalPaymentsAmongThousandsOfItems(t *testing.T) {
 		"one invoice":       {3210},
 		"a run":             idRange(2001, 2004),
 		"the oldest 200":    idRange(1, 200),
+		"one skipped":       slices.Concat(idRange(1, 2), idRange(4, 6)),
 		"the whole balance": idRange(1, 5000),
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -128,17 +129,25 @@ func TestMatchFindsNaturalPaymentsAmongThousandsOfItems(t *testing.T) {
 }
 
 func TestMatchDoesNotTrustTheOnlyFitInAnUnfinishedSearch(t *testing.T) {
-	// Only the run fits among the choices that there is time for, but the
-	// scattered items fit as well.
-	account := generatedAccount(rand.New(rand.NewPCG(5, 6)), 5000, 0, 1_00)
-	account = slices.Replace(account, 2000, 2002, 10_000_00, 20_001_00)
-	account[100], account[1500], account[4000] = 11_000_00, 9_000_00, 10_001_00
-	for i, cents := range account {
-		if cents == 30_001_00 {
-			account[i] += 1_00
+	t.Run("small fees", func(t *testing.T) {
+		account := slices.Repeat([]int64{1_00}, 2000)
+		account[1000], account[1001] = 14_000_00, 16_000_00
+		deposit := matchDeposit(30_000_00)
+		assert.Equal(t, []int64{1001, 1002}, reconcile.Match(matchItems(account...), deposit).Closed)
+
+		// These three fit too, but lie beyond what there is time to search.
+		account[1500], account[1700], account[1900] = 10_000_00, 10_000_00, 10_000_00
+		assert.Empty(t, reconcile.Match(matchItems(account...), deposit).Closed)
+	})
+	t.Run("invoices and notes that may cancel out", func(t *testing.T) {
+		random := rand.New(rand.NewPCG(5, 6))
+		var account []int64
+		for range 60 {
+			account = append(account, random.Int64N(1e13), -random.Int64N(1e13))
 		}
-	}
-	assert.Empty(t, reconcile.Match(matchItems(account...), matchDeposit(30_001_00)).Closed)
+		account[60] = 300_00
+		assert.Empty(t, reconcile.Match(matchItems(account...), matchDeposit(300_00)).Closed)
+	})
 }
 
 func TestMatchDoesNotTrustAFarFetchedOnlyFit(t *testing.T) {

@@ -21,12 +21,7 @@ const (
 type combination struct {
 	choice choice
 	weight float64
-	// unfinishedWeight is from the shape in which the steps ran out. Its equals
-	// may not have been seen, so it counts only against other combinations.
-	unfinishedWeight float64
 }
-
-func (c *combination) totalWeight() float64 { return c.weight + c.unfinishedWeight }
 
 type searchResult struct {
 	// combinations has the heaviest first.
@@ -43,8 +38,7 @@ func findCombinations(open *openItems) searchResult {
 	s := search{open: open, stepsLeft: maxSteps}
 	for _, shape := range open.shapes() {
 		fits := s.fitsOf(shape)
-		finished := s.stepsLeft > 0
-		if !finished {
+		if s.stepsLeft <= 0 {
 			result.untriedWeight += open.shapeWeight(shape)
 		}
 		for _, fit := range fits {
@@ -55,18 +49,14 @@ func findCombinations(open *openItems) searchResult {
 				byFingerprint[fingerprint] = c
 				result.combinations = append(result.combinations, c)
 			}
-			if finished {
-				c.weight += open.weight(fit)
-			} else {
-				c.unfinishedWeight += open.weight(fit)
-			}
+			c.weight += open.weight(fit)
 		}
 	}
 	if result.untriedWeight > 0 && len(result.combinations) == 1 && hasOnlyOneCombination(open) {
 		result.untriedWeight = 0
 	}
 	slices.SortStableFunc(result.combinations, func(a, b *combination) int {
-		return cmp.Compare(b.totalWeight(), a.totalWeight())
+		return cmp.Compare(b.weight, a.weight)
 	})
 	return result
 }

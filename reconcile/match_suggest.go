@@ -50,7 +50,7 @@ func Suggest(items []Item, deposit Deposit) []Suggestion {
 
 	var likely, coincidences []Suggestion
 	for _, c := range combinations {
-		if c.totalWeight() >= open.coincidenceWeight() {
+		if c.weight >= open.coincidenceWeight() {
 			likely = append(likely, open.exactSuggestion(c.choice))
 		} else {
 			coincidences = append(coincidences, open.exactSuggestion(c.choice))
