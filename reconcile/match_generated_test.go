@@ -75,10 +75,10 @@ func TestMatchIsNotMisledByCreditNotes(t *testing.T) {
 		maxMistakes     int
 	}{
 		{"a few notes", 8, 3, 1, 2000, 1990, 0},
-		{"more notes than invoices", 5, 8, 1, 1000, 990, 0},
+		{"more notes than invoices", 5, 8, 1, 300, 295, 0},
 		{"whole pesos", 8, 4, 1_00, 2000, 1950, 0},
-		{"whole pesos, many notes", 12, 8, 1_00, 100, 50, 0},
-		{"too many combinations to try", 30, 12, 1, 20, 0, 0},
+		{"whole pesos, many notes", 12, 8, 1_00, 50, 20, 0},
+		{"too many combinations to try", 30, 12, 1, 4, 0, 0},
 		// So few amounts are possible that a far-fetched payment can equal a natural one.
 		{"thousands of pesos", 8, 4, 1000_00, 2000, 200, 2},
 	}

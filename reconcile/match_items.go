@@ -45,12 +45,12 @@ func newOpenItems(items []Item, deposit Deposit) (*openItems, bool) {
 	return open, true
 }
 
-// run is the consecutive items of a sequence from start up to, but without, end.
-type run struct{ start, end int }
+// itemRun is the consecutive items of a sequence from start up to, but without, end.
+type itemRun struct{ start, end int }
 
 // choice is the items that a payer may have picked. Its runs are in order, and
 // at least one item lies between each and the next.
-type choice struct{ invoices, notes []run }
+type choice struct{ invoices, notes []itemRun }
 
 // sequence is the invoices or the notes, oldest first, with running totals
 // that give a run's sum and fingerprint in one subtraction.
@@ -75,7 +75,7 @@ func newSequence(items []Item) sequence {
 	return s
 }
 
-func (s *sequence) sum(r run) int64 { return s.cents[r.end] - s.cents[r.start] }
+func (s *sequence) sum(r itemRun) int64 { return s.cents[r.end] - s.cents[r.start] }
 
 // fingerprint is the sum of a hash of each amount, so choices that differ only
 // by swapping items of equal amount have the same one.
@@ -83,7 +83,7 @@ func (o *openItems) fingerprint(c choice) uint64 {
 	return o.invoices.fingerprint(c.invoices) + o.notes.fingerprint(c.notes)
 }
 
-func (s *sequence) fingerprint(runs []run) uint64 {
+func (s *sequence) fingerprint(runs []itemRun) uint64 {
 	var sum uint64
 	for _, r := range runs {
 		sum += s.fingerprints[r.end] - s.fingerprints[r.start]
@@ -91,7 +91,7 @@ func (s *sequence) fingerprint(runs []run) uint64 {
 	return sum
 }
 
-func (s *sequence) itemsIn(runs []run) []Item {
+func (s *sequence) itemsIn(runs []itemRun) []Item {
 	var items []Item
 	for _, r := range runs {
 		items = append(items, s.items[r.start:r.end]...)

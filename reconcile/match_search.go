@@ -107,7 +107,7 @@ func (s *search) pickNotes(first int, missing int64) {
 	for start := first; start < len(notes.items) && s.stepsLeft > 0; start++ {
 		for end := start + 1; end <= len(notes.items) && s.stepsLeft > 0; end++ {
 			s.stepsLeft--
-			r := run{start, end}
+			r := itemRun{start, end}
 			s.picked.notes = append(s.picked.notes, r)
 			s.pickNotes(end+1, missing-notes.sum(r))
 			s.picked.notes = s.picked.notes[:len(s.picked.notes)-1]
@@ -127,13 +127,13 @@ func (s *search) pickInvoices(first int, missing int64) {
 	count := len(invoices.items)
 	// Each later run needs an item of its own and a skipped one before it.
 	lastEnd := count - 2*laterRuns
-	for start := first; start < lastEnd && invoices.sum(run{start, count}) > missing; start++ {
+	for start := first; start < lastEnd && invoices.sum(itemRun{start, count}) > missing; start++ {
 		for end := start + 1; end <= lastEnd; end++ {
 			if s.stepsLeft <= 0 {
 				return
 			}
 			s.stepsLeft--
-			r := run{start, end}
+			r := itemRun{start, end}
 			if invoices.sum(r) >= missing {
 				break
 			}
@@ -148,14 +148,14 @@ func (s *search) pickInvoices(first int, missing int64) {
 // wherever the window adds up to missing.
 func (s *search) pickLastInvoices(first int, missing int64) {
 	invoices := &s.open.invoices
-	window := run{first, first + 1}
+	window := itemRun{first, first + 1}
 	for window.end <= len(invoices.items) && s.stepsLeft > 0 {
 		s.stepsLeft--
 		sum := invoices.sum(window)
 		if sum == missing {
 			s.stepsLeft -= stepsPerFit
 			s.fits = append(s.fits, choice{
-				invoices: slices.Concat(s.picked.invoices, []run{window}),
+				invoices: slices.Concat(s.picked.invoices, []itemRun{window}),
 				notes:    slices.Clone(s.picked.notes),
 			})
 		}

@@ -134,15 +134,15 @@ func (o *openItems) likeliestShortPaidRun() []Item {
 	paid := o.deposit.Amount.Cents()
 	count := len(o.invoices.items)
 
-	var best []run
+	var best []itemRun
 	var bestWeight float64
 	var bestSum int64
 	end := 0
 	for start := range count {
-		for end < count && o.invoices.sum(run{start, end}) <= paid+onePeso {
+		for end < count && o.invoices.sum(itemRun{start, end}) <= paid+onePeso {
 			end++
 		}
-		candidate := []run{{start, end}}
+		candidate := []itemRun{{start, end}}
 		sum := o.invoices.sum(candidate[0])
 		shortfall := sum - paid
 		if shortfall <= onePeso || shortfall > sum/5 {

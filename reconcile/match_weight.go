@@ -53,7 +53,7 @@ func (o *openItems) weight(c choice) float64 {
 }
 
 // chanceOfRuns is the probability of these runs among count items, given how many runs there are.
-func chanceOfRuns(runs []run, count int) float64 {
+func chanceOfRuns(runs []itemRun, count int) float64 {
 	span := runs[len(runs)-1].end - runs[0].start
 	possibleStarts := count - span + 1
 	chance := (1 - chanceOfOldestFirst) / float64(possibleStarts)
