@@ -175,6 +175,15 @@ func newResource[T any, P record[T]](c *Client, path string) *rest.Resource[T] {
 	}
 }
 
+// BaseURL is [Config.BaseURL], in one spelling for each server.
+func (c *Client) BaseURL() string { return c.api.Sender.BaseURL() }
+
+// Company is [Config.Company].
+func (c *Client) Company() string { return c.company }
+
+// Now is the time by [Config.Now].
+func (c *Client) Now() time.Time { return c.api.Sender.Now() }
+
 // Scopes returns what the credentials may do, such as "receivables:write", as the login gave it.
 func (c *Client) Scopes(ctx context.Context) ([]string, error) { return c.scopes(ctx) }
 

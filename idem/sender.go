@@ -210,6 +210,9 @@ func New(cfg Config) (*Sender, error) {
 	return s, nil
 }
 
+// BaseURL is the server's URL, in the spelling that the journal files entries under.
+func (s *Sender) BaseURL() string { return s.cfg.BaseURL }
+
 // parseBaseURL gives one spelling to each server, since the journal files its
 // entries under it. Its errors do not quote the URL, which may hold a password.
 func parseBaseURL(raw string) (*url.URL, error) {
