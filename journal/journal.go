@@ -36,6 +36,8 @@ type engine interface {
 	limit(ctx context.Context, query func(context.Context) error) error
 	// write commits one statement and returns the number of rows that it changed.
 	write(ctx context.Context, query string, args ...any) (int64, error)
+	// transact commits what change does, or none of it. It may call change more than once.
+	transact(ctx context.Context, change func(context.Context, *sql.Tx) error) error
 	now(ctx context.Context) (time.Time, error)
 	close() error
 }
@@ -112,29 +114,37 @@ func rowID(id idem.EntryID) []byte {
 }
 
 // query runs a statement that selects columns.
-func (j *Journal) query(ctx context.Context, statement string, args ...any) (entries []idem.Entry, err error) {
+func (j *Journal) query(ctx context.Context, statement string, args ...any) ([]idem.Entry, error) {
+	fields := func(e *idem.Entry) []any {
+		return []any{
+			&e.BaseURL, &e.Company, &e.Key, &e.State, &e.Operation, &e.BodyDigest, &e.CredentialDigest, &e.Status, &e.Result,
+			micros{&e.FirstSent}, micros{&e.FirstSentByServer}, micros{&e.FirstSentByJournal},
+			micros{&e.LastAttempt.Local}, micros{&e.LastAttempt.Server}, micros{&e.LastAttempt.Journal},
+			micros{&e.Updated}, micros{&e.InFlightUntil}, &e.KeyMayBeLost, &e.Version,
+		}
+	}
+	return selectRows(ctx, j, fields, statement, args...)
+}
+
+// selectRows scans each row into the fields of a new record.
+func selectRows[T any](ctx context.Context, j *Journal, fields func(*T) []any, statement string, args ...any) (records []T, err error) {
 	err = j.engine.limit(ctx, func(ctx context.Context) error {
 		rows, err := j.db.QueryContext(ctx, statement, args...)
 		if err != nil {
 			return err
 		}
 		defer rows.Close()
-		entries = nil
+		records = nil
 		for rows.Next() {
-			var e idem.Entry
-			err := rows.Scan(
-				&e.BaseURL, &e.Company, &e.Key, &e.State, &e.Operation, &e.BodyDigest, &e.CredentialDigest, &e.Status, &e.Result,
-				micros{&e.FirstSent}, micros{&e.FirstSentByServer}, micros{&e.FirstSentByJournal},
-				micros{&e.LastAttempt.Local}, micros{&e.LastAttempt.Server}, micros{&e.LastAttempt.Journal},
-				micros{&e.Updated}, micros{&e.InFlightUntil}, &e.KeyMayBeLost, &e.Version)
-			if err != nil {
+			var record T
+			if err := rows.Scan(fields(&record)...); err != nil {
 				return err
 			}
-			entries = append(entries, e)
+			records = append(records, record)
 		}
 		return rows.Err()
 	})
-	return entries, err
+	return records, err
 }
 
 // micros scans microseconds since 1970. NULL leaves the time as it is.

@@ -66,7 +66,7 @@ func TestNewerSchemaIsRefused(t *testing.T) {
 		_, err := at.DB(t).Exec("UPDATE maxpay_journal_schema SET version = 99")
 		require.NoError(t, err)
 		_, err = at.Open(t.Context())
-		assert.ErrorContains(t, err, "schema version 99 and this release reads version 2: upgrade")
+		assert.ErrorContains(t, err, "schema version 99 and this release reads version 3: upgrade")
 	})
 }
 

@@ -38,6 +38,8 @@ ALTER TABLE maxpay_journal ADD COLUMN last_attempt BIGINT;
 ALTER TABLE maxpay_journal ADD COLUMN last_attempt_by_server BIGINT;
 ALTER TABLE maxpay_journal ADD COLUMN last_attempt_by_journal BIGINT;
 ALTER TABLE maxpay_journal ADD COLUMN key_may_be_lost BOOLEAN NOT NULL DEFAULT FALSE`,
+
+	createBooks,
 }
 
 const (
