@@ -16,6 +16,8 @@ var controlRoutes = routeMap([]route{
 	on("GET /_mock/clock", "", (*Server).showClock),
 	on("POST /_mock/clock", "", decoded((*Server).advanceClock)),
 	on("POST /_mock/deposits", "", withBody((*Server).makeDeposit)),
+	on("POST /_mock/reversals", "", withBody((*Server).makeReversal)),
+	on("POST /_mock/taxes", "", withBody((*Server).makeTaxMovement)),
 	on("POST /_mock/settlements", "", withBody((*Server).runSettlement)),
 	on("POST /_mock/redeliveries", "", decoded((*Server).forceRedelivery)),
 	on("POST /_mock/faults", "", decoded((*Server).injectFault)),
@@ -79,10 +81,34 @@ type depositInput struct {
 	settleInput
 	Amount       Cents        `json:"amount"`
 	CounterParty CounterParty `json:"counterParty"`
+	Detail       string       `json:"detail"`
 }
 
 func (s *Server) makeDeposit(_ *call, in *depositInput) reply {
-	m, p := s.deposit(in.AccountID, in.Amount, in.CounterParty)
+	return movementReply(s.deposit(Payment{AccountID: in.AccountID, Amount: in.Amount, Payer: in.CounterParty, Text: in.Detail}))
+}
+
+type reversalInput struct {
+	MovementID int64 `json:"movementId"`
+}
+
+func (in *reversalInput) check(v *invalidParams) { v.id("movementId", in.MovementID) }
+
+func (s *Server) makeReversal(_ *call, in *reversalInput) reply {
+	return movementReply(s.reverse(in.MovementID))
+}
+
+type taxInput struct {
+	settleInput
+	OperationType string `json:"operationType"`
+	Amount        Cents  `json:"amount"`
+}
+
+func (s *Server) makeTaxMovement(_ *call, in *taxInput) reply {
+	return movementReply(s.tax(in.AccountID, in.OperationType, in.Amount))
+}
+
+func movementReply(m *Movement, p *problem) reply {
 	if p != nil {
 		return p.reply()
 	}

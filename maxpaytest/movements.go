@@ -2,7 +2,6 @@ package maxpaytest
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -23,7 +22,10 @@ type Movement struct {
 	Detail             string       `json:"detail"`
 	CounterParty       CounterParty `json:"counterParty,omitzero"`
 	LinkedSettlementID int64        `json:"linkedSettlementId,omitzero"`
-	CreationDate       time.Time    `json:"creationDate"`
+	// OriginalMovementID is set on a ROLLBACK, and RollbackMovementID on the deposit that it reversed.
+	OriginalMovementID int64     `json:"originalMovementId,omitzero"`
+	RollbackMovementID int64     `json:"rollbackMovementId,omitzero"`
+	CreationDate       time.Time `json:"creationDate"`
 }
 
 // CounterParty is the other side of a movement or a transfer.
@@ -45,43 +47,19 @@ type movementJSON struct {
 func viewMovement(stored *Movement) movementJSON {
 	m := *stored
 	m.CurrentAccountID = 0 // The API documents no such member.
-	return movementJSON{Movement: &m, LinkedSettlementID: orNull(&m.LinkedSettlementID)}
-}
-
-// Deposit pays into an ACTIVE receivable account and sends movement.created.
-// The payer is the account's client, unless one is given. As on Max Pay, no
-// receivable changes.
-func (s *Server) Deposit(accountID int64, amount Cents, payer ...CounterParty) (Movement, error) {
-	s.lock()
-	defer s.unlock()
-	m, p := s.deposit(accountID, amount, cmp.Or(payer...))
-	if p != nil {
-		return Movement{}, fmt.Errorf("maxpaytest: deposit to account %d: %s", accountID, p.text())
+	return movementJSON{
+		Movement: &m, LinkedSettlementID: orNull(&m.LinkedSettlementID),
+		OriginalMovementID: orNull(&m.OriginalMovementID), RollbackMovementID: orNull(&m.RollbackMovementID),
 	}
-	return *m, nil
-}
-
-func (s *Server) deposit(accountID int64, amount Cents, payer CounterParty) (*Movement, *problem) {
-	a := s.accounts.get(accountID)
-	switch {
-	case a == nil:
-		return nil, notFound("receivable account")
-	case a.Status != active:
-		return nil, unprocessable("receivable-account-not-active", "The account is "+a.Status+".")
-	case amount <= 0:
-		return nil, invalid("amount", "must be greater than 0")
-	}
-	client := s.clientOf(a)
-	payer = cmp.Or(payer, CounterParty{client.BusinessName, client.TaxID, fmt.Sprintf("999%019d", a.ID), "CBU"})
-	return s.move(&a.Balance, amount, Movement{AccountID: a.ID, Detail: "Transferencia recibida", CounterParty: payer}), nil
 }
 
 // move changes a balance by a signed amount, and completes and stores its movement.
 func (s *Server) move(balance *Cents, change Cents, m Movement) *Movement {
 	*balance += change
-	m.Amount, m.MovementType, m.OperationType = change, "CREDIT", "DEPOSIT"
 	if change < 0 {
-		m.Amount, m.MovementType, m.OperationType = -change, "DEBIT", "WITHDRAW"
+		m.Amount, m.MovementType, m.OperationType = -change, "DEBIT", cmp.Or(m.OperationType, "WITHDRAW")
+	} else {
+		m.Amount, m.MovementType, m.OperationType = change, "CREDIT", cmp.Or(m.OperationType, "DEPOSIT")
 	}
 	m.ID, m.CurrencyCode, m.BalanceAfter, m.MovementDate, m.CreationDate = s.movements.nextID(), pesos, *balance, s.stamp(), s.stamp()
 	stored := s.movements.insert(m, s.now)

@@ -12,7 +12,7 @@ type Settlement struct {
 	ReceivableIDs []int64 `json:"receivableIds"`
 	// Invoiced is the total of those receivables, with the negative types subtracted.
 	Invoiced Cents `json:"invoiced"`
-	// Collected is the total of the deposits, and Deposits their number.
+	// Collected is the account's balance: deposits less reversals and taxes. Deposits counts those not reversed.
 	Collected    Cents     `json:"collected"`
 	Deposits     int       `json:"deposits"`
 	CreationDate time.Time `json:"creationDate"`
@@ -47,7 +47,9 @@ func (s *Server) settle(accountID int64) (*Settlement, *problem) {
 	for _, e := range s.movementsByAccount.rows(a.ID) {
 		if e.row.LinkedSettlementID == 0 {
 			e.row.LinkedSettlementID = st.ID
-			st.Deposits++
+			if e.row.OperationType == "DEPOSIT" && e.row.RollbackMovementID == 0 {
+				st.Deposits++
+			}
 		}
 	}
 	main := s.currentAccounts.get(MainAccountID)
