@@ -76,7 +76,7 @@ const (
 	selectBookEntries = `SELECT account_id, number, entry_cursor, body FROM maxpay_book_entries WHERE books = $1`
 	selectFacts       = `SELECT account_id, kind, subject_id, number, noted FROM maxpay_book_facts WHERE books = $1`
 	selectLastNumber  = `SELECT COALESCE(MAX(number), 0) FROM maxpay_book_entries WHERE books = $1 AND account_id = $2`
-	selectItemOwners  = `SELECT item, account_id FROM maxpay_book_items WHERE books = $1 AND kind = $2`
+	selectItemOwners  = `SELECT item, account_id FROM maxpay_book_items WHERE books = $1 AND kind = $2 AND substr(item, 1, length($3)) = $3`
 )
 
 // Append stores all the entries or none, and returns the cursor of the first. The
@@ -179,13 +179,13 @@ func (b *Books) EntryCount(ctx context.Context, accountID int64) (int64, error) 
 	return counts[0], nil
 }
 
-// ItemAccounts returns the account of each item of a kind that was ever used.
-func (b *Books) ItemAccounts(ctx context.Context, kind string) (map[string]int64, error) {
+// ItemAccounts returns the account of each item of a kind that was ever used, and whose name has a prefix.
+func (b *Books) ItemAccounts(ctx context.Context, kind, prefix string) (map[string]int64, error) {
 	type owner struct {
 		item      string
 		accountID int64
 	}
-	owners, err := readBooks(ctx, b, func(o *owner) []any { return []any{&o.item, &o.accountID} }, selectItemOwners, kind)
+	owners, err := readBooks(ctx, b, func(o *owner) []any { return []any{&o.item, &o.accountID} }, selectItemOwners, kind, prefix)
 	accounts := make(map[string]int64, len(owners))
 	for _, o := range owners {
 		accounts[o.item] = o.accountID

@@ -1,0 +1,239 @@
+package reconcile
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	maxpay "github.com/maxpaygo/maxpay-go"
+	"github.com/maxpaygo/maxpay-go/internal/samedoc"
+)
+
+// Choice is a person's decision on one deposit. Giving it again changes nothing.
+//
+// The notes that it names are taken first, and the money goes to its invoices in
+// the order given. The last may be left partly paid. Money left over stays unapplied.
+type Choice struct {
+	// AccountID is the deposit's account. [Reconciler.Run] does not need it.
+	AccountID int64
+	// DepositID is the movement's id.
+	DepositID int64
+	// DocumentIDs and Documents name documents of one customer on the account. Each of Documents
+	// is a legal number in any spelling, an external id or, failing those, a serial number or an id.
+	DocumentIDs []int64
+	Documents   []string
+	// AcceptShortfall closes what the money leaves open, with an ADJUSTMENT under the invoice.
+	// With no documents, it closes those that the deposit has paid in part.
+	AcceptShortfall bool
+	// Undo takes back the deposit's entries, and no rule applies it again. With
+	// documents, they replace what it paid.
+	Undo bool
+}
+
+// Decide stores a person's choice and tells the server. It applies no other rule.
+// If the choice cannot be followed, the error is a [*Problem].
+func (r *Reconciler) Decide(ctx context.Context, choice Choice) (*Result, error) {
+	j := r.newJob(Options{Choices: []Choice{choice}})
+	j.appliesRules = func(*party) bool { return false }
+	result, err := j.runAccount(ctx, choice.AccountID)
+	if err != nil {
+		return result, err
+	}
+	for _, problem := range result.Problems {
+		if problem.Kind == ProblemChoice {
+			return result, &problem
+		}
+	}
+	return result, nil
+}
+
+// Undo takes back what a deposit paid. Its documents are open again, and it waits
+// for a person, as do the instalments that were applied with it.
+func (r *Reconciler) Undo(ctx context.Context, accountID, depositID int64) (*Result, error) {
+	return r.Decide(ctx, Choice{AccountID: accountID, DepositID: depositID, Undo: true})
+}
+
+// AcceptShortfall closes the invoice that a deposit paid in part, with an ADJUSTMENT for the rest.
+func (r *Reconciler) AcceptShortfall(ctx context.Context, accountID, depositID int64) (*Result, error) {
+	return r.Decide(ctx, Choice{AccountID: accountID, DepositID: depositID, AcceptShortfall: true})
+}
+
+var (
+	unknownDeposit   = Words{"there is no such deposit", "no existe ese depósito"}
+	reversedDeposit  = Words{"the bank has reversed it", "el banco lo revirtió"}
+	appliedDeposit   = Words{"it is already applied to other documents: undo that first", "ya está aplicado a otros comprobantes: primero deshaga esa decisión"}
+	noInvoiceChosen  = Words{"name at least one open invoice", "indique al menos una factura pendiente"}
+	unknownDocument  = Words{"its account has no document %.40q", "su cuenta no tiene el comprobante %.40q"}
+	unclearDocument  = Words{"%.40q can be several documents: give the whole number, with its letter", "%.40q puede ser varios comprobantes: escriba el número completo, con su letra"}
+	closedDocument   = Words{"document %.40q is closed or disabled", "el comprobante %.40q ya está cancelado o anulado"}
+	severalCustomers = Words{"the documents belong to different customers", "los comprobantes son de clientes distintos"}
+	notesCoverAll    = Words{"the notes cancel the invoices, and leave nothing to pay", "las notas cancelan las facturas, y no queda nada por pagar"}
+	moneyRunsOut     = Words{"the money runs out before document %.40q", "el dinero no alcanza para el comprobante %.40q"}
+)
+
+func choiceProblem(c Choice, why Words) *Problem {
+	return &Problem{Kind: ProblemChoice, AccountID: c.AccountID, DepositID: c.DepositID, Words: Words{
+		fmt.Sprintf("deposit %d: %s", c.DepositID, why.English), fmt.Sprintf("depósito %d: %s", c.DepositID, why.Spanish),
+	}}
+}
+
+// applyChoice records a choice, or says why it cannot. It may have recorded its undoing by then.
+func (l *ledger) applyChoice(c Choice) *Problem {
+	c.AccountID = l.account.ID
+	d := l.depositByID[c.DepositID]
+	chosen, problem := l.chosenDocuments(c)
+	if problem != nil {
+		return problem
+	}
+	if c.Undo && len(chosen) == 0 {
+		l.takeBack(d, RuleUndone)
+		return nil
+	}
+	if d.reversal != nil {
+		return choiceProblem(c, reversedDeposit)
+	}
+
+	paid := l.documentsPaidBy(l.inForce(d.entries))
+	if c.Undo {
+		byPerson := filter(l.inForce(d.entries), func(e *Entry) bool { return e.Rule == RulePerson || e.Rule == RuleAdjustment })
+		if !sameDocuments(chosen, l.documentsPaidBy(byPerson)) {
+			l.takeBack(d, RuleUndone)
+			l.cancelByOwnNotes()
+			paid = nil
+		}
+	}
+	if c.AcceptShortfall && len(chosen) == 0 {
+		chosen = paid
+	}
+	if len(chosen) == 0 {
+		return choiceProblem(c, noInvoiceChosen)
+	}
+
+	isNew := func(doc *document) bool { return !slices.Contains(paid, doc) }
+	added := filter(chosen, isNew)
+	open := stillOpen(chosen)
+	if len(added) == 0 && (!c.AcceptShortfall || sumUnexplained(filter(open, isInvoice)) == 0) {
+		return nil
+	}
+	if d.unapplied() == 0 && len(added) > 0 {
+		return choiceProblem(c, appliedDeposit)
+	}
+	for _, doc := range added {
+		if doc.unexplained() <= 0 {
+			return choiceProblem(c, closedDocument.with(doc.name()))
+		}
+	}
+	return l.recordChoice(c, d, open)
+}
+
+func (l *ledger) recordChoice(c Choice, d *deposit, documents []*document) *Problem {
+	invoices, notes := filter(documents, isInvoice), filter(documents, (*document).isNote)
+	switch {
+	case len(invoices) == 0:
+		return choiceProblem(c, noInvoiceChosen)
+	case slices.ContainsFunc(documents, func(doc *document) bool { return doc.party != invoices[0].party }):
+		return choiceProblem(c, severalCustomers)
+	case netUnexplained(documents) <= 0:
+		return choiceProblem(c, notesCoverAll)
+	}
+
+	money := min(d.unapplied(), netUnexplained(documents))
+	entry := Entry{Rule: RulePerson, Customer: invoices[0].party.Customer, Deposits: []DepositPart{d.part(money)}}
+	left := money + sumUnexplained(notes)
+	for _, invoice := range invoices {
+		covered := min(left, invoice.unexplained())
+		left -= covered
+		if covered == 0 && invoice.used == 0 {
+			return choiceProblem(c, moneyRunsOut.with(invoice.name()))
+		}
+		if shortfall := invoice.unexplained() - covered; shortfall > 0 && c.AcceptShortfall {
+			entry.Rule = RuleAdjustment
+			entry.Deductions = append(entry.Deductions, l.adjustment(d, invoice, shortfall))
+			covered += shortfall
+		}
+		if covered == 0 {
+			return choiceProblem(c, moneyRunsOut.with(invoice.name()))
+		}
+		entry.Documents = append(entry.Documents, invoice.part(covered))
+	}
+	entry.Documents = append(entry.Documents, wholeParts(notes)...)
+	l.record(entry)
+	return nil
+}
+
+// adjustment's legal number is a stored format. It has the entry's number, since
+// the server keeps the number of one that was withdrawn.
+func (l *ledger) adjustment(d *deposit, invoice *document, cents int64) Deduction {
+	id := fmt.Sprintf("%d-%d-%d", d.id, invoice.ID, l.lastNumber()+1)
+	return Deduction{
+		Type: maxpay.Adjustment, LegalNumber: samedoc.NumberFromID(string(maxpay.Adjustment), id),
+		ParentID: invoice.ID, Date: dayOf(l.now), Amount: amountOf(cents),
+	}
+}
+
+func (l *ledger) chosenDocuments(c Choice) ([]*document, *Problem) {
+	var chosen []*document
+	add := func(d *document) {
+		if !slices.Contains(chosen, d) {
+			chosen = append(chosen, d)
+		}
+	}
+	for _, id := range c.DocumentIDs {
+		if l.documentByID[id] == nil {
+			return nil, choiceProblem(c, unknownDocument.with(strconv.FormatInt(id, 10)))
+		}
+		add(l.documentByID[id])
+	}
+	for _, name := range c.Documents {
+		found := l.documentsCalled(strings.TrimSpace(name))
+		if len(found) == 0 {
+			return nil, choiceProblem(c, unknownDocument.with(name))
+		}
+		if len(found) > 1 {
+			return nil, choiceProblem(c, unclearDocument.with(name))
+		}
+		add(found[0])
+	}
+	return chosen, nil
+}
+
+func (l *ledger) documentsCalled(name string) []*document {
+	if exact := filter(l.documents, func(d *document) bool { return name != "" && d.LegalNumber == name }); len(exact) > 0 {
+		return exact
+	}
+	if l.names == nil {
+		l.names = newNameIndex(l.documents)
+	}
+	if found := l.names.find(name); len(found) > 0 {
+		return found
+	}
+	found := slices.Clone(l.names.findSerial(name))
+	id, err := strconv.ParseInt(name, 10, 64)
+	if byID := l.documentByID[id]; err == nil && byID != nil && !slices.Contains(found, byID) {
+		found = append(found, byID)
+	}
+	return found
+}
+
+func (l *ledger) documentsPaidBy(entries []*Entry) []*document {
+	var ids []int64
+	for _, entry := range entries {
+		for _, part := range entry.Documents {
+			ids = append(ids, part.ID)
+		}
+	}
+	return documentsWithIDs(l.documents, ids)
+}
+
+func sameDocuments(a, b []*document) bool {
+	return len(a) == len(b) && !slices.ContainsFunc(a, func(d *document) bool { return !slices.Contains(b, d) })
+}
+
+func isInvoice(d *document) bool { return !d.isNote() }
+
+func (d *document) name() string {
+	return cmp.Or(d.LegalNumber, d.ExternalID, strconv.FormatInt(d.ID, 10))
+}
