@@ -101,6 +101,7 @@ func TestStoredVersion1OpensInPostgres(t *testing.T) {
 }
 
 func checkVersion1Entries(t *testing.T, j *journal.Journal) {
+	checkBooksWork(t, j)
 	done, doubt := entry("erp-demo-transfer-Ñ1", idem.Done), entry("erp-demo-transfer-2", idem.InDoubt)
 	done.Status, done.Result, done.Version, doubt.Version = 201, []byte(`{"id":123}`), 2, 1
 	assert.Equal(t, done, get(t, j, done.EntryID))
