@@ -157,6 +157,7 @@ func buildLedger(s *snapshot, now time.Time, since maxpay.Date) *ledger {
 	for _, entry := range s.entries {
 		l.apply(&entry)
 	}
+	l.adoptRetentions()
 	for _, d := range l.documents {
 		d.paidElsewhere = l.isPaidElsewhere(d)
 	}
@@ -215,6 +216,21 @@ func deductionNumbers(entries []Entry) map[string]bool {
 		}
 	}
 	return numbers
+}
+
+// adoptRetentions notes that a PAID on a retention which has outlived its entry was set for that entry.
+func (l *ledger) adoptRetentions() {
+	madeBy := map[string]*Entry{}
+	for _, entry := range l.entries {
+		for _, deduction := range entry.Deductions {
+			madeBy[deduction.LegalNumber] = entry
+		}
+	}
+	for _, d := range l.documents {
+		if d.closedBy == nil {
+			d.closedBy = madeBy[d.LegalNumber]
+		}
+	}
 }
 
 func (l *ledger) addDeposits(s *snapshot) {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"maps"
 	"slices"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
@@ -92,11 +93,33 @@ func (r *Reconciler) readDocuments(ctx context.Context, snapshots []*snapshot, d
 	if err != nil {
 		return fmt.Errorf("listing clients: %w", err)
 	}
+	if clients.TaxID != "" {
+		records, err = r.addOnlyDebtor(ctx, records, snapshots[0])
+		if err != nil {
+			return fmt.Errorf("reading a client: %w", err)
+		}
+	}
 	known := newDirectory(records)
 	for _, s := range snapshots {
 		s.clients = known
 	}
 	return nil
+}
+
+// addOnlyDebtor adds the client of an account that is not shared, whom anyone may pay for.
+func (r *Reconciler) addOnlyDebtor(ctx context.Context, clients []*maxpay.ClientRecord, s *snapshot) ([]*maxpay.ClientRecord, error) {
+	debtors := map[int64]bool{}
+	for _, d := range s.documents {
+		if d.ClientID != 0 && d.Type.Sign() > 0 && d.Status != maxpay.ReceivableDisabled {
+			debtors[d.ClientID] = true
+		}
+	}
+	ids := slices.Collect(maps.Keys(debtors))
+	if len(ids) != 1 || slices.ContainsFunc(clients, func(c *maxpay.ClientRecord) bool { return c.ID == ids[0] }) {
+		return clients, nil
+	}
+	client, err := r.client.Clients.Get(ctx, ids[0])
+	return append(clients, client), err
 }
 
 func (s *snapshot) needsClients() bool {

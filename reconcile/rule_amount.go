@@ -102,18 +102,21 @@ func (p *planner) additions(d *deposit) []payment {
 		instalments = append(instalments, append(slices.Clone(earlier), d))
 	}
 
-	var payments []payment
-	certificateSets := p.certificateSets(d)
-	for _, certificates := range certificateSets {
-		payments = append(payments, payment{rule: RuleWithholding, deposits: []*deposit{d}, certificates: certificates})
-	}
+	payments := p.withCertificates([]*deposit{d})
 	for _, deposits := range instalments {
 		payments = append(payments, payment{rule: RuleInstalments, deposits: deposits})
 	}
 	if len(instalments) > 0 {
-		for _, certificates := range certificateSets {
-			payments = append(payments, payment{rule: RuleWithholding, deposits: instalments[0], certificates: certificates})
-		}
+		payments = append(payments, p.withCertificates(instalments[0])...)
+	}
+	return payments
+}
+
+// withCertificates returns a payment for each set of certificates that may have come with the last deposit.
+func (p *planner) withCertificates(deposits []*deposit) []payment {
+	var payments []payment
+	for _, certificates := range p.certificateSets(deposits[len(deposits)-1]) {
+		payments = append(payments, payment{rule: RuleWithholding, deposits: deposits, certificates: certificates})
 	}
 	return payments
 }

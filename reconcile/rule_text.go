@@ -81,7 +81,7 @@ func stillOpen(documents []*document) []*document {
 }
 
 // explainNamed makes a deposit close the named documents exactly, with the help of
-// open notes, certificates or earlier deposits if it is short.
+// open notes or certificates if it is short.
 func (p *planner) explainNamed(d *deposit, named []*document) (payment, bool) {
 	owed := netUnexplained(named)
 	if owed < d.cents {
@@ -93,7 +93,7 @@ func (p *planner) explainNamed(d *deposit, named []*document) (payment, bool) {
 	notes = notes[:min(len(notes), mostNotesTried)]
 
 	alone := payment{rule: RuleNamed, deposits: []*deposit{d}}
-	for _, pay := range append([]payment{alone}, p.additions(d)...) {
+	for _, pay := range append([]payment{alone}, p.withCertificates([]*deposit{d})...) {
 		if deducted, found := notesAddingUpTo(notes, owed-pay.cents()); found {
 			pay.documents = slices.Concat(named, deducted)
 			return pay, true
