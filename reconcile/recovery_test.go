@@ -297,7 +297,7 @@ func TestCollectorsAccountDoesNotLendOneClientsMoneyToAnother(t *testing.T) {
 }
 
 func seedCollectorsAccount(t *testing.T, fake *maxpaytest.Server) int64 {
-	associate, _, err := fake.Client().Associates.Ensure(t.Context(), maxpay.AssociateParams{Name: "Reparto Norte", TaxID: "20111111112"})
+	associate, _, err := fake.Client().Associates.Ensure(t.Context(), maxpay.AssociateParams{Type: "DRIVER", Name: "Reparto", LastName: "Norte", DocumentNumber: "11111111", Email: "reparto@example.com", Phone: "+5491100000000", TaxID: "20111111112"})
 	require.NoError(t, err)
 	return fake.SeedAccount(maxpaytest.Account{AssociateID: associate.ID}).ID
 }

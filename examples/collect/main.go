@@ -1,9 +1,9 @@
-// Collect shows an ERP hearing of a deposit by webhook and marking one invoice as
-// paid, however often the event arrives. It runs on the fake, with no credentials:
+// Collect shows an ERP hearing of a deposit by webhook, marking its invoice paid and
+// writing one receipt, however often the event arrives. It runs on the fake, with no credentials:
 //
 //	go run ./examples/collect
 //
-// The part to copy is collect.go, and listen below.
+// The part to copy is collect.go.
 package main
 
 import (
@@ -28,35 +28,34 @@ func main() {
 }
 
 func run(ctx context.Context) error {
-	dir, err := os.MkdirTemp("", "collect") // a real program keeps these files
+	dir, err := os.MkdirTemp("", "collect") // a real program keeps this file
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	db, err := openDatabase(ctx, filepath.Join(dir, "erp.db"))
+	books, err := journal.Open(ctx, filepath.Join(dir, "journal.db"))
 	if err != nil {
 		return err
 	}
-	defer db.Close()
-	events, err := journal.Open(ctx, filepath.Join(dir, "journal.db"))
-	if err != nil {
-		return err
-	}
-	defer events.Close()
+	defer books.Close()
 
 	fake := maxpaytest.New()
 	defer fake.Close()
 	account := seed(fake)
-	c := &collector{api: fake.Client(), db: db, out: os.Stdout}
-
+	client := fake.Client()
 	mux := http.NewServeMux()
 	server := httptest.NewServer(mux)
 	defer server.Close()
-	handler, err := listen(ctx, c, server.URL+"/events", webhook.Config{Journal: events, Name: "collect", Now: fake.Now})
+
+	// A real program registers once, and keeps the secret with its other secrets.
+	endpoint, err := client.Webhooks.Create(ctx, maxpay.WebhookParams{URL: server.URL + "/events", Events: []string{webhook.MovementCreated}})
 	if err != nil {
 		return err
 	}
-	mux.Handle("/events", handler)
+	reconciler, err := collect(ctx, mux, client, books, endpoint.Secret)
+	if err != nil {
+		return err
+	}
 
 	if _, err := fake.Deposit(account, 45000_00); err != nil {
 		return err
@@ -72,18 +71,8 @@ func run(ctx context.Context) error {
 	for _, r := range fake.Receivables() {
 		fmt.Println(r.LegalNumber, r.Amount, r.Status)
 	}
-	return nil
-}
-
-// listen registers url for deposits and returns its handler. A real program
-// registers once, and keeps the secret with its other secrets.
-func listen(ctx context.Context, c *collector, url string, cfg webhook.Config) (http.Handler, error) {
-	endpoint, err := c.api.Webhooks.Create(ctx, maxpay.WebhookParams{URL: url, Events: []string{webhook.MovementCreated}})
-	if err != nil {
-		return nil, err
-	}
-	cfg.Secrets = []string{endpoint.Secret}
-	return webhook.NewHandler(cfg, c.handle)
+	_, err = printReceipts(ctx, reconciler, 0)
+	return err
 }
 
 // seed gives the fake an account with two invoices of one amount.
