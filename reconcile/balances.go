@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
@@ -83,7 +82,7 @@ func (r *Reconciler) Balances(ctx context.Context) (*Balances, error) {
 	}
 
 	balances := &Balances{Date: today}
-	for b := range maps.Values(byCustomer) {
+	for _, b := range byCustomer {
 		if !b.Debt.Total.IsZero() || !b.Notes.IsZero() || !b.Unapplied.IsZero() {
 			balances.Customers = append(balances.Customers, *b)
 		}

@@ -146,7 +146,7 @@ func sumCertificates(certificates []Certificate) (cents int64) {
 
 // retentionParent is the largest of the invoices, preferring one that can still take a note.
 func retentionParent(documents []*document) *document {
-	invoices := filter(documents, func(d *document) bool { return !d.isNote() })
+	invoices := filter(documents, isInvoice)
 	if changeable := filter(invoices, func(d *document) bool { return canChange(d.Status) }); len(changeable) > 0 {
 		invoices = changeable
 	}

@@ -15,7 +15,8 @@ import (
 // Choice is a person's decision on one deposit. Giving it again changes nothing.
 //
 // The notes that it names are taken first, and the money goes to its invoices in
-// the order given. The last may be left partly paid. Money left over stays unapplied.
+// the order given. The last may be left partly paid, unless it is a peso short at
+// most, which is rounding. Money left over stays unapplied.
 type Choice struct {
 	// AccountID is the deposit's account. [Reconciler.Run] does not need it.
 	AccountID int64
@@ -143,6 +144,10 @@ func (l *ledger) recordChoice(c Choice, d *deposit, documents []*document) *Prob
 	money := min(d.unapplied(), netUnexplained(documents))
 	entry := Entry{Rule: RulePerson, Customer: invoices[0].party.Customer, Deposits: []DepositPart{d.part(money)}}
 	left := money + sumUnexplained(notes)
+	if shortfall := netUnexplained(documents) - money; !c.AcceptShortfall && l.isRounding(money, netUnexplained(documents)) {
+		entry.Difference = amountOf(-shortfall)
+		left += shortfall
+	}
 	for _, invoice := range invoices {
 		covered := min(left, invoice.unexplained())
 		left -= covered

@@ -67,6 +67,16 @@ func TestChoiceIsFollowedOnceOrRefusedWhole(t *testing.T) {
 	}
 }
 
+func TestChoiceThatIsCentavosShortClosesItsInvoice(t *testing.T) {
+	s := newShop(t)
+	invoice := s.invoice(1000_40)
+	result, err := s.Decide(t.Context(), reconcile.Choice{AccountID: s.account, DepositID: s.pay(1000_00, ""), DocumentIDs: []int64{invoice}})
+	require.NoError(t, err)
+	assert.Equal(t, "-0.40", result.Entries[0].Difference.String())
+	assert.Equal(t, "P", s.statuses())
+	assert.Equal(t, "0.00", s.owed())
+}
+
 func TestUndoneDepositWaitsForAPerson(t *testing.T) {
 	s := newShop(t)
 	s.invoice(1000_00)

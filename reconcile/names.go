@@ -66,7 +66,7 @@ func (x *nameIndex) find(name string) []*document {
 		}
 	}
 	// Notes are numbered apart, and whoever means one says so.
-	if invoices := filter(found, func(d *document) bool { return !d.isNote() }); len(invoices) > 0 {
+	if invoices := filter(found, isInvoice); len(invoices) > 0 {
 		found = invoices
 	}
 	if live := filter(found, func(d *document) bool { return d.total() > 0 }); len(live) > 0 {

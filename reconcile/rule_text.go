@@ -16,12 +16,12 @@ func (p *planner) applyText(d *deposit) {
 		d.party.names = newNameIndex(d.party.documents)
 	}
 	m := d.party.names.read(d.text)
-	clear := resolveNames(m.clear, d.cents)
+	certain := resolveNames(m.clear, d.cents)
 	withBare := resolveNames(slices.Concat(m.clear, m.bare), d.cents)
 
 	// Bare digits count only if the amount agrees.
-	tries := [][]*document{stillOpen(withBare), stillOpen(clear)}
-	if len(clear) == 0 {
+	tries := [][]*document{stillOpen(withBare), stillOpen(certain)}
+	if len(certain) == 0 {
 		for _, meanings := range m.bare {
 			tries = append(tries, stillOpen(resolveNames([][]*document{meanings}, d.cents)))
 		}
@@ -33,8 +33,8 @@ func (p *planner) applyText(d *deposit) {
 		}
 	}
 
-	named := stillOpen(clear)
-	invoices := filter(named, func(doc *document) bool { return !doc.isNote() })
+	named := stillOpen(certain)
+	invoices := filter(named, isInvoice)
 	owed := netUnexplained(named)
 	isRepeat := func(doc *document) bool {
 		return !doc.isNote() && doc.unexplained() <= 0 && doc.Amount.Cents() == d.cents
@@ -43,7 +43,7 @@ func (p *planner) applyText(d *deposit) {
 	case m.missing && !p.hasWaited(d.time):
 		d.hold, d.named = ReasonNamesMissing, named
 	case len(invoices) == 0:
-		namesInvoice := slices.ContainsFunc(clear, func(doc *document) bool { return !doc.isNote() })
+		namesInvoice := slices.ContainsFunc(certain, isInvoice)
 		if namesInvoice || slices.ContainsFunc(withBare, isRepeat) {
 			d.hold = ReasonNamesClosed
 		}

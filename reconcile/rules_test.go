@@ -1,6 +1,7 @@
 package reconcile_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -166,6 +167,12 @@ func TestRunAppliesOnlyWhatTheEvidenceShows(t *testing.T) {
 			s.invoice(999_70)
 			s.pay(1000_00, "")
 		}, nil, "--", "1000.10", reconcile.ReasonNoMatch},
+		"within a peso of one invoice among many that are close": {func(s *shop) {
+			for i := range maxpaytest.Cents(25) {
+				s.invoice(1000_40 + i*3_00)
+			}
+			s.pay(1000_00, "")
+		}, nil, strings.Repeat("-", 25), "24910.00", reconcile.ReasonNoMatch},
 		"covers the balance, for two days": {func(s *shop) {
 			s.invoice(1000_00)
 			s.pay(1500_00, "")

@@ -38,11 +38,8 @@ type intent struct {
 	invoices, notes []*bill
 	amount          maxpaytest.Cents
 	text            string
-	// withheld is the certificate that came with it, if any.
-	withheld  *reconcile.Certificate
-	isPartial bool
-	isShort   bool
-	reversed  bool
+	isShort         bool
+	reversed        bool
 }
 
 func (w *world) chance(p float64) bool { return w.random.Float64() < p }
@@ -144,14 +141,14 @@ func (w *world) pay(p *payer) {
 	case p.withholds:
 		withheld := in.amount * maxpaytest.Cents(pick(w.random, 20, 20, 35, 190)) / 1000
 		in.amount -= withheld
-		in.withheld = &reconcile.Certificate{TaxID: p.client.TaxID, Date: w.today(), Number: fmt.Sprint(len(w.intents) + 1), Amount: pesos(withheld)}
-		day := w.step + pick(w.random, 0, 0, 1, 4)
-		w.certificatesOn[day] = append(w.certificatesOn[day], *in.withheld)
+		certificate := reconcile.Certificate{TaxID: p.client.TaxID, Date: w.today(), Number: fmt.Sprint(len(w.intents) + 1), Amount: pesos(withheld)}
+		arrival := w.step + pick(w.random, 0, 0, 1, 4)
+		w.certificatesOn[arrival] = append(w.certificatesOn[arrival], certificate)
 	case w.chance(0.2):
 		rest := *in
 		rest.amount = in.amount * maxpaytest.Cents(20+w.random.IntN(50)) / 100
 		in.amount -= rest.amount
-		in.isPartial, rest.isPartial, p.instalment = true, true, &rest
+		p.instalment = &rest
 	case w.chance(0.25):
 		in.amount -= in.amount % 100
 	case w.chance(0.05):

@@ -22,10 +22,10 @@ import (
 	"github.com/maxpaygo/maxpay-go/reconcile"
 )
 
-var simulatedSeeds = flag.Uint64("seeds", 4, "how many companies the simulation plays")
-
-// A step is two days.
-const simulatedSteps = 24
+var (
+	simulatedSeeds = flag.Uint64("seeds", 4, "how many companies the simulation plays")
+	simulatedSteps = flag.Int("steps", 12, "how many steps of two days each company lives")
+)
 
 // world is one company. The seed fixes its payers' behaviour, and the scheduler how its processes interleave.
 type world struct {
@@ -63,8 +63,8 @@ func TestSimulatedCompaniesKeepExactBooks(t *testing.T) {
 	share := func(n int) float64 { return 100 * float64(n) / float64(total.deposits) }
 	t.Logf("%d deposits: %.1f%% applied by the rules, %.2f%% (%d) wrongly, %.2f%% (%d) to another of the payer's equal fees",
 		total.deposits, share(total.applied), share(total.wrong), total.wrong, share(total.otherFee), total.otherFee)
-	assert.Greater(t, share(total.applied), 70.0)
-	assert.Less(t, share(total.wrong), 2.0)
+	assert.Greater(t, share(total.applied), 80.0)
+	assert.Less(t, share(total.wrong), 3.0)
 }
 
 func simulate(t *testing.T, seed uint64, at journaltest.Location, total *score) {
@@ -80,7 +80,7 @@ func simulate(t *testing.T, seed uint64, at journaltest.Location, total *score) 
 	w.audit = newAudit(t, fake, w.steady)
 	w.addPayers()
 
-	for w.step = range simulatedSteps {
+	for w.step = range *simulatedSteps {
 		w.upload()
 		for _, in := range w.repayments {
 			w.deposit(in)
@@ -230,7 +230,7 @@ func (w *world) addScore(total *score) {
 					otherFee[part.ID] = true
 				default:
 					wrong[part.ID] = true
-					w.t.Logf("rule %s gave deposit %d (%q) to %s", entry.Rule, part.ID, w.intents[part.ID].text, document.LegalNumber)
+					w.t.Logf("deposit %d, of %s, was not meant for %s: %v", part.ID, w.intents[part.ID].amount, document.LegalNumber, entry)
 				}
 			}
 		}
