@@ -77,8 +77,8 @@ func (s *shop) invoice(amount maxpaytest.Cents) int64 {
 	return s.seed(maxpaytest.Receivable{Amount: amount})
 }
 
-func (s *shop) note(parent int64, amount maxpaytest.Cents) int64 {
-	return s.seed(maxpaytest.Receivable{Amount: amount, ParentID: parent})
+func (s *shop) note(parent int64, amount maxpaytest.Cents) {
+	s.seed(maxpaytest.Receivable{Amount: amount, ParentID: parent})
 }
 
 func (s *shop) pay(amount maxpaytest.Cents, text string) int64 {
