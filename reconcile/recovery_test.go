@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -223,6 +224,27 @@ func TestAPaidThatArrivesAfterItsReversalIsTakenBack(t *testing.T) {
 			assert.Equal(t, "1000.00", s.owed())
 		})
 	}
+}
+
+func TestADecisionReversedBeforeItIsToldIsNotSent(t *testing.T) {
+	s := newShop(t)
+	s.invoice(1000_00)
+	deposit := s.pay(1000_00, "")
+	// The clock is the only thing that a run asks between storing and telling.
+	cfg := s.fake.Config()
+	cfg.Now = func() time.Time {
+		if len(s.entries()) == 1 {
+			s.reverse(deposit)
+			s.run()
+		}
+		return s.fake.Now()
+	}
+	client, err := maxpay.New(cfg)
+	require.NoError(t, err)
+	_, err = s.restart(reconcile.Config{Client: client}).RunAccount(t.Context(), s.account, reconcile.Options{})
+	require.NoError(t, err)
+	assert.Equal(t, rules{"exact", "reversed"}, rulesOf(s.entries()))
+	assert.Zero(t, s.fake.Stats().ByRoute["PATCH /v1/receivables/{id}/status"])
 }
 
 func TestDocumentDisabledAfterItWasPaidIsReported(t *testing.T) {
