@@ -46,6 +46,9 @@ type Report struct {
 	SummaryWidths []int
 	// Tables are the detail sheets, one or more. CSV and JSON Lines have only the first.
 	Tables []AnyTable
+
+	// chart, if there is one, is drawn on the summary sheet.
+	chart *barChart
 }
 
 // AnyTable is a [Table], whatever the type of its rows.

@@ -57,6 +57,11 @@ func (r Report) writeXLSX(w io.Writer) (err error) {
 	if err := summary.startPage(); err != nil {
 		return err
 	}
+	if r.chart != nil {
+		if err := r.chart.draw(b, summary.stream.Sheet); err != nil {
+			return err
+		}
+	}
 	for _, line := range lines {
 		if err := summary.add(line); err != nil {
 			return err
