@@ -87,6 +87,8 @@ This program is unofficial, and has not been run against the real service.
 		under(taskSend, a.checkCommand()),
 		under(taskSend, a.uploadCommand()),
 		under(taskSend, a.syncCommand()),
+		under(taskCollect, a.reconcileCommand()),
+		under(taskCollect, a.balancesCommand()),
 		under(taskReadBack, a.exportCommand()),
 		under(taskTools, a.mockCommand()),
 		under(taskTools, a.journalCommand()),
