@@ -39,7 +39,7 @@ Exit status: 0 done; 2 bad usage or settings, or no such customer; 3 run it agai
 	}
 	var j balancesJob
 	a.addJob(cmd, job{
-		online: true, journaled: true, scopes: "read clients, receivable-accounts and receivables",
+		online: true, journaled: true,
 		emptyResult: &balancesSummary{}, run: j.run,
 	})
 	addCollectionFlags(cmd, &j.since, "write the balances or the statement to this .xlsx, .csv or .jsonl file")
@@ -55,6 +55,9 @@ Exit status: 0 done; 2 bad usage or settings, or no such customer; 3 run it agai
 }
 
 func (j *balancesJob) run(ctx context.Context, r *runner) (result, error) {
+	if err := j.inheritSince(r); err != nil {
+		return nil, err
+	}
 	reconciler, month, err := openReconciler(r, j.since)
 	if err != nil {
 		return nil, err
@@ -81,6 +84,22 @@ func (j *balancesJob) run(ctx context.Context, r *runner) (result, error) {
 		s.Totals = append(s.Totals, balanceTotal{total.Currency, total.Debt, total.Notes, total.Unapplied, total.Net})
 	}
 	return s, nil
+}
+
+// inheritSince takes the day that the settings give reconcile, or the two commands would count different deposits.
+func (j *balancesJob) inheritSince(r *runner) error {
+	if r.demo || !j.since.IsZero() {
+		return nil
+	}
+	file, err := r.settings()
+	if err != nil {
+		return err
+	}
+	since, found := file.tables["reconcile"]["since"]
+	if !found {
+		return nil
+	}
+	return setFlag(r.cmd.Flag("since"), since)
 }
 
 func (j *balancesJob) statement(ctx context.Context, r *runner, reconciler *reconcile.Reconciler) (result, error) {

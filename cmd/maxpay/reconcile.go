@@ -45,7 +45,7 @@ Exit status:
 	}
 	var j reconcileJob
 	a.addJob(cmd, job{
-		online: true, journaled: true, scopes: "read clients and receivable-accounts, and read and write receivables",
+		online: true, journaled: true,
 		dryRunHelp:  "show what would be applied, and change neither the books nor the server",
 		emptyResult: &reconcileSummary{}, run: j.run,
 	})

@@ -64,6 +64,10 @@ func TestReconcileSinceLeavesOutOlderDeposits(t *testing.T) {
 	assert.Equal(t, 1, o.reconcile(statusDone, "--since", since).Applied)
 	assert.Equal(t, "-P", o.statuses())
 	assert.Contains(t, o.run(statusDone, "balances", "--since", since, "--json").stdout, `"net":100.00`)
+
+	o.env[envConfig] = writeFile(t, "settings.toml", "[reconcile]\nsince = "+since+"\n")
+	assert.Equal(t, 1, o.reconcile(statusDone).Applied)
+	assert.Contains(t, o.run(statusDone, "balances", "--json").stdout, `"net":100.00`)
 }
 
 func TestReconcileThatCannotStartLeavesTheLastReport(t *testing.T) {
