@@ -201,6 +201,7 @@ func reviewInstructions() [][]Value {
 		example("deshacer FA-0001-00000107", "Deshace lo aplicado, y aplica ese comprobante en su lugar."),
 		nil,
 		noteLine("Cada Diferencia es el dinero sin aplicar menos los comprobantes sugeridos: si es negativa, falta dinero."),
+		noteLine("Si lo que falta es una retención, no escriba «ajuste»: la factura se cierra cuando se cargue el certificado."),
 		noteLine("La hoja " + documentsSheet + " tiene la fecha y el importe de cada comprobante aplicado o sugerido."),
 		noteLine("Puede ordenar, filtrar y borrar filas. No cambie ni borre las columnas ID del depósito y Código de control."),
 	}
