@@ -33,6 +33,10 @@ var (
 		English: "the row has no suggestion with that number: choose one that it has, or write a document's whole number",
 		Spanish: "la fila no tiene una sugerencia con ese número: elija una de las que tiene, o escriba el número completo del comprobante",
 	}
+	nothingToUndo = reconcile.Words{
+		English: "the deposit has not been applied, so there is nothing to undo: write the documents that it pays, or the next run is free to apply it",
+		Spanish: "el depósito no llegó a aplicarse, y no hay nada que deshacer: escriba los comprobantes que paga, o la próxima corrida podrá aplicarlo",
+	}
 	undoneSince = reconcile.Words{
 		English: "passed over, since the deposit was undone after this sheet was written: to change it again, use a newer report",
 		Spanish: "se omitió, porque el depósito se deshizo después de generar esta planilla: para volver a cambiarlo, use una más nueva",
@@ -49,6 +53,10 @@ func resolveDecisions(rows []erpfile.Decision, client *maxpay.Client, history *b
 	ds := &decisions{lineOf: map[int64]int{}}
 	for _, row := range rows {
 		choice, code, bad := resolveDecision(row, client)
+		// A dry run's sheet shows deposits as applied that are not.
+		if bad == nil && onlyUndoes(choice) && !history.everApplied[choice.DepositID] {
+			bad = new(onLine(row.Line, nothingToUndo))
+		}
 		switch {
 		case bad != nil:
 			ds.badRows = append(ds.badRows, *bad)
@@ -96,13 +104,15 @@ func resolveDecision(row erpfile.Decision, client *maxpay.Client) (reconcile.Cho
 func turnOf(c reconcile.Choice) int {
 	const undoing, replacing, applying = 1, 2, 3
 	switch {
-	case !c.Undo:
-		return applying
-	case len(c.Documents)+len(c.DocumentIDs) > 0:
+	case onlyUndoes(c):
+		return undoing
+	case c.Undo:
 		return replacing
 	}
-	return undoing
+	return applying
 }
+
+func onlyUndoes(c reconcile.Choice) bool { return c.Undo && len(c.Documents)+len(c.DocumentIDs) == 0 }
 
 // takeRefusals turns the run's refusals of choices into bad rows, and returns its other problems.
 func (ds *decisions) takeRefusals(problems []reconcile.Problem) (others []reconcile.Problem) {
@@ -121,6 +131,8 @@ func (ds *decisions) takeRefusals(problems []reconcile.Problem) (others []reconc
 type bookHistory struct {
 	// cursor is that of the last entry.
 	cursor int64
+	// everApplied has the deposits that any entry names.
+	everApplied map[int64]bool
 	// undoings has, by deposit, the decisions that a person has taken back.
 	undoings map[int64][]undoing
 }
@@ -134,7 +146,7 @@ type undoing struct {
 func readHistory(ctx context.Context, reconciler *reconcile.Reconciler) (*bookHistory, error) {
 	const pageSize = 5000
 	type entryID struct{ account, number int64 }
-	history := &bookHistory{undoings: map[int64][]undoing{}}
+	history := &bookHistory{everApplied: map[int64]bool{}, undoings: map[int64][]undoing{}}
 	decided := map[entryID]undoing{}
 	for {
 		entries, err := reconciler.Entries(ctx, history.cursor, pageSize)
@@ -143,6 +155,9 @@ func readHistory(ctx context.Context, reconciler *reconcile.Reconciler) (*bookHi
 		}
 		for _, entry := range entries {
 			history.cursor = entry.Cursor
+			for _, deposit := range entry.Deposits {
+				history.everApplied[deposit.ID] = true
+			}
 			if entry.Rule != reconcile.RuleUndone {
 				byPerson := entry.Rule == reconcile.RulePerson || entry.Rule == reconcile.RuleAdjustment
 				decided[entryID{entry.AccountID, entry.Number}] = undoing{decided: entry.Cursor, wasByPerson: byPerson}

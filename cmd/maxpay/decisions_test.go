@@ -111,6 +111,17 @@ func TestOldSheetDoesNotOverturnLaterDecisions(t *testing.T) {
 	assert.Equal(t, "PP-", o.statuses())
 }
 
+func TestUndoingWhatOnlyADryRunAppliedDoesNotApplyIt(t *testing.T) {
+	o := newOffice(t)
+	o.invoices(100_00, 100_00)
+	deposit := o.pay(100_00, "")
+	book := o.report(statusDone, "reconcile", "--dry-run")
+	assert.Contains(t, o.run(statusPerson, "reconcile", "--decisions", book.decide(deposit, "deshacer")).stdout, "there is nothing to undo")
+	assert.Equal(t, "--", o.statuses())
+	o.reconcile(statusDone, "--decisions", book.decide(deposit, "deshacer 102"))
+	assert.Equal(t, "-P", o.statuses())
+}
+
 func TestUndoingFreesAnInvoiceForAnyRowOfTheSheet(t *testing.T) {
 	o := newOffice(t)
 	o.invoices(100_00, 100_00, 555_00, 9000_00)

@@ -50,10 +50,10 @@ func (o *office) invoices(amounts ...maxpaytest.Cents) {
 	}
 }
 
-func (o *office) document(r maxpaytest.Receivable) int64 {
+func (o *office) document(r maxpaytest.Receivable) {
 	o.serial++
 	r.AccountID, r.LegalNumber = o.account, fmt.Sprintf("FA-0001-%08d", 100+o.serial)
-	return o.fake.SeedReceivable(r).ID
+	o.fake.SeedReceivable(r)
 }
 
 func (o *office) pay(amount maxpaytest.Cents, text string) int64 {
