@@ -146,6 +146,9 @@ func (r *Reconciler) readLedgers(ctx context.Context) ([]*ledger, error) {
 
 func (r *Reconciler) planLedgers(ctx context.Context, snapshots []*snapshot) ([]*ledger, error) {
 	j := r.newJob(Options{DryRun: true})
+	if err := j.loadSince(ctx); err != nil {
+		return nil, err
+	}
 	ledgers := make([]*ledger, len(snapshots))
 	err := forEach(ctx, len(snapshots), StageApplying, nil, func(i int) error {
 		plan, err := j.plan(snapshots[i], nil)

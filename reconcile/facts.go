@@ -18,7 +18,12 @@ const (
 	factReversed = "reversed"
 	// factSending is about a run, by a random id, whose PAID may still reach the server.
 	factSending = "sending"
+	// factSince is about the company. Its time is midnight, in UTC, of [Config.Since].
+	factSince = "since"
 )
+
+// companyAccountID is where the facts about the whole company are filed. No account has this id.
+const companyAccountID = 0
 
 // factRefused says that the server does not allow an action on a document.
 func factRefused(action Action) string { return "refused-" + string(action) }

@@ -16,6 +16,8 @@ const mostPlans = 20
 type job struct {
 	*Reconciler
 	Options
+	// since is set by loadSince, before any account is planned.
+	since               maxpay.Date
 	certificatesByTaxID map[string][]Certificate
 	certificateProblems []Problem
 	// appliesRules says whose deposits the rules may place.
@@ -205,7 +207,7 @@ func (j *job) describe(plan *accountPlan, changes []Change, outcome *accountOutc
 
 // result joins the accounts' outcomes. Only a complete run can say that a deposit does not exist.
 func (j *job) result(outcomes []accountOutcome, complete bool) *Result {
-	result := &Result{DryRun: j.DryRun, Accounts: len(outcomes), Problems: j.certificateProblems}
+	result := &Result{DryRun: j.DryRun, Since: j.since, Accounts: len(outcomes), Problems: j.certificateProblems}
 	used := map[Certificate]bool{}
 	found := map[int64]bool{}
 	for _, outcome := range outcomes {

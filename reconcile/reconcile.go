@@ -25,7 +25,8 @@ type Config struct {
 	Journal *journal.Journal
 	// Since leaves out the deposits made before that day in Argentina, unless the
 	// books or a person's choice have them. It is for a company that reconciled by
-	// other means until then.
+	// other means until then. A run that is not dry stores it in the books, and
+	// the zero value means the day that they hold, if any.
 	Since maxpay.Date
 }
 
@@ -33,7 +34,8 @@ type Config struct {
 type Reconciler struct {
 	client *maxpay.Client
 	books  *journal.Books
-	since  maxpay.Date
+	// givenSince is [Config.Since]. A job has the day in force.
+	givenSince maxpay.Date
 }
 
 // New returns a reconciler. It makes no request.
@@ -45,7 +47,7 @@ func New(cfg Config) (*Reconciler, error) {
 		return nil, errors.New("reconcile: Config.Journal is required: open one with journal.Open or journal.OpenPostgres")
 	}
 	books := cfg.Journal.Books(cfg.Client.BaseURL(), cfg.Client.Company())
-	return &Reconciler{client: cfg.Client, books: books, since: cfg.Since}, nil
+	return &Reconciler{client: cfg.Client, books: books, givenSince: cfg.Since}, nil
 }
 
 // Options are the settings of one run. The zero value is an ordinary run.

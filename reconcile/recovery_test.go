@@ -323,3 +323,27 @@ func seedCollectorsAccount(t *testing.T, fake *maxpaytest.Server) int64 {
 	require.NoError(t, err)
 	return fake.SeedAccount(maxpaytest.Account{AssociateID: associate.ID}).ID
 }
+
+func TestSinceIsRememberedByTheBooks(t *testing.T) {
+	journaltest.Each(t, func(t *testing.T, at journaltest.Location) {
+		s := newShopAt(t, at)
+		s.pay(1000_00, "")
+		s.fake.Advance(30 * day)
+		runSince := func(since maxpay.Date, dryRun bool) {
+			_, err := s.restart(reconcile.Config{Since: since}).Run(t.Context(), reconcile.Options{DryRun: dryRun})
+			require.NoError(t, err)
+		}
+		runSince(today.AddDays(1), false)
+		runSince(today, true)
+		s.invoice(1000_00)
+
+		assert.Equal(t, today.AddDays(1), s.run().Since)
+		require.NoError(t, s.HandleEvent(t.Context(), movementEvent(s.fake.Movements()[0])))
+		assert.Equal(t, "-", s.statuses())
+		assert.Equal(t, "1000.00", s.owed())
+
+		runSince(today, false)
+		assert.Equal(t, today, s.run().Since)
+		assert.Equal(t, "P", s.statuses())
+	})
+}

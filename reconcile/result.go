@@ -9,6 +9,8 @@ import (
 // Result is what a run did or, for a dry run, would do. It is plain data, in the order of the accounts' ids.
 type Result struct {
 	DryRun bool `json:"dryRun"`
+	// Since is the day before which deposits were left out, if there is one: see [Config.Since].
+	Since maxpay.Date `json:"since,omitzero"`
 	// Accounts is how many were read.
 	Accounts int `json:"accounts"`
 	// Deposits has every deposit, oldest first in each account, whichever run decided it.

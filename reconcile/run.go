@@ -25,6 +25,9 @@ func (r *Reconciler) Run(ctx context.Context, opts Options) (*Result, error) {
 	if err != nil {
 		return j.result(nil, false), err
 	}
+	if err := j.loadSince(ctx); err != nil {
+		return j.result(nil, false), err
+	}
 	snapshots, readErr := r.readCompany(ctx, accounts, opts.Progress)
 
 	outcomes := make([]accountOutcome, len(snapshots))
@@ -45,6 +48,9 @@ func (j *job) runAccount(ctx context.Context, accountID int64) (*Result, error) 
 	account, err := j.client.Accounts.GetWithOwner(ctx, accountID)
 	if err != nil {
 		return j.result(nil, false), accountError(accountID, err)
+	}
+	if err := j.loadSince(ctx); err != nil {
+		return j.result(nil, false), err
 	}
 	s, err := j.readAccount(ctx, account, j.clients)
 	if err != nil {

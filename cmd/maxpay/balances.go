@@ -28,7 +28,7 @@ func (a *app) balancesCommand() *cobra.Command {
 not applied yet. With --customer, show one customer's statement with a running balance.
 
 It changes nothing. New deposits count as 'maxpay reconcile' would apply them, so give
-both commands the same journal and the same --since.
+both commands the same journal.
 
 ` + settingsHelp + `
 

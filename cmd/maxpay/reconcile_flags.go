@@ -58,7 +58,7 @@ func (f *fileFlag) read(ctx context.Context, r *runner, parse func(io.Reader) er
 func addCollectionFlags(cmd *cobra.Command, since *maxpay.Date, reportHelp string) {
 	cmd.Flags().Lookup("demo").Usage = "use a built-in fake server, with faults on and a month of invented payments"
 	cmd.Flags().Lookup("report").Usage = reportHelp
-	addFlag(cmd, "since", "YYYY-MM-DD", "leave out the deposits made before this day; give the same day every time", func(text string) (err error) {
+	addFlag(cmd, "since", "YYYY-MM-DD", "leave out the deposits made before this day; reconcile stores the day for later runs", func(text string) (err error) {
 		*since, err = maxpay.ParseDate(text)
 		if err != nil {
 			return errors.New("write a day of the calendar, as in 2026-05-31")

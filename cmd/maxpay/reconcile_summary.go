@@ -3,6 +3,7 @@ package main
 import (
 	"io"
 
+	maxpay "github.com/maxpaygo/maxpay-go"
 	"github.com/maxpaygo/maxpay-go/erpfile"
 	"github.com/maxpaygo/maxpay-go/reconcile"
 	"github.com/maxpaygo/maxpay-go/report"
@@ -10,7 +11,8 @@ import (
 
 // reconcileSummary is what reconcile prints, as text or as JSON.
 type reconcileSummary struct {
-	Accounts int `json:"accounts"`
+	Accounts int         `json:"accounts"`
+	Since    maxpay.Date `json:"since,omitzero"`
 	// These four count the deposits in each state, whichever run decided them.
 	Applied     int `json:"applied"`
 	Credit      int `json:"credit"`
@@ -50,7 +52,7 @@ func summarizeReconciliation(reconciled *reconcile.Result, problems []reconcile.
 		inState[d.State]++
 	}
 	s := &reconcileSummary{
-		Accounts: reconciled.Accounts, Applied: inState[reconcile.StateApplied], Credit: inState[reconcile.StateCredit],
+		Accounts: reconciled.Accounts, Since: reconciled.Since, Applied: inState[reconcile.StateApplied], Credit: inState[reconcile.StateCredit],
 		NeedsPerson: inState[reconcile.StateNeedsPerson], Reversed: inState[reconcile.StateReversed],
 		Deposits: reconciled.Deposits, Entries: reconciled.Entries, Changes: reconciled.Changes, Problems: problems, Certificates: reconciled.Certificates,
 		verdict: verdict{stop: stop, wrote: !reconciled.DryRun && len(reconciled.Entries)+len(reconciled.Changes) > 0},

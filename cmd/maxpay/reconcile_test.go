@@ -61,12 +61,15 @@ func TestReconcileSinceLeavesOutOlderDeposits(t *testing.T) {
 	o.fake.Advance(10 * 24 * time.Hour)
 	o.pay(230_00, "")
 	since := o.today.AddDays(-5).String()
-	assert.Equal(t, 1, o.reconcile(statusDone, "--since", since).Applied)
-	assert.Equal(t, "-P", o.statuses())
 	assert.Contains(t, o.run(statusDone, "balances", "--since", since, "--json").stdout, `"net":100.00`)
-
 	o.env[envConfig] = writeFile(t, "settings.toml", "[reconcile]\nsince = "+since+"\n")
-	assert.Equal(t, 1, o.reconcile(statusDone).Applied)
+	assert.Equal(t, 1, o.reconcile(statusDone, "--dry-run").Applied)
+	assert.Contains(t, o.run(statusDone, "balances", "--json").stdout, `"net":100.00`)
+	delete(o.env, envConfig)
+
+	assert.Equal(t, 1, o.reconcile(statusDone, "--since", since).Applied)
+	assert.Contains(t, o.run(statusDone, "reconcile").stdout, "Deposits made before "+since+" are left out.")
+	assert.Equal(t, "-P", o.statuses())
 	assert.Contains(t, o.run(statusDone, "balances", "--json").stdout, `"net":100.00`)
 }
 

@@ -22,6 +22,9 @@ func (s *reconcileSummary) print(p *printer) {
 
 	p.line("%s in %s: %d applied, %d with credit left, %d reversed, %d for a person.",
 		count(len(s.Deposits), "deposit"), count(s.Accounts, "account"), s.Applied, s.Credit, s.Reversed, s.NeedsPerson)
+	if !s.Since.IsZero() {
+		p.line("Deposits made before %s are left out. To change that day, give --since.", s.Since.String())
+	}
 	s.printChanges(p)
 	if s.DryRun {
 		p.line("This was a dry run: nothing was stored, in the books or on the server.")
