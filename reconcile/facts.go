@@ -10,7 +10,8 @@ import (
 // The kinds of fact: what the server's present state cannot tell a later run.
 // They are stored. The subject is a document, unless the comment says otherwise.
 const (
-	// factPaidElsewhere outlasts the settlement that turns PAID into SETTLED.
+	// factPaidElsewhere outlasts the settlement that turns PAID into SETTLED. Its time
+	// is when the document had last changed, as the first run to see the PAID found it.
 	factPaidElsewhere = "paid-elsewhere"
 	// factReopened says that our PAID is gone, so a later one is someone else's.
 	factReopened = "reopened"
@@ -94,6 +95,15 @@ func (l *ledger) isPaidElsewhere(d *document) bool {
 	return l.facts.hasSince(factPaidElsewhere, d.ID, d.closedBy)
 }
 
+// paidAt is the latest that someone else can have set a document to PAID.
+func (l *ledger) paidAt(d *document) time.Time {
+	if !l.facts.hasSince(factPaidElsewhere, d.ID, d.closedBy) {
+		return d.ModificationDate
+	}
+	fact, _ := l.facts.get(factPaidElsewhere, d.ID)
+	return fact.Noted
+}
+
 // observedFacts returns what the snapshot adds to the facts, and what it ends.
 // It is to be called before anything is planned.
 func (l *ledger) observedFacts() (store, remove []journal.Fact) {
@@ -101,7 +111,9 @@ func (l *ledger) observedFacts() (store, remove []journal.Fact) {
 	for _, d := range l.documents {
 		known := l.facts.hasSince(factPaidElsewhere, d.ID, d.closedBy)
 		if d.paidElsewhere && !known {
-			store = append(store, l.newFact(factPaidElsewhere, d.ID))
+			paid := l.newFact(factPaidElsewhere, d.ID)
+			paid.Noted = d.ModificationDate
+			store = append(store, paid)
 		}
 		if d.isUnpaidOnServer() && known {
 			remove = append(remove, l.newFact(factPaidElsewhere, d.ID))

@@ -71,7 +71,7 @@ func (l *ledger) apply(entry *Entry) {
 		switch {
 		case entry.Rule == RuleReversed && part.PaidElsewhere:
 			// Whoever set it to PAID was counting on this deposit.
-			d.closedBy, d.paidElsewhere = entry, false
+			d.closedBy, d.paidElsewhere, d.isLeftOut = entry, false, false
 		case !entry.isUndo() && !part.PaidElsewhere && (part.Closes || d.isClosedByEntries()):
 			d.closedBy = entry
 		}

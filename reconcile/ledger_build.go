@@ -40,6 +40,7 @@ func buildLedger(s *snapshot, now time.Time, since maxpay.Date) *ledger {
 	for _, d := range l.documents {
 		d.paidElsewhere = l.isPaidElsewhere(d)
 	}
+	l.leaveOutPaidBeforeSince()
 	l.cancelByOwnNotes()
 	return l
 }

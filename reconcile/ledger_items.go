@@ -17,6 +17,8 @@ type document struct {
 	// cancelled is what an invoice and its own notes take from each other, if they cancel it in full.
 	cancelled     int64
 	paidElsewhere bool
+	// isLeftOut says that it was paid before [Config.Since], and so explains no deposit.
+	isLeftOut bool
 	// entries are all that ever touched it.
 	entries []*Entry
 	// closedBy is the last entry for which a run may have set it to PAID, or nil.

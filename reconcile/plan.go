@@ -76,10 +76,7 @@ func (l *ledger) waiting(party *party) []*deposit {
 // candidates returns the party's documents that can explain a deposit. One that someone
 // else set to PAID can, unless that was before [Config.Since]: its deposit is left out.
 func (l *ledger) candidates(party *party) []*document {
-	return filter(party.documents, func(d *document) bool {
-		paidBeforeSince := d.paidElsewhere && dayOf(d.ModificationDate).Cmp(l.since) < 0
-		return d.unexplained() > 0 && !paidBeforeSince
-	})
+	return filter(party.documents, func(d *document) bool { return d.unexplained() > 0 && !d.isLeftOut })
 }
 
 // payment is money and certificates that close documents in full.

@@ -347,3 +347,32 @@ func TestSinceIsRememberedByTheBooks(t *testing.T) {
 		assert.Equal(t, "P", s.statuses())
 	})
 }
+
+func TestInvoicePaidByALeftOutDepositDoesNotTakeANewOne(t *testing.T) {
+	s := newShop(t)
+	old := s.invoice(1000_00)
+	s.pay(1000_00, "")
+	s.fake.Advance(30 * day)
+	s.setStatus(old, maxpay.ReceivablePaid) // on the day that the company starts to reconcile
+	s.invoice(1000_00)
+	s.pay(1000_00, "")
+	s.Reconciler = s.restart(reconcile.Config{Since: today.AddDays(1)})
+	s.run()
+	assert.Equal(t, "PP", s.statuses())
+	assert.Equal(t, "0.00", s.owed())
+}
+
+func TestInvoicePaidBeforeSinceStaysOutAfterASettlement(t *testing.T) {
+	s := newShop(t)
+	s.seed(maxpaytest.Receivable{Amount: 1000_00, Status: "PAID"})
+	s.fake.Advance(30 * day)
+	s.Reconciler = s.restart(reconcile.Config{Since: today.AddDays(1)})
+	s.pay(5_00, "")
+	s.run()
+	s.settle()
+	s.invoice(1000_00)
+	s.pay(1000_00, "")
+	s.run()
+	assert.Equal(t, "SP", s.statuses())
+	assert.Equal(t, "-5.00", s.owed())
+}
