@@ -11,6 +11,8 @@ import (
 type directory struct {
 	byID    map[int64]Customer
 	byTaxID map[string]Customer
+	// onlyTaxID is set if the clients were listed for that CUIT alone.
+	onlyTaxID string
 }
 
 func newDirectory(clients []*maxpay.ClientRecord) *directory {
@@ -30,8 +32,13 @@ func (d *directory) client(id int64) Customer {
 	return d.byID[id]
 }
 
-func (d *directory) hasTaxID(taxID string) bool {
-	return d != nil && taxID != "" && d.byTaxID[taxID] != Customer{}
+// mayBeClient is also true of a CUIT that the list did not look for.
+func (d *directory) mayBeClient(taxID string) bool {
+	if d == nil || taxID == "" {
+		return false
+	}
+	_, listed := d.byTaxID[taxID]
+	return listed || (d.onlyTaxID != "" && taxID != d.onlyTaxID)
 }
 
 func newCustomer(taxID, name string) Customer {
@@ -102,9 +109,10 @@ func (l *ledger) assignParties() {
 			p.isOnlyDebtor = true
 		}
 	}
+	debtorOwnsAccount := hasOwner && onlyDebtor == l.partyOfClient(l.account.ClientID())
 	for _, d := range l.deposits {
-		// A collector's account may be about to get this payer's first invoice.
-		isAnotherClient := !hasOwner && l.clients.hasTaxID(d.payer.TaxID)
+		// An account that is not its debtor's own may be about to get this payer's first invoice.
+		isAnotherClient := !debtorOwnsAccount && l.clients.mayBeClient(d.payer.TaxID)
 		if onlyDebtor != nil && !isAnotherClient {
 			d.party = onlyDebtor
 		} else {

@@ -100,6 +100,7 @@ func (r *Reconciler) readDocuments(ctx context.Context, snapshots []*snapshot, d
 		}
 	}
 	known := newDirectory(records)
+	known.onlyTaxID = clients.TaxID
 	for _, s := range snapshots {
 		s.clients = known
 	}

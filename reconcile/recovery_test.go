@@ -376,3 +376,30 @@ func TestInvoicePaidBeforeSinceStaysOutAfterASettlement(t *testing.T) {
 	assert.Equal(t, "SP", s.statuses())
 	assert.Equal(t, "-5.00", s.owed())
 }
+
+func TestAccountWithOnlyAnotherClientsInvoicesIsShared(t *testing.T) {
+	const thirdTaxID = "30990003030"
+	for payer, want := range map[string]string{otherTaxID: "P", "20111111112": "P", kioskTaxID: "-", thirdTaxID: "-"} {
+		t.Run(payer, func(t *testing.T) {
+			s := newShop(t)
+			s.fake.SeedClient(maxpaytest.Client{BusinessName: "Tercero", TaxID: thirdTaxID})
+			debtor := s.fake.SeedClient(maxpaytest.Client{BusinessName: "Otro", TaxID: otherTaxID})
+			s.seed(maxpaytest.Receivable{Amount: 1000_00, ClientID: debtor.ID})
+			s.payAs(payer, 1000_00, "")
+			require.NoError(t, s.HandleEvent(t.Context(), movementEvent(s.fake.Movements()[0])))
+			assert.Empty(t, s.run().Entries)
+			assert.Equal(t, want, s.statuses())
+		})
+	}
+}
+
+func TestEventDoesNotApplyAnEarlierDepositOfAnotherClient(t *testing.T) {
+	s := newShop(t)
+	s.fake.SeedClient(maxpaytest.Client{BusinessName: "Otro", TaxID: otherTaxID})
+	s.account = seedCollectorsAccount(t, s.fake)
+	s.seed(maxpaytest.Receivable{Amount: 1000_00, ClientID: s.fake.Clients()[0].ID})
+	s.payAs(otherTaxID, 1000_00, "")
+	s.payAs(kioskTaxID, 5_00, "")
+	require.NoError(t, s.HandleEvent(t.Context(), movementEvent(s.fake.Movements()[1])))
+	assert.Equal(t, "-", s.statuses())
+}
