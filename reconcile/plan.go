@@ -76,7 +76,36 @@ func (l *ledger) waiting(party *party) []*deposit {
 // candidates returns the party's documents that can explain a deposit. One that someone
 // else set to PAID can, unless that was before [Config.Since]: its deposit is left out.
 func (l *ledger) candidates(party *party) []*document {
-	return filter(party.documents, func(d *document) bool { return d.unexplained() > 0 && !d.isLeftOut })
+	return withoutSpentNotes(filter(party.documents, func(d *document) bool { return d.unexplained() > 0 && !d.isLeftOut }))
+}
+
+// spentNotes returns the notes that someone else set to PAID, if they would be taken from open
+// invoices. Such a note was used already, so it goes only with its own invoice or with others that are PAID.
+func spentNotes(documents []*document) []*document {
+	paid := filter(documents, func(d *document) bool { return d.paidElsewhere })
+	if !slices.ContainsFunc(paid, (*document).isNote) {
+		return nil
+	}
+	isOpen := map[int64]bool{}
+	for _, d := range documents {
+		isOpen[d.ID] = !d.paidElsewhere
+	}
+	paid = filter(paid, func(d *document) bool { return !d.isNote() || !isOpen[d.ParentID] })
+	if netUnexplained(paid) >= 0 {
+		return nil
+	}
+	return filter(paid, (*document).isNote)
+}
+
+func withoutSpentNotes(documents []*document) []*document {
+	return without(documents, spentNotes(documents))
+}
+
+func without(documents, unwanted []*document) []*document {
+	if len(unwanted) == 0 {
+		return documents
+	}
+	return filter(documents, func(d *document) bool { return !slices.Contains(unwanted, d) })
 }
 
 // payment is money and certificates that close documents in full.

@@ -19,7 +19,7 @@ const (
 // applyAmount tries the rules that go by a deposit's amount.
 func (p *planner) applyAmount(d *deposit) {
 	all := p.candidates(d.party)
-	issued := filter(all, func(doc *document) bool { return doc.date.Cmp(d.date) <= 0 })
+	issued := withoutSpentNotes(filter(all, func(doc *document) bool { return doc.date.Cmp(d.date) <= 0 }))
 	pay, found := p.explain(d, issued)
 	if !found && len(issued) < len(all) {
 		pay, found = explainAdvance(d, all)
@@ -177,20 +177,33 @@ func preferPaidElsewhere(chosen, candidates []*document) []*document {
 			spare[cents] = append(spare[cents], d)
 		}
 	}
-	chosen = slices.Clone(chosen)
+	swapped := slices.Clone(chosen)
 	for i, d := range slices.Backward(chosen) {
 		cents := d.sign() * d.unexplained()
 		if !d.paidElsewhere && len(spare[cents]) > 0 {
-			chosen[i], spare[cents] = spare[cents][0], spare[cents][1:]
+			swapped[i], spare[cents] = spare[cents][0], spare[cents][1:]
 		}
+	}
+	if len(spentNotes(swapped)) == 0 {
+		return swapped
+	}
+	if invoices := filter(candidates, isInvoice); len(invoices) < len(candidates) {
+		return preferPaidElsewhere(chosen, invoices)
 	}
 	return chosen
 }
 
 // matchDocuments is [Match] on documents, for an amount paid on a deposit's day.
 func matchDocuments(documents []*document, cents int64, d *deposit) []*document {
-	decision := Match(itemsOf(documents), Deposit{Amount: amountOf(cents), Date: d.date})
-	return documentsWithIDs(documents, decision.Closed)
+	match := func(documents []*document) []*document {
+		decision := Match(itemsOf(documents), Deposit{Amount: amountOf(cents), Date: d.date})
+		return documentsWithIDs(documents, decision.Closed)
+	}
+	matched := match(documents)
+	if len(spentNotes(matched)) == 0 {
+		return matched
+	}
+	return match(filter(documents, func(doc *document) bool { return !doc.isNote() || !doc.paidElsewhere }))
 }
 
 func itemsOf(documents []*document) []Item {

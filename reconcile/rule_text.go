@@ -20,10 +20,10 @@ func (p *planner) applyText(d *deposit) {
 	withBare := resolveNames(slices.Concat(m.clear, m.bare), d.cents)
 
 	// Bare digits count only if the amount agrees.
-	tries := [][]*document{stillOpen(withBare), stillOpen(certain)}
+	tries := [][]*document{payable(withBare), payable(certain)}
 	if len(certain) == 0 {
 		for _, meanings := range m.bare {
-			tries = append(tries, stillOpen(resolveNames([][]*document{meanings}, d.cents)))
+			tries = append(tries, payable(resolveNames([][]*document{meanings}, d.cents)))
 		}
 	}
 	for _, named := range tries {
@@ -33,7 +33,7 @@ func (p *planner) applyText(d *deposit) {
 		}
 	}
 
-	named := stillOpen(certain)
+	named := payable(certain)
 	invoices := filter(named, isInvoice)
 	owed := netUnexplained(named)
 	isRepeat := func(doc *document) bool {
@@ -76,6 +76,9 @@ func resolveNames(names [][]*document, cents int64) []*document {
 	return documents
 }
 
+// payable returns those of the named documents that a rule may use.
+func payable(named []*document) []*document { return withoutSpentNotes(stillOpen(named)) }
+
 func stillOpen(documents []*document) []*document {
 	return filter(documents, func(d *document) bool { return d.unexplained() > 0 })
 }
@@ -88,6 +91,9 @@ func (p *planner) explainNamed(d *deposit, named []*document) (payment, bool) {
 		return payment{}, false
 	}
 	notes := filter(p.candidates(d.party), func(doc *document) bool { return doc.isNote() && !slices.Contains(named, doc) })
+	if !slices.ContainsFunc(named, func(doc *document) bool { return doc.paidElsewhere && !doc.isNote() }) {
+		notes = without(notes, spentNotes(slices.Concat(named, notes)))
+	}
 	isOwn := func(note *document) bool { return slices.Contains(named, p.documentByID[note.ParentID]) }
 	notes = slices.Concat(filter(notes, isOwn), slices.DeleteFunc(slices.Clone(notes), isOwn))
 	notes = notes[:min(len(notes), mostNotesTried)]
@@ -96,7 +102,7 @@ func (p *planner) explainNamed(d *deposit, named []*document) (payment, bool) {
 	for _, pay := range append([]payment{alone}, p.withCertificates([]*deposit{d})...) {
 		if deducted, found := notesAddingUpTo(notes, owed-pay.cents()); found {
 			pay.documents = slices.Concat(named, deducted)
-			return pay, true
+			return pay, len(spentNotes(pay.documents)) == 0
 		}
 	}
 	return payment{}, false

@@ -282,3 +282,45 @@ func TestResultDescribesEachDeposit(t *testing.T) {
 
 	assert.False(t, s.run().Deposits[0].Changed)
 }
+
+func TestNoteThatWasSpentElsewhereIsNotTakenAgain(t *testing.T) {
+	for name, c := range map[string]struct {
+		text           string
+		hasOpenNote    bool
+		statuses, owed string
+	}{
+		"by amount":           {"", false, "PP-", "100.00"},
+		"the invoice's name":  {"FA-0001-00000103", false, "PP-", "100.00"},
+		"both names":          {"FA-0001-00000103 NCA-0001-00000102", false, "PP-", "100.00"},
+		"beside an open note": {"", true, "PPPP", "0.00"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newShop(t)
+			paidInCash := s.seed(maxpaytest.Receivable{Amount: 5000_00, Status: "PAID"})
+			s.seed(maxpaytest.Receivable{Amount: 100_00, ParentID: paidInCash, Status: "PAID"})
+			invoice := s.invoice(1000_00)
+			if c.hasOpenNote {
+				s.note(invoice, 100_00)
+			}
+			s.pay(900_00, c.text)
+			s.fake.Advance(4 * day)
+			s.run()
+			assert.Equal(t, c.statuses, s.statuses())
+			assert.Equal(t, c.owed, s.owed())
+		})
+	}
+}
+
+func TestSpentNoteDoesNotBringTheWholeBalanceWithinReach(t *testing.T) {
+	s := newShop(t)
+	paid := s.seed(maxpaytest.Receivable{Amount: 5000_00, Status: "PAID"})
+	s.pay(5000_00, "")
+	s.run()
+	s.seed(maxpaytest.Receivable{Amount: 100_00, ParentID: paid, Status: "PAID"})
+	s.invoice(1000_00)
+	s.pay(950_00, "")
+	s.fake.Advance(4 * day)
+	s.run()
+	assert.Equal(t, "PP-", s.statuses())
+	assert.Equal(t, "50.00", s.owed())
+}
