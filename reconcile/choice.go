@@ -115,7 +115,9 @@ func (l *ledger) applyChoice(c Choice) *Problem {
 
 	isNew := func(doc *document) bool { return !slices.Contains(paid, doc) }
 	added := filter(chosen, isNew)
-	open := stillOpen(chosen)
+	// What is open of an invoice that the deposit's adjustment closed is another deposit's, taken back since.
+	adjustments := filter(l.inForce(d.entries), func(e *Entry) bool { return e.Rule == RuleAdjustment })
+	open := without(stillOpen(chosen), l.documentsPaidBy(adjustments))
 	if len(added) == 0 && (!c.AcceptShortfall || sumUnexplained(filter(open, isInvoice)) == 0) {
 		return nil
 	}

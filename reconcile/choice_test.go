@@ -154,3 +154,18 @@ func TestShortfallIsAdjustedOnceAndWithdrawnWithItsDeposit(t *testing.T) {
 	assert.Equal(t, "-D", s.statuses())
 	assert.Equal(t, "1000.00", s.owed())
 }
+
+func TestShortfallIsAcceptedOnceThoughAnotherInstalmentIsReversed(t *testing.T) {
+	s := newShop(t)
+	s.invoice(1000_00)
+	first := s.pay(500_00, "0001-00000101")
+	second := s.pay(480_00, "0001-00000101")
+	s.run()
+	_, err := s.AcceptShortfall(t.Context(), s.account, first)
+	require.NoError(t, err)
+	s.reverse(second)
+	_, err = s.AcceptShortfall(t.Context(), s.account, first)
+	require.NoError(t, err)
+	assert.Equal(t, "-P", s.statuses())
+	assert.Equal(t, "480.00", s.owed())
+}
