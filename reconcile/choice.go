@@ -26,7 +26,7 @@ type Choice struct {
 	// is a legal number in any spelling, an external id or, failing those, a serial number or an id.
 	DocumentIDs []int64
 	Documents   []string
-	// AcceptShortfall closes what the money leaves open, with an ADJUSTMENT under the invoice.
+	// AcceptShortfall closes what the money leaves open, with the invoice's own notes and then an ADJUSTMENT.
 	// With no documents, it closes those that the deposit has paid in part.
 	AcceptShortfall bool
 	// Undo takes back the deposit's entries, and no rule applies it again. With
@@ -81,7 +81,26 @@ func choiceProblem(c Choice, why Words) *Problem {
 	}}
 }
 
-// applyChoice records a choice, or says why it cannot. It may have recorded its undoing by then.
+// undoFor takes back what a choice undoes or replaces. A replacement that is in force already is left alone.
+func (l *ledger) undoFor(c Choice) {
+	chosen, problem := l.chosenDocuments(c)
+	if !c.Undo || problem != nil {
+		return
+	}
+	d := l.depositByID[c.DepositID]
+	byPerson := filter(l.inForce(d.entries), func(e *Entry) bool { return e.Rule == RulePerson || e.Rule == RuleAdjustment })
+	decided := l.documentsPaidBy(byPerson)
+	if c.AcceptShortfall {
+		for _, invoice := range chosen {
+			decided = without(decided, without(invoice.notes, chosen))
+		}
+	}
+	if len(chosen) == 0 || !sameDocuments(chosen, decided) {
+		l.takeBack(d, RuleUndone)
+	}
+}
+
+// applyChoice records what is left of a choice after [ledger.undoFor], or says why it cannot.
 func (l *ledger) applyChoice(c Choice) *Problem {
 	c.AccountID = l.account.ID
 	d := l.depositByID[c.DepositID]
@@ -90,7 +109,6 @@ func (l *ledger) applyChoice(c Choice) *Problem {
 		return problem
 	}
 	if c.Undo && len(chosen) == 0 {
-		l.takeBack(d, RuleUndone)
 		return nil
 	}
 	if d.reversal != nil {
@@ -98,14 +116,6 @@ func (l *ledger) applyChoice(c Choice) *Problem {
 	}
 
 	paid := l.documentsPaidBy(l.inForce(d.entries))
-	if c.Undo {
-		byPerson := filter(l.inForce(d.entries), func(e *Entry) bool { return e.Rule == RulePerson || e.Rule == RuleAdjustment })
-		if !sameDocuments(chosen, l.documentsPaidBy(byPerson)) {
-			l.takeBack(d, RuleUndone)
-			l.cancelByOwnNotes()
-			paid = nil
-		}
-	}
 	if c.AcceptShortfall && len(chosen) == 0 {
 		chosen = paid
 	}
@@ -150,6 +160,7 @@ func (l *ledger) recordChoice(c Choice, d *deposit, documents []*document) *Prob
 		entry.Difference = amountOf(-shortfall)
 		left += shortfall
 	}
+	var ownNoteParts []DocumentPart
 	for _, invoice := range invoices {
 		covered := min(left, invoice.unexplained())
 		left -= covered
@@ -157,8 +168,13 @@ func (l *ledger) recordChoice(c Choice, d *deposit, documents []*document) *Prob
 			return choiceProblem(c, moneyRunsOut.with(invoice.name()))
 		}
 		if shortfall := invoice.unexplained() - covered; shortfall > 0 && c.AcceptShortfall {
-			entry.Rule = RuleAdjustment
-			entry.Deductions = append(entry.Deductions, l.adjustment(d, invoice, shortfall))
+			// A note under the invoice may be the very reason for the shortfall, and must not be credited twice.
+			ownNotes := without(stillOpen(invoice.notes), notes)
+			ownNoteParts = append(ownNoteParts, partsUpTo(ownNotes, shortfall)...)
+			if rest := shortfall - sumUnexplained(ownNotes); rest > 0 {
+				entry.Rule = RuleAdjustment
+				entry.Deductions = append(entry.Deductions, l.adjustment(d, invoice, rest))
+			}
 			covered += shortfall
 		}
 		if covered == 0 {
@@ -166,7 +182,7 @@ func (l *ledger) recordChoice(c Choice, d *deposit, documents []*document) *Prob
 		}
 		entry.Documents = append(entry.Documents, invoice.part(covered))
 	}
-	entry.Documents = append(entry.Documents, wholeParts(notes)...)
+	entry.Documents = slices.Concat(entry.Documents, wholeParts(notes), ownNoteParts)
 	l.record(entry)
 	return nil
 }

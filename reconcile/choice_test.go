@@ -169,3 +169,55 @@ func TestShortfallIsAcceptedOnceThoughAnotherInstalmentIsReversed(t *testing.T) 
 	assert.Equal(t, "-P", s.statuses())
 	assert.Equal(t, "480.00", s.owed())
 }
+
+func TestAdjustmentCoversOnlyWhatTheInvoicesOwnNotesLeave(t *testing.T) {
+	for name, c := range map[string]struct {
+		before      func(s *shop, choice reconcile.Choice)
+		adjustments []maxpaytest.Cents
+		owed        string
+	}{
+		"a smaller credit note": {func(s *shop, c reconcile.Choice) { s.note(c.DocumentIDs[0], 15_00) }, []maxpaytest.Cents{5_00}, "0.00"},
+		"a larger credit note":  {func(s *shop, c reconcile.Choice) { s.note(c.DocumentIDs[0], 50_00) }, nil, "-30.00"},
+		"the retention of an undone decision": {func(s *shop, c reconcile.Choice) {
+			s.run(certificate("7", 20_00))
+			_, err := s.Undo(s.t.Context(), s.account, c.DepositID)
+			require.NoError(s.t, err)
+		}, nil, "0.00"},
+		"the retention of a replaced decision": {func(s *shop, c reconcile.Choice) {
+			s.run(certificate("7", 20_00))
+			c.Undo = true
+			for range 2 {
+				_, err := s.Decide(s.t.Context(), c)
+				require.NoError(s.t, err)
+			}
+			assert.Equal(s.t, rules{"withholding", "undone", "person"}, rulesOf(s.entries()))
+		}, nil, "0.00"},
+		"the adjustment of a lost journal": {func(s *shop, c reconcile.Choice) {
+			for _, accept := range []bool{false, true} {
+				c.AcceptShortfall = accept
+				_, err := s.Decide(s.t.Context(), c)
+				require.NoError(s.t, err)
+			}
+			s.loseJournal()
+		}, []maxpaytest.Cents{20_00}, "0.00"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newShop(t)
+			choice := reconcile.Choice{AccountID: s.account, DocumentIDs: []int64{s.invoice(1000_00)}, DepositID: s.pay(980_00, ""), AcceptShortfall: true}
+			c.before(s, choice)
+			for range 2 {
+				_, err := s.Decide(t.Context(), choice)
+				require.NoError(t, err)
+			}
+			var adjustments []maxpaytest.Cents
+			for _, r := range s.fake.Receivables() {
+				if r.Type == "ADJUSTMENT" {
+					adjustments = append(adjustments, r.Amount)
+				}
+			}
+			assert.Equal(t, c.adjustments, adjustments)
+			assert.Equal(t, "PAID", s.fake.Receivables()[0].Status)
+			assert.Equal(t, c.owed, s.owed())
+		})
+	}
+}

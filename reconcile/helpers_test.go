@@ -157,3 +157,9 @@ func pesos(cents maxpaytest.Cents) maxpay.Amount { return maxpay.MustParseAmount
 func certificate(number string, cents maxpaytest.Cents) reconcile.Certificate {
 	return reconcile.Certificate{TaxID: kioskTaxID, Date: today, Number: number, Amount: pesos(cents)}
 }
+
+// loseJournal goes on with empty books.
+func (s *shop) loseJournal() {
+	s.journal = journaltest.SQLite(s.t).MustOpen(s.t)
+	s.Reconciler = s.restart(reconcile.Config{})
+}

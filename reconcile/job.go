@@ -137,6 +137,8 @@ func (j *job) plan(s *snapshot, certificates map[string][]Certificate) (*account
 	for _, choice := range j.choicesFor(l) {
 		before := len(plan.entries)
 		plan.ledger = plan.replay(s, before)
+		plan.undoFor(choice)
+		plan.ledger = plan.replay(s, len(plan.entries))
 		if problem := plan.applyChoice(choice); problem != nil {
 			plan.refusedChoices = append(plan.refusedChoices, *problem)
 			plan.ledger = plan.replay(s, before)
