@@ -2,6 +2,7 @@ package reconcile
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -85,7 +86,7 @@ func checkCertificates(given []Certificate) (valid []Certificate, problems []Pro
 // accountsFor reports whether an entry in force has a certificate, or the party has a
 // RETENTION for it. That may be one that the ERP uploaded under a number of its own.
 func (l *ledger) accountsFor(p *party, c Certificate) bool {
-	legalNumber, number := c.LegalNumber(), plainNumber(c.Number)
+	legalNumber := c.LegalNumber()
 	if l.deductionNotes[legalNumber] != nil {
 		return true
 	}
@@ -101,8 +102,57 @@ func (l *ledger) accountsFor(p *party, c Certificate) bool {
 		if d.Type != maxpay.Retention || d.total() != c.Amount.Cents() {
 			return false
 		}
-		return d.date == c.Date || strings.HasSuffix(plainNumber(d.LegalNumber), number) || strings.HasSuffix(plainNumber(d.ExternalID), number)
+		return d.date == c.Date || endsInNumber(d.Receivable, c.Number)
 	})
+}
+
+func endsInNumber(r *maxpay.Receivable, certificateNumber string) bool {
+	number := plainNumber(certificateNumber)
+	return strings.HasSuffix(plainNumber(r.LegalNumber), number) || strings.HasSuffix(plainNumber(r.ExternalID), number)
+}
+
+// repeatedRetentions returns the ids of the retentions that the ERP uploaded, under numbers
+// of its own, for certificates that the books had counted already.
+func repeatedRetentions(s *snapshot) map[int64]bool {
+	inBooks := map[int64]bool{}
+	deductions := map[string]Deduction{}
+	for _, entry := range s.entries {
+		for _, part := range entry.Documents {
+			inBooks[part.ID] = true
+		}
+		for _, deduction := range entry.Deductions {
+			if deduction.Type == maxpay.Retention {
+				deductions[deduction.LegalNumber] = deduction
+			}
+		}
+	}
+
+	counted := deductionNumbers(s.entries)
+	uploadedByAmount := map[maxpay.Amount][]*maxpay.Receivable{}
+	for _, r := range s.documents {
+		_, isOurs := deductions[r.LegalNumber]
+		switch {
+		case r.Type != maxpay.Retention || r.Status == maxpay.ReceivableDisabled:
+		case isOurs:
+			counted[r.LegalNumber] = true
+		case !inBooks[r.ID]:
+			uploadedByAmount[r.Amount] = append(uploadedByAmount[r.Amount], r)
+		}
+	}
+
+	repeated := map[int64]bool{}
+	for _, legalNumber := range slices.Sorted(maps.Keys(deductions)) {
+		ours := deductions[legalNumber]
+		uploaded := uploadedByAmount[ours.Amount]
+		i := slices.IndexFunc(uploaded, func(r *maxpay.Receivable) bool {
+			sameDayAndInvoice := r.IssueDate == ours.Date && r.ParentID == ours.ParentID
+			return !repeated[r.ID] && (sameDayAndInvoice || endsInNumber(r, ours.Certificate))
+		})
+		if counted[legalNumber] && i >= 0 {
+			repeated[uploaded[i].ID] = true
+		}
+	}
+	return repeated
 }
 
 const (

@@ -137,3 +137,30 @@ func TestBadCertificatesAreReportedAndLeftOut(t *testing.T) {
 	assert.Empty(t, result.Certificates)
 	assert.Equal(t, "-", s.statuses())
 }
+
+func TestRetentionThatTheERPUploadsLaterCountsOnce(t *testing.T) {
+	for name, c := range map[string]struct {
+		note maxpaytest.Receivable
+		owed string
+	}{
+		"its number":          {maxpaytest.Receivable{LegalNumber: "RET-0007"}, "1000.00"},
+		"its day and invoice": {maxpaytest.Receivable{LegalNumber: "RET-555", IssueDate: today.String()}, "1000.00"},
+		"another certificate": {maxpaytest.Receivable{LegalNumber: "RET-555"}, "980.00"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newShop(t)
+			c.note.Type, c.note.Amount, c.note.ParentID = "RETENTION", 20_00, s.invoice(1000_00)
+			s.invoice(1000_00)
+			deposit := s.pay(980_00, "")
+			s.run(certificate("7", 20_00))
+			s.seed(c.note)
+			assert.Equal(t, c.owed, s.owed())
+
+			s.reverse(deposit)
+			s.run()
+			s.pay(980_00, "")
+			s.run()
+			assert.Equal(t, c.owed, s.owed())
+		})
+	}
+}

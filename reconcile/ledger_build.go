@@ -47,6 +47,7 @@ func buildLedger(s *snapshot, now time.Time, since maxpay.Date) *ledger {
 
 func (l *ledger) addDocuments(s *snapshot) {
 	accountedFor := deductionNumbers(s.entries)
+	repeated := repeatedRetentions(s)
 	add := func(r *maxpay.Receivable) {
 		d := &document{Receivable: r, date: cmp.Or(r.IssueDate, r.ReceivableDate, dayOf(r.CreationDate))}
 		l.documents = append(l.documents, d)
@@ -56,7 +57,7 @@ func (l *ledger) addDocuments(s *snapshot) {
 		switch {
 		case accountedFor[r.LegalNumber]:
 			l.deductionNotes[r.LegalNumber] = r
-		case r.Type.Sign() != 0:
+		case r.Type.Sign() != 0 && !repeated[r.ID]:
 			add(r)
 		}
 	}
