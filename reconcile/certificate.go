@@ -106,6 +106,18 @@ func (l *ledger) accountsFor(p *party, c Certificate) bool {
 	})
 }
 
+func retentionAccounts(snapshots []*snapshot) map[string]int64 {
+	accounts := map[string]int64{}
+	for _, s := range snapshots {
+		for _, r := range s.documents {
+			if r.Type == maxpay.Retention {
+				accounts[r.LegalNumber] = s.account.ID
+			}
+		}
+	}
+	return accounts
+}
+
 func endsInNumber(r *maxpay.Receivable, certificateNumber string) bool {
 	number := plainNumber(certificateNumber)
 	return strings.HasSuffix(plainNumber(r.LegalNumber), number) || strings.HasSuffix(plainNumber(r.ExternalID), number)

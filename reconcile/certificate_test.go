@@ -164,3 +164,18 @@ func TestRetentionThatTheERPUploadsLaterCountsOnce(t *testing.T) {
 		})
 	}
 }
+
+func TestCertificateIsNotUsedOnAnotherAccountAfterTheJournalIsLost(t *testing.T) {
+	s := newShop(t)
+	s.invoice(1000_00)
+	s.pay(980_00, "")
+	s.run(certificate("7", 20_00))
+	s.loseJournal()
+	branch := s.fake.SeedClient(maxpaytest.Client{BusinessName: "Kiosco Sur", TaxID: kioskTaxID, BranchExternalCode: "2"})
+	s.account = s.fake.SeedAccount(maxpaytest.Account{ClientID: branch.ID}).ID
+	s.invoice(1000_00)
+	s.pay(980_00, "")
+	s.run(certificate("7", 20_00))
+	assert.Equal(t, "PP-", s.statuses())
+	assert.Equal(t, "20.00", s.owed())
+}

@@ -20,6 +20,8 @@ type job struct {
 	since               maxpay.Date
 	certificatesByTaxID map[string][]Certificate
 	certificateProblems []Problem
+	// retentionAccounts has, by legal number, the account of each retention that a run of the company has read.
+	retentionAccounts map[string]int64
 	// appliesRules says whose deposits the rules may place.
 	appliesRules func(*party) bool
 	// clients narrows the list of clients that one account may need.
@@ -113,6 +115,9 @@ func (j *job) certificatesFor(ctx context.Context, s *snapshot) (map[string][]Ce
 		}
 		certificates[taxID] = filter(j.certificatesByTaxID[taxID], func(c Certificate) bool {
 			accountID, taken := takenBy[c.LegalNumber()]
+			if !taken {
+				accountID, taken = j.retentionAccounts[c.LegalNumber()]
+			}
 			return !taken || accountID == s.account.ID
 		})
 	}

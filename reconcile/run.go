@@ -29,6 +29,7 @@ func (r *Reconciler) Run(ctx context.Context, opts Options) (*Result, error) {
 		return j.result(nil, false), err
 	}
 	snapshots, readErr := r.readCompany(ctx, accounts, opts.Progress)
+	j.retentionAccounts = retentionAccounts(snapshots)
 
 	outcomes := make([]accountOutcome, len(snapshots))
 	err = forEach(ctx, len(snapshots), StageApplying, opts.Progress, func(i int) (err error) {
