@@ -403,3 +403,29 @@ func TestEventDoesNotApplyAnEarlierDepositOfAnotherClient(t *testing.T) {
 	require.NoError(t, s.HandleEvent(t.Context(), movementEvent(s.fake.Movements()[1])))
 	assert.Equal(t, "-", s.statuses())
 }
+
+func TestDepositOfALostJournalDoesNotPayAgain(t *testing.T) {
+	for name, c := range map[string]struct {
+		invoices []maxpaytest.Cents
+		text     string
+		chosen   []string
+		statuses string
+	}{
+		"a sum beside one invoice":     {[]maxpaytest.Cents{750_00, 300_00, 9000_00, 8000_00, 450_00, 7000_00}, "", []string{"102", "105"}, "-P--P-"},
+		"a text that was overruled":    {[]maxpaytest.Cents{750_00, 750_00}, "FA-0001-00000101", []string{"102"}, "-P"},
+		"rounding beside an exact fit": {[]maxpaytest.Cents{750_00, 750_40}, "", []string{"102"}, "-P"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newShop(t)
+			for _, amount := range c.invoices {
+				s.invoice(amount)
+			}
+			_, err := s.Decide(t.Context(), reconcile.Choice{AccountID: s.account, DepositID: s.pay(750_00, c.text), Documents: c.chosen})
+			require.NoError(t, err)
+			s.loseJournal()
+			s.fake.Advance(4 * day)
+			s.run()
+			assert.Equal(t, c.statuses, s.statuses())
+		})
+	}
+}

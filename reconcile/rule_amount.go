@@ -18,16 +18,30 @@ const (
 
 // applyAmount tries the rules that go by a deposit's amount.
 func (p *planner) applyAmount(d *deposit) {
-	all := p.candidates(d.party)
+	pay, found := p.explainByLaterPaid(d)
+	if !found {
+		pay, found = p.explainAmong(d, p.candidates(d.party))
+	}
+	if found {
+		p.close(pay)
+	}
+}
+
+// explainByLaterPaid tries only what someone else set to PAID after the deposit was made. They may
+// have been applying it, by hand or with other books, and then it must not pay an open invoice too.
+func (p *planner) explainByLaterPaid(d *deposit) (payment, bool) {
+	paid := filter(p.candidates(d.party), func(doc *document) bool { return doc.paidElsewhere && !p.paidAt(doc).Before(d.time) })
+	return p.explainAmong(d, paid)
+}
+
+func (p *planner) explainAmong(d *deposit, all []*document) (payment, bool) {
 	issued := withoutSpentNotes(filter(all, func(doc *document) bool { return doc.date.Cmp(d.date) <= 0 }))
 	pay, found := p.explain(d, issued)
 	if !found && len(issued) < len(all) {
 		pay, found = explainAdvance(d, all)
 	}
-	if found {
-		pay.documents = preferPaidElsewhere(pay.documents, issued)
-		p.close(pay)
-	}
+	pay.documents = preferPaidElsewhere(pay.documents, issued)
+	return pay, found
 }
 
 func (p *planner) explain(d *deposit, documents []*document) (payment, bool) {

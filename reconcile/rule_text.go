@@ -19,6 +19,11 @@ func (p *planner) applyText(d *deposit) {
 	certain := resolveNames(m.clear, d.cents)
 	withBare := resolveNames(slices.Concat(m.clear, m.bare), d.cents)
 
+	if named := payable(withBare); p.mayHavePaidOthers(d, named) {
+		d.hold, d.named = ReasonPaidElsewhere, named
+		return
+	}
+
 	// Bare digits count only if the amount agrees.
 	tries := [][]*document{payable(withBare), payable(certain)}
 	if len(certain) == 0 {
@@ -58,6 +63,16 @@ func (p *planner) applyText(d *deposit) {
 	default:
 		d.hold, d.named = ReasonNamesTooMuch, named
 	}
+}
+
+// mayHavePaidOthers reports whether a deposit names only open invoices, while someone else seems to have applied it to others.
+func (p *planner) mayHavePaidOthers(d *deposit, named []*document) bool {
+	invoices := filter(named, isInvoice)
+	if len(invoices) == 0 || slices.ContainsFunc(invoices, func(doc *document) bool { return doc.paidElsewhere }) {
+		return false
+	}
+	_, found := p.explainByLaterPaid(d)
+	return found
 }
 
 // resolveNames gives each name its one document. Where a name has several meanings,

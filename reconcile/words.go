@@ -86,6 +86,7 @@ const (
 	ReasonNamesClosed   Reason = "names_closed"
 	ReasonNamesMissing  Reason = "names_missing"
 	ReasonNamesTooMuch  Reason = "names_too_much"
+	ReasonPaidElsewhere Reason = "paid_elsewhere"
 	ReasonUndone        Reason = "undone"
 	ReasonChoiceRefused Reason = "choice_refused"
 )
@@ -97,6 +98,7 @@ var reasonWords = map[Reason]Words{
 	ReasonNamesClosed:   {"its text names a document that is closed", "su texto nombra un comprobante que ya está cancelado"},
 	ReasonNamesMissing:  {"its text names an invoice that the customer does not have yet", "su texto nombra una factura que el cliente todavía no tiene"},
 	ReasonNamesTooMuch:  {"its text names several invoices, and it does not cover them", "su texto nombra varias facturas, y no alcanza a cubrirlas"},
+	ReasonPaidElsewhere: {"its text names an open invoice, but it fits others that someone has since set to PAID", "su texto nombra una factura pendiente, pero coincide con otras que alguien marcó como pagadas después"},
 	ReasonUndone:        {"a person undid its decision", "una persona deshizo su decisión"},
 	ReasonChoiceRefused: {"the decision given for it could not be followed", "no se pudo aplicar la decisión indicada"},
 }
