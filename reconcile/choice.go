@@ -29,6 +29,9 @@ type Choice struct {
 	// AcceptShortfall closes what the money leaves open, with the invoice's own notes and then an ADJUSTMENT.
 	// With no documents, it closes those that the deposit has paid in part.
 	AcceptShortfall bool
+	// SeenCursor, if set, is that of the last entry which the person knew of. AcceptShortfall is
+	// refused if a payment of its invoices was taken back later, since the shortfall has grown.
+	SeenCursor *int64
 	// Undo takes back the deposit's entries, and no rule applies it again. With
 	// documents, they replace what it paid.
 	Undo bool
@@ -72,6 +75,7 @@ var (
 	closedDocument   = Words{"document %.40q is closed or disabled", "el comprobante %.40q ya está cancelado o anulado"}
 	severalCustomers = Words{"the documents belong to different customers", "los comprobantes son de clientes distintos"}
 	notesCoverAll    = Words{"the notes cancel the invoices, and leave nothing to pay", "las notas cancelan las facturas, y no queda nada por pagar"}
+	shortfallGrew    = Words{"another payment of %.40q was taken back after this was decided: look at its shortfall again", "otro pago de %.40q se dio de baja después de esta decisión: vuelva a revisar su faltante"}
 	moneyRunsOut     = Words{"the money runs out before document %.40q", "el dinero no alcanza para el comprobante %.40q"}
 )
 
@@ -168,6 +172,9 @@ func (l *ledger) recordChoice(c Choice, d *deposit, documents []*document) *Prob
 			return choiceProblem(c, moneyRunsOut.with(invoice.name()))
 		}
 		if shortfall := invoice.unexplained() - covered; shortfall > 0 && c.AcceptShortfall {
+			if c.SeenCursor != nil && lostPaymentAfter(*c.SeenCursor, invoice, d) {
+				return choiceProblem(c, shortfallGrew.with(invoice.name()))
+			}
 			// A note under the invoice may be the very reason for the shortfall, and must not be credited twice.
 			ownNotes := without(stillOpen(invoice.notes), notes)
 			ownNoteParts = append(ownNoteParts, partsUpTo(ownNotes, shortfall)...)
@@ -185,6 +192,16 @@ func (l *ledger) recordChoice(c Choice, d *deposit, documents []*document) *Prob
 	entry.Documents = slices.Concat(entry.Documents, wholeParts(notes), ownNoteParts)
 	l.record(entry)
 	return nil
+}
+
+// lostPaymentAfter reports whether another deposit's payment of an invoice was taken back after a cursor.
+// An undoing that is only planned does not count: it came with the choice, from the same person.
+func lostPaymentAfter(cursor int64, invoice *document, d *deposit) bool {
+	return slices.ContainsFunc(invoice.entries, func(e *Entry) bool {
+		isPlannedReversal := e.Rule == RuleReversed && e.Cursor == 0
+		isLater := isPlannedReversal || (e.isUndo() && e.Cursor > cursor)
+		return isLater && !slices.Contains(d.entries, e)
+	})
 }
 
 // adjustment's legal number is a stored format. It has the entry's number, since

@@ -91,6 +91,7 @@ func resolveDecision(row erpfile.Decision, client *maxpay.Client) (reconcile.Cho
 	if !ok {
 		return choice, nil, new(onLine(row.Line, foreignCode))
 	}
+	choice.SeenCursor = &code.cursor
 	if row.Suggestion != nil {
 		number := *row.Suggestion
 		if number < 1 || number > len(code.suggestions) {

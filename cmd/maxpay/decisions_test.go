@@ -111,6 +111,24 @@ func TestOldSheetDoesNotOverturnLaterDecisions(t *testing.T) {
 	assert.Equal(t, "PP-", o.statuses())
 }
 
+func TestOldSheetDoesNotWriteOffAReversedInstalment(t *testing.T) {
+	o := newOffice(t)
+	o.invoices(1000_00)
+	first := o.pay(500_00, "FA-0001-00000101")
+	second := o.pay(480_00, "FA-0001-00000101")
+	sheet := o.report(statusDone, "reconcile").decide(first, "ajuste")
+	_, err := o.fake.Reverse(second)
+	require.NoError(t, err)
+
+	// The first run finds the reversal on the server, and the second in the books.
+	for range 2 {
+		assert.Contains(t, o.run(statusPerson, "reconcile", "--decisions", sheet).stdout, "was taken back after this was decided")
+		assert.Equal(t, "-", o.statuses())
+	}
+	o.reconcile(statusDone, "--decisions", o.report(statusDone, "reconcile").decide(first, "ajuste"))
+	assert.Equal(t, "PP", o.statuses())
+}
+
 func TestUndoingWhatOnlyADryRunAppliedDoesNotApplyIt(t *testing.T) {
 	o := newOffice(t)
 	o.invoices(100_00, 100_00)
