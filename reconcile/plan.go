@@ -19,10 +19,28 @@ type planner struct {
 // applyReversals takes back the entries of the deposits that the bank reversed.
 func (l *ledger) applyReversals() {
 	for _, d := range l.deposits {
-		if d.reversal != nil {
-			l.takeBack(d, RuleReversed)
+		if d.reversal == nil {
+			continue
 		}
+		if len(d.entries) == 0 && !l.isLeftOut(d) {
+			l.recordPaidBeforeReversal(d)
+		}
+		l.takeBack(d, RuleReversed)
 	}
+}
+
+// recordPaidBeforeReversal records what a run would have, had it come before the reversal: the
+// documents that someone else set to PAID for the deposit. They are then opened again with it.
+func (l *ledger) recordPaidBeforeReversal(d *deposit) {
+	paid := filter(l.paidSince(d), func(doc *document) bool { return l.paidAt(doc).Before(*d.reversal) })
+	if documents := matchDocuments(paid, d.cents, d); len(documents) > 0 {
+		l.record(Entry{Rule: RuleExact, Customer: d.party.Customer, Deposits: []DepositPart{d.part(d.cents)}, Documents: wholeParts(documents)})
+	}
+}
+
+// paidSince returns the candidates that someone else set to PAID after a deposit was made.
+func (l *ledger) paidSince(d *deposit) []*document {
+	return filter(l.candidates(d.party), func(doc *document) bool { return doc.paidElsewhere && !l.paidAt(doc).Before(d.time) })
 }
 
 // applyRules places what it can of the parties' deposits. certificates are by CUIT.

@@ -429,3 +429,27 @@ func TestDepositOfALostJournalDoesNotPayAgain(t *testing.T) {
 		})
 	}
 }
+
+func TestReversalOpensWhatALostJournalPaid(t *testing.T) {
+	s := newShop(t)
+	s.invoice(1000_00)
+	deposit := s.pay(1000_00, "")
+	s.run()
+	s.loseJournal()
+	s.fake.Advance(day)
+	s.reverse(deposit)
+	s.run()
+	assert.Equal(t, "-", s.statuses())
+	assert.Equal(t, "1000.00", s.owed())
+	assert.Empty(t, s.run().Entries)
+}
+
+func TestInvoicePaidByHandAfterAReversalStaysPaid(t *testing.T) {
+	s := newShop(t)
+	invoice := s.invoice(1000_00)
+	s.reverse(s.pay(1000_00, ""))
+	s.fake.Advance(day)
+	s.setStatus(invoice, maxpay.ReceivablePaid)
+	assert.Empty(t, s.run().Entries)
+	assert.Equal(t, "P", s.statuses())
+}

@@ -30,8 +30,7 @@ func (p *planner) applyAmount(d *deposit) {
 // explainByLaterPaid tries only what someone else set to PAID after the deposit was made. They may
 // have been applying it, by hand or with other books, and then it must not pay an open invoice too.
 func (p *planner) explainByLaterPaid(d *deposit) (payment, bool) {
-	paid := filter(p.candidates(d.party), func(doc *document) bool { return doc.paidElsewhere && !p.paidAt(doc).Before(d.time) })
-	return p.explainAmong(d, paid)
+	return p.explainAmong(d, p.paidSince(d))
 }
 
 func (p *planner) explainAmong(d *deposit, all []*document) (payment, bool) {
