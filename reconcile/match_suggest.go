@@ -38,8 +38,9 @@ const maxSuggestions = 3
 
 // Suggest returns up to three suggestions, best first, for a person to review
 // when [Match] closes nothing. Exact combinations come first, the likeliest
-// leading, and then the inexact suggestions, the nearest leading. An exact
-// combination that is probably a coincidence comes last.
+// leading. Then come those within a peso, those that a withholding may explain
+// and the rest, the nearest leading in each group. An exact combination that is
+// probably a coincidence comes last.
 func Suggest(items []Item, deposit Deposit) []Suggestion {
 	open, ok := newOpenItems(items, deposit)
 	if !ok {
@@ -88,7 +89,7 @@ func areConsecutive(items, among []Item) bool {
 	return start >= 0 && end <= len(among) && slices.Equal(items, among[start:end])
 }
 
-// inexactSuggestions returns at most one suggestion of each inexact kind, nearest first.
+// inexactSuggestions returns the suggestions that differ from the deposit, best first. Some may be repeated.
 func (o *openItems) inexactSuggestions() []Suggestion {
 	var suggestions []Suggestion
 	add := func(kind SuggestionKind, items []Item) {
@@ -102,13 +103,45 @@ func (o *openItems) inexactSuggestions() []Suggestion {
 		}
 	}
 	add(SuggestPossibleWithholding, o.likeliestShortPaidRun())
+	add(SuggestPossibleWithholding, o.nearestShortPaidInvoice())
 	add(SuggestNearestInvoice, o.nearestInvoice())
 	add(SuggestWholeBalance, o.all)
 
 	slices.SortStableFunc(suggestions, func(a, b Suggestion) int {
-		return a.Difference.Abs().Cmp(b.Difference.Abs())
+		return compareDifferences(o.deposit.Amount.Cents(), a.Difference, b.Difference)
 	})
 	return suggestions
+}
+
+// compareDifferences puts first the likelier way for a deposit to differ from what it pays. Payers
+// round and withhold far more often than they pay too much.
+func compareDifferences(paid int64, a, b maxpay.Amount) int {
+	const rounding, withholding, other = 1, 2, 3
+	group := func(difference maxpay.Amount) int {
+		switch {
+		case difference.Abs().Cents() <= roundingCents:
+			return rounding
+		case mayBeWithholding(paid, paid-difference.Cents()):
+			return withholding
+		}
+		return other
+	}
+	return cmp.Or(cmp.Compare(group(a), group(b)), a.Abs().Cmp(b.Abs()))
+}
+
+// mayBeWithholding reports whether a payment is short by up to a fifth, and by more than rounding.
+func mayBeWithholding(paid, owed int64) bool {
+	shortfall := owed - paid
+	return shortfall > roundingCents && shortfall <= owed/5
+}
+
+// nearestShortPaidInvoice returns the smallest invoice that a withholding may explain, if there is one.
+func (o *openItems) nearestShortPaidInvoice() []Item {
+	shortPaid := filter(o.invoices.items, func(item Item) bool { return mayBeWithholding(o.deposit.Amount.Cents(), item.Amount.Cents()) })
+	if len(shortPaid) == 0 {
+		return nil
+	}
+	return []Item{slices.MinFunc(shortPaid, func(a, b Item) int { return a.Amount.Cmp(b.Amount) })}
 }
 
 // nearestInvoice returns one item, or none if the account has no invoice.
@@ -127,10 +160,8 @@ func (o *openItems) nearestInvoice() []Item {
 }
 
 // likeliestShortPaidRun returns the likeliest run of invoices of which the
-// deposit is short by up to a fifth, if there is one. A peso or less is
-// rounding, not a withholding.
+// deposit is short by up to a fifth, if there is one.
 func (o *openItems) likeliestShortPaidRun() []Item {
-	const onePeso = 100
 	paid := o.deposit.Amount.Cents()
 	count := len(o.invoices.items)
 
@@ -139,13 +170,12 @@ func (o *openItems) likeliestShortPaidRun() []Item {
 	var bestSum int64
 	end := 0
 	for start := range count {
-		for end < count && o.invoices.sum(itemRun{start, end}) <= paid+onePeso {
+		for end < count && o.invoices.sum(itemRun{start, end}) <= paid+roundingCents {
 			end++
 		}
 		candidate := []itemRun{{start, end}}
 		sum := o.invoices.sum(candidate[0])
-		shortfall := sum - paid
-		if shortfall <= onePeso || shortfall > sum/5 {
+		if !mayBeWithholding(paid, sum) {
 			continue
 		}
 		weight := o.weight(choice{invoices: candidate})

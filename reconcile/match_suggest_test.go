@@ -42,6 +42,14 @@ func TestSuggestSaysWhyEachFitsAndByHowMuch(t *testing.T) {
 			"a run less a withholding", []int64{1000_00, 210_00, 5000_00}, 1190_00,
 			suggestions{suggest(withholding, -20_00, 1, 2), suggest(nearest, 190_00, 1), suggest(balance, -5020_00, 1, 2, 3)},
 		},
+		{
+			"a withholding before a nearer, smaller invoice", []int64{970_00, 1000_00}, 980_00,
+			suggestions{suggest(withholding, -20_00, 2), suggest(nearest, 10_00, 1), suggest(balance, -990_00, 1, 2)},
+		},
+		{
+			"the smallest withholding too", []int64{1200_00, 970_00, 1000_00}, 980_00,
+			suggestions{suggest(withholding, -20_00, 3), suggest(withholding, -220_00, 1), suggest(nearest, 10_00, 2)},
+		},
 		{"short by a fifth", []int64{1000_00}, 800_00, suggestions{suggest(withholding, -200_00, 1)}},
 		{"short by more than a fifth", []int64{1000_00}, 799_99, suggestions{suggest(nearest, -200_01, 1)}},
 		{"short by rounding", []int64{1000_40}, 1000_00, suggestions{suggest(nearest, -40, 1)}},

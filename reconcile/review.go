@@ -78,7 +78,7 @@ func (l *ledger) proposals(d *deposit) []Proposal {
 		}
 	}
 	if d.party.isStranger {
-		slices.SortStableFunc(proposals, func(a, b Proposal) int { return a.Difference.Abs().Cmp(b.Difference.Abs()) })
+		slices.SortStableFunc(proposals, func(a, b Proposal) int { return compareDifferences(d.unapplied(), a.Difference, b.Difference) })
 	}
 	return proposals[:min(len(proposals), mostProposals)]
 }
