@@ -13,6 +13,7 @@ import (
 )
 
 func TestBalancesSplitDebtByAge(t *testing.T) {
+	t.Parallel()
 	s := newShop(t)
 	var last int64
 	for i, daysLate := range []int{-5, 0, 1, 30, 31, 60, 61, 90, 91} {
@@ -37,6 +38,7 @@ func TestBalancesSplitDebtByAge(t *testing.T) {
 }
 
 func TestStatementHasARunningBalance(t *testing.T) {
+	t.Parallel()
 	s := newShop(t)
 	s.note(s.invoice(5000_00), 100_00)
 	s.invoice(1000_00)
@@ -76,6 +78,7 @@ func TestStatementHasARunningBalance(t *testing.T) {
 }
 
 func TestStatementCreditsAStrangersDepositToTheCustomerItPaidFor(t *testing.T) {
+	t.Parallel()
 	s := newShop(t)
 	s.account = seedCollectorsAccount(t, s.fake)
 	other := s.fake.SeedClient(maxpaytest.Client{BusinessName: "Otro", TaxID: otherTaxID})

@@ -16,6 +16,7 @@ import (
 
 // These numbers are on users' servers. Another spelling would store each retention again.
 func TestCertificateLegalNumberIsAStoredFormat(t *testing.T) {
+	t.Parallel()
 	for number, want := range map[string]string{
 		"2026000101":       "RETENTION-30990001010-2026000101",
 		"0000-2026-000101": "RETENTION-30990001010-2026000101",
@@ -26,6 +27,7 @@ func TestCertificateLegalNumberIsAStoredFormat(t *testing.T) {
 }
 
 func TestEntryAndRetentionAreStoredFormats(t *testing.T) {
+	t.Parallel()
 	s := newShop(t)
 	s.seed(maxpaytest.Receivable{Amount: 1000_00, ExternalID: "F-1"})
 	s.pay(980_00, "")
@@ -54,6 +56,7 @@ func TestEntryAndRetentionAreStoredFormats(t *testing.T) {
 }
 
 func TestCertificateExplainsOneShortDeposit(t *testing.T) {
+	t.Parallel()
 	certificates := func(c ...reconcile.Certificate) []reconcile.Certificate { return c }
 	one := certificates(certificate("7", 20_00))
 	old, others := one[0], one[0]
@@ -96,6 +99,7 @@ func TestCertificateExplainsOneShortDeposit(t *testing.T) {
 }
 
 func TestRetentionOutlivesAReversedDeposit(t *testing.T) {
+	t.Parallel()
 	s := newShop(t)
 	s.invoice(1000_00)
 	deposit := s.pay(980_00, "")
@@ -113,6 +117,7 @@ func TestRetentionOutlivesAReversedDeposit(t *testing.T) {
 }
 
 func TestCertificateIsUsedOnOneOfACustomersAccounts(t *testing.T) {
+	t.Parallel()
 	journaltest.Each(t, func(t *testing.T, at journaltest.Location) {
 		s := newShopAt(t, at)
 		s.invoice(1000_00)
@@ -129,6 +134,7 @@ func TestCertificateIsUsedOnOneOfACustomersAccounts(t *testing.T) {
 }
 
 func TestBadCertificatesAreReportedAndLeftOut(t *testing.T) {
+	t.Parallel()
 	s := newShop(t)
 	s.invoice(1000_00)
 	s.pay(980_00, "")
@@ -139,6 +145,7 @@ func TestBadCertificatesAreReportedAndLeftOut(t *testing.T) {
 }
 
 func TestRetentionThatTheERPUploadsLaterCountsOnce(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		note maxpaytest.Receivable
 		owed string
@@ -166,6 +173,7 @@ func TestRetentionThatTheERPUploadsLaterCountsOnce(t *testing.T) {
 }
 
 func TestCertificateIsNotUsedOnAnotherAccountAfterTheJournalIsLost(t *testing.T) {
+	t.Parallel()
 	s := newShop(t)
 	s.invoice(1000_00)
 	s.pay(980_00, "")

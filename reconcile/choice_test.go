@@ -14,6 +14,7 @@ import (
 )
 
 func TestChoiceIsFollowedOnceOrRefusedWhole(t *testing.T) {
+	t.Parallel()
 	names := func(names ...string) reconcile.Choice { return reconcile.Choice{Documents: names} }
 	for name, c := range map[string]struct {
 		choice   reconcile.Choice
@@ -68,6 +69,7 @@ func TestChoiceIsFollowedOnceOrRefusedWhole(t *testing.T) {
 }
 
 func TestChoiceThatIsCentavosShortClosesItsInvoice(t *testing.T) {
+	t.Parallel()
 	s := newShop(t)
 	invoice := s.invoice(1000_40)
 	result, err := s.Decide(t.Context(), reconcile.Choice{AccountID: s.account, DepositID: s.pay(1000_00, ""), DocumentIDs: []int64{invoice}})
@@ -78,6 +80,7 @@ func TestChoiceThatIsCentavosShortClosesItsInvoice(t *testing.T) {
 }
 
 func TestUndoneDepositWaitsForAPerson(t *testing.T) {
+	t.Parallel()
 	s := newShop(t)
 	s.invoice(1000_00)
 	s.invoice(1000_00)
@@ -102,6 +105,7 @@ func TestUndoneDepositWaitsForAPerson(t *testing.T) {
 }
 
 func TestUndoWithDocumentsReplacesOrChangesNothing(t *testing.T) {
+	t.Parallel()
 	s := newShop(t)
 	s.invoice(1000_00)
 	s.invoice(1000_00)
@@ -122,6 +126,7 @@ func TestUndoWithDocumentsReplacesOrChangesNothing(t *testing.T) {
 }
 
 func TestNoRuleTakesTheDepositOfARefusedChoice(t *testing.T) {
+	t.Parallel()
 	s := newShop(t)
 	s.invoice(1000_00)
 	choice := reconcile.Choice{DepositID: s.pay(1000_00, ""), Documents: []string{"1-999"}}
@@ -133,6 +138,7 @@ func TestNoRuleTakesTheDepositOfARefusedChoice(t *testing.T) {
 }
 
 func TestShortfallIsAdjustedOnceAndWithdrawnWithItsDeposit(t *testing.T) {
+	t.Parallel()
 	s := newShop(t, "forget-failed-keys")
 	invoice := s.invoice(1000_00)
 	deposit := s.pay(950_00, "0001-00000101")
@@ -156,6 +162,7 @@ func TestShortfallIsAdjustedOnceAndWithdrawnWithItsDeposit(t *testing.T) {
 }
 
 func TestShortfallIsAcceptedOnceThoughAnotherInstalmentIsReversed(t *testing.T) {
+	t.Parallel()
 	s := newShop(t)
 	s.invoice(1000_00)
 	first := s.pay(500_00, "0001-00000101")
@@ -171,6 +178,7 @@ func TestShortfallIsAcceptedOnceThoughAnotherInstalmentIsReversed(t *testing.T) 
 }
 
 func TestAdjustmentCoversOnlyWhatTheInvoicesOwnNotesLeave(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		before      func(s *shop, choice reconcile.Choice)
 		adjustments []maxpaytest.Cents

@@ -66,6 +66,7 @@ func centsOfIDs(account []int64, ids []int64) []int64 {
 }
 
 func TestMatchIsNotMisledByCreditNotes(t *testing.T) {
+	t.Parallel()
 	tests := []struct {
 		name            string
 		invoices, notes int

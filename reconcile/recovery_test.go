@@ -53,6 +53,7 @@ func movementEvent(m maxpaytest.Movement) *webhook.Event {
 }
 
 func TestDecisionIsStoredFirstAndToldByALaterRun(t *testing.T) {
+	t.Parallel()
 	journaltest.Each(t, func(t *testing.T, at journaltest.Location) {
 		s := newShopAt(t, at)
 		s.invoice(1000_00)
@@ -72,6 +73,7 @@ func TestDecisionIsStoredFirstAndToldByALaterRun(t *testing.T) {
 }
 
 func TestDryRunChangesNothing(t *testing.T) {
+	t.Parallel()
 	s := newShop(t)
 	id := s.invoice(1000_00)
 	s.pay(1000_00, "")
@@ -86,6 +88,7 @@ func TestDryRunChangesNothing(t *testing.T) {
 }
 
 func TestSinceLeavesOutOldDepositsAndWhatTheyPaid(t *testing.T) {
+	t.Parallel()
 	s := newShop(t)
 	s.seed(maxpaytest.Receivable{Amount: 1000_00, Status: "PAID"})
 	s.pay(1000_00, "")
@@ -101,6 +104,7 @@ func TestSinceLeavesOutOldDepositsAndWhatTheyPaid(t *testing.T) {
 }
 
 func TestAFailingAccountDoesNotStopTheOthers(t *testing.T) {
+	t.Parallel()
 	s := newShop(t)
 	other := s.fake.SeedAccount(maxpaytest.Account{ClientID: s.fake.SeedClient(maxpaytest.Client{BusinessName: "Otro", TaxID: otherTaxID}).ID})
 	s.invoice(1000_00)
@@ -113,6 +117,7 @@ func TestAFailingAccountDoesNotStopTheOthers(t *testing.T) {
 }
 
 func TestBooksAreKeptApartByCompany(t *testing.T) {
+	t.Parallel()
 	s := newShop(t)
 	s.invoice(1000_00)
 	s.pay(1000_00, "")
@@ -127,6 +132,7 @@ func TestBooksAreKeptApartByCompany(t *testing.T) {
 }
 
 func TestReversalOpensTheInvoiceAgain(t *testing.T) {
+	t.Parallel()
 	journaltest.Each(t, func(t *testing.T, at journaltest.Location) {
 		s := newShopAt(t, at)
 		invoice := s.invoice(1000_00)
@@ -152,6 +158,7 @@ func TestReversalOpensTheInvoiceAgain(t *testing.T) {
 }
 
 func TestAPaidThatCannotBeTakenBackIsStillOwed(t *testing.T) {
+	t.Parallel()
 	s := newShop(t, "strict-statuses")
 	s.note(s.invoice(1000_00), 100_00)
 	deposit := s.pay(900_00, "")
@@ -172,6 +179,7 @@ func TestAPaidThatCannotBeTakenBackIsStillOwed(t *testing.T) {
 }
 
 func TestARunThatIsOvertakenPlansAgain(t *testing.T) {
+	t.Parallel()
 	journaltest.Each(t, func(t *testing.T, at journaltest.Location) {
 		s := newShopAt(t, at)
 		s.invoice(1000_00)
@@ -190,6 +198,7 @@ func TestARunThatIsOvertakenPlansAgain(t *testing.T) {
 }
 
 func TestAPaidThatArrivesAfterItsReversalIsTakenBack(t *testing.T) {
+	t.Parallel()
 	for _, killed := range []bool{false, true} {
 		t.Run(fmt.Sprint("killed=", killed), func(t *testing.T) {
 			s := newShop(t)
@@ -227,6 +236,7 @@ func TestAPaidThatArrivesAfterItsReversalIsTakenBack(t *testing.T) {
 }
 
 func TestADecisionReversedBeforeItIsToldIsNotSent(t *testing.T) {
+	t.Parallel()
 	s := newShop(t)
 	s.invoice(1000_00)
 	deposit := s.pay(1000_00, "")
@@ -248,6 +258,7 @@ func TestADecisionReversedBeforeItIsToldIsNotSent(t *testing.T) {
 }
 
 func TestDocumentDisabledAfterItWasPaidIsReported(t *testing.T) {
+	t.Parallel()
 	s := newShop(t)
 	invoice := s.invoice(1000_00)
 	deposit := s.pay(1000_00, "")
@@ -261,6 +272,7 @@ func TestDocumentDisabledAfterItWasPaidIsReported(t *testing.T) {
 }
 
 func TestEventsCountOnceInAnyOrder(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		order    []int // of the deposit and its reversal
 		rules    rules
@@ -289,6 +301,7 @@ func TestEventsCountOnceInAnyOrder(t *testing.T) {
 }
 
 func TestEventOfANewInvoiceTriesItsAccountAgain(t *testing.T) {
+	t.Parallel()
 	s := newShop(t)
 	s.pay(1000_00, "")
 	s.run()
@@ -301,6 +314,7 @@ func TestEventOfANewInvoiceTriesItsAccountAgain(t *testing.T) {
 }
 
 func TestCollectorsAccountDoesNotLendOneClientsMoneyToAnother(t *testing.T) {
+	t.Parallel()
 	for payer, want := range map[string]string{kioskTaxID: "P", "20111111112": "P", otherTaxID: "-"} {
 		t.Run(payer, func(t *testing.T) {
 			s := newShop(t)
@@ -325,6 +339,7 @@ func seedCollectorsAccount(t *testing.T, fake *maxpaytest.Server) int64 {
 }
 
 func TestSinceIsRememberedByTheBooks(t *testing.T) {
+	t.Parallel()
 	journaltest.Each(t, func(t *testing.T, at journaltest.Location) {
 		s := newShopAt(t, at)
 		s.pay(1000_00, "")
@@ -349,6 +364,7 @@ func TestSinceIsRememberedByTheBooks(t *testing.T) {
 }
 
 func TestInvoicePaidByALeftOutDepositDoesNotTakeANewOne(t *testing.T) {
+	t.Parallel()
 	s := newShop(t)
 	old := s.invoice(1000_00)
 	s.pay(1000_00, "")
@@ -363,6 +379,7 @@ func TestInvoicePaidByALeftOutDepositDoesNotTakeANewOne(t *testing.T) {
 }
 
 func TestInvoicePaidBeforeSinceStaysOutAfterASettlement(t *testing.T) {
+	t.Parallel()
 	s := newShop(t)
 	s.seed(maxpaytest.Receivable{Amount: 1000_00, Status: "PAID"})
 	s.fake.Advance(30 * day)
@@ -378,6 +395,7 @@ func TestInvoicePaidBeforeSinceStaysOutAfterASettlement(t *testing.T) {
 }
 
 func TestAccountWithOnlyAnotherClientsInvoicesIsShared(t *testing.T) {
+	t.Parallel()
 	const thirdTaxID = "30990003030"
 	for payer, want := range map[string]string{otherTaxID: "P", "20111111112": "P", kioskTaxID: "-", thirdTaxID: "-"} {
 		t.Run(payer, func(t *testing.T) {
@@ -394,6 +412,7 @@ func TestAccountWithOnlyAnotherClientsInvoicesIsShared(t *testing.T) {
 }
 
 func TestEventDoesNotApplyAnEarlierDepositOfAnotherClient(t *testing.T) {
+	t.Parallel()
 	s := newShop(t)
 	s.fake.SeedClient(maxpaytest.Client{BusinessName: "Otro", TaxID: otherTaxID})
 	s.account = seedCollectorsAccount(t, s.fake)
@@ -405,6 +424,7 @@ func TestEventDoesNotApplyAnEarlierDepositOfAnotherClient(t *testing.T) {
 }
 
 func TestDepositOfALostJournalDoesNotPayAgain(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		invoices []maxpaytest.Cents
 		text     string
@@ -431,6 +451,7 @@ func TestDepositOfALostJournalDoesNotPayAgain(t *testing.T) {
 }
 
 func TestReversalOpensWhatALostJournalPaid(t *testing.T) {
+	t.Parallel()
 	s := newShop(t)
 	s.invoice(1000_00)
 	deposit := s.pay(1000_00, "")
@@ -445,6 +466,7 @@ func TestReversalOpensWhatALostJournalPaid(t *testing.T) {
 }
 
 func TestInvoicePaidByHandAfterAReversalStaysPaid(t *testing.T) {
+	t.Parallel()
 	s := newShop(t)
 	invoice := s.invoice(1000_00)
 	s.reverse(s.pay(1000_00, ""))

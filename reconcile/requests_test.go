@@ -17,6 +17,7 @@ import (
 
 // Every count includes the login and the requests that got a 429.
 func TestRequestsOnTheStandardNetwork(t *testing.T) {
+	t.Parallel()
 	const accounts, invoicesEach, depositsEach, pageSize = 500, 20, 4, 200
 	synctest.Test(t, func(t *testing.T) {
 		_, fake := maxpaytest.Start(t, maxpaytest.WithoutSocket(), maxpaytest.WithoutRequestLog(), maxpaytest.WithStartTime(start),

@@ -15,6 +15,7 @@ import (
 type rules = []reconcile.Rule
 
 func TestRunAppliesOnlyWhatTheEvidenceShows(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		happen   func(s *shop)
 		rules    rules
@@ -225,6 +226,7 @@ func TestRunAppliesOnlyWhatTheEvidenceShows(t *testing.T) {
 }
 
 func TestTextNamesADocumentInAnySpelling(t *testing.T) {
+	t.Parallel()
 	const (
 		named    = "-P"
 		byAmount = "P-"
@@ -248,6 +250,7 @@ func TestTextNamesADocumentInAnySpelling(t *testing.T) {
 }
 
 func TestBareDigitsNeedTheAmountToAgree(t *testing.T) {
+	t.Parallel()
 	s := newShop(t)
 	s.invoice(1000_00)
 	s.invoice(400_00)
@@ -257,6 +260,7 @@ func TestBareDigitsNeedTheAmountToAgree(t *testing.T) {
 }
 
 func TestResultDescribesEachDeposit(t *testing.T) {
+	t.Parallel()
 	s := newShop(t)
 	first, second := s.invoice(1000_00), s.invoice(5000_00)
 	s.pay(1000_00, "VAR")
@@ -284,6 +288,7 @@ func TestResultDescribesEachDeposit(t *testing.T) {
 }
 
 func TestNoteThatWasSpentElsewhereIsNotTakenAgain(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		text           string
 		hasOpenNote    bool
@@ -312,6 +317,7 @@ func TestNoteThatWasSpentElsewhereIsNotTakenAgain(t *testing.T) {
 }
 
 func TestSpentNoteDoesNotBringTheWholeBalanceWithinReach(t *testing.T) {
+	t.Parallel()
 	s := newShop(t)
 	paid := s.seed(maxpaytest.Receivable{Amount: 5000_00, Status: "PAID"})
 	s.pay(5000_00, "")

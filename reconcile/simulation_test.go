@@ -52,11 +52,28 @@ type world struct {
 type score struct{ deposits, applied, wrong, otherFee int }
 
 func TestSimulatedCompaniesKeepExactBooks(t *testing.T) {
+	t.Parallel()
+	scores := make([]score, *simulatedSeeds)
+	// Run returns when its parallel subtests have ended.
+	t.Run("companies", func(t *testing.T) {
+		for seed := range *simulatedSeeds {
+			t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
+				t.Parallel()
+				simulate(t, seed, journaltest.SQLite(t), &scores[seed])
+			})
+		}
+		t.Run("postgres", func(t *testing.T) {
+			t.Parallel()
+			simulate(t, 1001, journaltest.Postgres(t), new(score))
+		})
+	})
 	var total score
-	for seed := range *simulatedSeeds {
-		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) { simulate(t, seed, journaltest.SQLite(t), &total) })
+	for _, s := range scores {
+		total.deposits += s.deposits
+		total.applied += s.applied
+		total.wrong += s.wrong
+		total.otherFee += s.otherFee
 	}
-	t.Run("postgres", func(t *testing.T) { simulate(t, 1001, journaltest.Postgres(t), new(score)) })
 	if total.deposits == 0 {
 		return
 	}
