@@ -56,7 +56,8 @@ type Document struct {
 	CustomerCode string
 
 	// Skip and Reject let the source rule a row out: it is reported with that
-	// reason and never sent. Skip wins over Reject. Note is only reported.
+	// reason and never sent. Skip wins over Reject, except that [Sync] does not
+	// disable or pay the record of a row that has a Reject. Note is only reported.
 	Skip, Reject, Note *Reason
 	// Annulled, beside Skip, says that the source has cancelled the document. If it
 	// is stored and still stands, its row is a conflict, or [Sync] disables it.

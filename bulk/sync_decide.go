@@ -9,9 +9,15 @@ import (
 
 // planClosedRow plans a row that is annulled or paid. One that is not stored stays skipped.
 func (p *syncPlanner) planClosedRow(st *step, m match) {
+	doubt := st.Document.reasonNotToClose()
 	switch {
 	case m.record == nil:
 		p.planNotFound(st)
+	case doubt != nil && m.record.status.IsOpen():
+		st.setRecord(m.record)
+		st.finish(Rejected, doubt)
+	case doubt != nil: // its record is closed already, and is not edited either
+		st.setRecord(m.record)
 	case !m.isCertain():
 		planAnnulled(st, m)
 	case m.record.disabled() && st.Document.Annulled && len(p.notes[m.record.id]) == 0:
@@ -23,6 +29,14 @@ func (p *syncPlanner) planClosedRow(st *step, m match) {
 	default:
 		p.planPaid(st, m.record)
 	}
+}
+
+// reasonNotToClose says why an annulled or paid row cannot be trusted, or is nil.
+func (d *Document) reasonNotToClose() *Reason {
+	if d.Reject == nil && d.Type.Sign() > 0 && d.Amount.Sign() < 0 { // it may be the credit note with that number
+		return outcome.Fill(negativeDebt, d.Amount)
+	}
+	return d.Reject
 }
 
 func (p *syncPlanner) planNotFound(st *step) {

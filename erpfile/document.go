@@ -96,9 +96,34 @@ func (r *rowReader) read() {
 		doc.Skip, doc.Reject = nil, rejection(r.Line, r.findings)
 	case doc.Skip == nil && len(r.findings) > 0:
 		doc.Reject = rejection(r.Line, r.findings)
+	case r.isClosed():
+		doc.Reject = r.reasonNotToClose()
 	}
 	doc.Annulled = doc.Skip == annulled
 	doc.Paid = doc.Skip == paid
+}
+
+// isClosed reports whether the row is annulled or paid. An upload skips it, but a sync acts on it for good.
+func (r *rowReader) isClosed() bool { return r.doc.Skip == annulled || r.doc.Skip == paid }
+
+// reasonNotToClose names what leaves in doubt which document a closed row is, or that it is paid. It may be nil.
+func (r *rowReader) reasonNotToClose() *outcome.Reason {
+	doubts := slices.DeleteFunc(slices.Clone(r.findings), r.isHarmlessWhenClosed)
+	if len(doubts) == 0 {
+		return nil
+	}
+	return rejection(r.Line, doubts)
+}
+
+func (r *rowReader) isHarmlessWhenClosed(f finding) bool {
+	switch f.field {
+	case fieldCurrency, fieldExchangeRate, fieldIssueDate, fieldDueDate, fieldParent, fieldParentType, fieldParentPointOfSale:
+		return true
+	case fieldAmount:
+		isUnreadable := f.value != "" && r.doc.Amount.IsZero()
+		return r.doc.Skip == annulled || !isUnreadable
+	}
+	return r.doc.Skip == annulled && slices.Contains(statusFields, f.field)
 }
 
 // mustHaveValue reports whether a spreadsheet's error in the field rejects the row.

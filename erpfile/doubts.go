@@ -61,7 +61,10 @@ func showsTax(r *rowReader, cell string) bool {
 	return r.doc.Skip == nil && (isNonzero(cell) || table.IsSpreadsheetError(cell))
 }
 
-func showsRefusal(r *rowReader, cell string) bool { return r.doc.Skip == nil && cell == "R" }
+// namesDebt reports whether the row would create, disable or pay a receivable.
+func (r *rowReader) namesDebt() bool { return r.doc.Skip == nil || r.isClosed() }
+
+func showsRefusal(r *rowReader, cell string) bool { return r.namesDebt() && cell == "R" }
 
 func showsBuyer(r *rowReader, cell string) bool {
 	if r.doc.Skip != outcome.NoBuyer && r.doc.Skip != buyerWithoutCUIT {
@@ -78,25 +81,27 @@ var (
 )
 
 func showsAnnulment(r *rowReader, cell string) bool {
-	return r.doc.Skip == nil && !startsWithDigit(cell) && annulledName.MatchString(cell)
+	return r.namesDebt() && r.doc.Skip != annulled && !startsWithDigit(cell) && annulledName.MatchString(cell)
 }
 
 func showsCreditNote(r *rowReader, cell string) bool {
-	return r.doc.Skip == nil && creditNoteName.MatchString(cell) && statedClass(r.Row) != docnum.CreditNote
+	return r.namesDebt() && creditNoteName.MatchString(cell) && statedClass(r.Row) != docnum.CreditNote
 }
 
 // showsNoteCode reports whether a row that would pass for an invoice, for want of any type, may be a note.
 func showsNoteCode(r *rowReader, cell string) bool {
-	return r.doc.Skip == nil && (noteCode.MatchString(cell) || debitNoteName.MatchString(cell)) && statedClass(r.Row) == docnum.Unspecified
+	return r.namesDebt() && (noteCode.MatchString(cell) || debitNoteName.MatchString(cell)) && statedClass(r.Row) == docnum.Unspecified
 }
 
 func (r *rowReader) checkDoubts() {
-	if r.doc.Amount.IsZero() {
+	if r.doc.Amount.IsZero() && !r.isClosed() {
 		return
 	}
 	for _, d := range r.doubts {
 		if cell := r.At(d.column).Text; cell != "" && d.applies(r, cell) {
-			r.doc.Skip = nil
+			if !r.isClosed() {
+				r.doc.Skip = nil
+			}
 			r.findings = append(r.findings, finding{Reason: d.problem, column: r.header.Names[d.column], value: cell})
 			return
 		}

@@ -167,6 +167,7 @@ func (v *vatRates) join(documents []bulk.Document) {
 		}
 		for _, i := range group[1:] {
 			d := &documents[i]
+			first.Reject = cmp.Or(first.Reject, d.Reject)
 			d.Amount, d.Skip, d.Paid = maxpay.Amount{}, partOf(first.Line), false
 		}
 	}
@@ -219,7 +220,8 @@ func (v *vatRates) total(group []int) (total decimal.Decimal, ok bool) {
 }
 
 func sameDocument(a, b *bulk.Document) bool {
-	return a.Reject == nil && b.Reject == nil && a.Skip == b.Skip && a.TaxID == b.TaxID && a.AccountID == b.AccountID &&
+	isRejected := a.Skip == nil && (a.Reject != nil || b.Reject != nil)
+	return !isRejected && a.Skip == b.Skip && a.TaxID == b.TaxID && a.AccountID == b.AccountID &&
 		a.BranchCode == b.BranchCode && a.Currency == b.Currency && a.IssueDate == b.IssueDate && a.DueDate == b.DueDate &&
 		a.ParentLegalNumber == b.ParentLegalNumber && a.ExternalID == b.ExternalID && a.CustomerCode == b.CustomerCode
 }

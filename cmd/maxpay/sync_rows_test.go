@@ -1,0 +1,61 @@
+package main
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// syncedRows is a file that is uploaded, and then synced with other rows. Its rows leave out the first column, the CUIT.
+type syncedRows struct {
+	header, before, after string
+	// status is the sync's, and books the status of each record afterwards.
+	status int
+	books  string
+}
+
+func (c syncedRows) file(rows string) string {
+	const cuit = "\n30712345671;Kiosco;"
+	return "CUIT;Razon social;" + c.header + cuit + strings.ReplaceAll(rows, "\n", cuit) + "\n"
+}
+
+func checkSyncedRows(t *testing.T, cases map[string]syncedRows, flags ...string) {
+	for name, c := range cases {
+		t.Run(name, func(t *testing.T) {
+			env, fake := serve(t)
+			run := func(command, rows string) int {
+				e := invoke(t, env, c.file(rows), append([]string{command, "-"}, flags...)...)
+				t.Log(e.stdout, e.stderr)
+				return e.status
+			}
+			require.Equal(t, statusDone, run("upload", c.before))
+			assert.Equal(t, c.status, run("sync", c.after))
+			var books []string
+			for _, r := range fake.Receivables() {
+				books = append(books, r.Status)
+			}
+			assert.Equal(t, c.books, strings.Join(books, " "))
+		})
+	}
+}
+
+func TestSyncClosesNoRecordForARowThatMayBeAnotherDocument(t *testing.T) {
+	const typed, invoice = "Tipo;Letra;Numero;Total;Estado", "Factura;A;0001-00000001;100;"
+	const untyped, numbered = "legalNumber;Total;Estado;Xyz", "A-0001-00000001;100;;"
+	checkSyncedRows(t, map[string]syncedRows{
+		"a delivery note":           {typed, invoice, "Remito;A;FA-0001-00000001;30;Anulado", statusPerson, "PENDING"},
+		"a credit note":             {typed, invoice, "Nota de credito;A;FA-0001-00000001;30;Anulado", statusPerson, "PENDING"},
+		"another letter":            {typed, invoice, "Factura;B;A-0001-00000001;30;Anulado", statusPerson, "PENDING"},
+		"an unreadable paid total":  {typed, invoice, "Factura;A;0001-00000001;1x0;Pagado", statusPerson, "PENDING"},
+		"a type in another column":  {untyped, numbered, "A-0001-00000001;0;Anulado;Nota de credito\nA-0001-00000009;5;Anulado;Flete", statusPerson, "PENDING"},
+		"annulled in another":       {untyped, numbered, "A-0001-00000001;100;Pagado;Anulada", statusPerson, "PENDING"},
+		"a negative total":          {untyped, numbered, "A-0001-00000001;-30;Anulado;", statusPerson, "PENDING"},
+		"in doubt, and not stored":  {typed, invoice, "Remito;A;FA-0001-00000002;30;Anulado", statusDone, "PENDING"},
+		"annulled, with no total":   {typed, invoice, "Factura;A;0001-00000001;;Anulado", statusDone, "DISABLED"},
+		"annulled in both columns":  {untyped, numbered, "A-0001-00000001;100;Anulado;Anulada", statusDone, "DISABLED"},
+		"annulled, and Cancelado":   {"legalNumber;Total;Estado;Anulado", "P-1;100;;", "P-1;100;Cancelado;Si", statusDone, "DISABLED"},
+		"paid, in another currency": {untyped, numbered, "A-0001-00000001;USD 2;Pagado;", statusDone, "PAID"},
+	})
+}
