@@ -97,6 +97,14 @@ func partlyPaidIn(f *table.Field) *outcome.Reason {
 		"para cargar su total, use "+setColumn(f, "")+"; para cargar el saldo, indique esa columna con "+setColumn(fieldAmount, "ENCABEZADO"))
 }
 
+func paidAndOwed(f *table.Field) *outcome.Reason {
+	return outcome.NewReason("paid-and-owed",
+		"shows that something is owed, and another column that the document is paid",
+		"correct one of them or, if this column means something else, pass "+setColumn(f, ""),
+		"muestra que se debe algo, y otra columna, que el comprobante está pagado",
+		"corrija una de las dos o, si esta columna significa otra cosa, use "+setColumn(f, ""))
+}
+
 var partlyPaid = map[*table.Field]*outcome.Reason{fieldBalance: partlyPaidIn(fieldBalance), fieldPaid: partlyPaidIn(fieldPaid)}
 
 func setColumn(f *table.Field, header string) string {

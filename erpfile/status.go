@@ -13,6 +13,8 @@ type status struct {
 	skip             *outcome.Reason
 	doubt            *outcome.Reason
 	owed, partlyPaid bool
+	// unpaid is for a word that a paid document cannot have, as it can "emitida".
+	unpaid bool
 }
 
 var statusNames = func() map[string]status {
@@ -23,9 +25,10 @@ var statusNames = func() map[string]status {
 		{skip: paid}: "pagado, pagada, cobrado, cobrada, saldado, saldada, abonado, abonada, pago total, cobro total, " +
 			"paid, settled, proceso de pago, in payment",
 		// Paid, to an Argentine accountant, and annulled in Odoo.
-		{doubt: unclearStatus}: "cancelado, cancelada, can",
-		{owed: true}: "pendiente, pen, impago, impaga, no pagado, no pagada, a cobrar, vencido, vencida, vigente, emitido, emitida, " +
-			"activo, activa, autorizado, autorizada, publicado, pending, unpaid, not paid, open, posted, overdue",
+		{doubt: unclearStatus}:     "cancelado, cancelada, can",
+		{owed: true, unpaid: true}: "pendiente, pen, impago, impaga, no pagado, no pagada, a cobrar, pending, unpaid, not paid",
+		{owed: true}: "vencido, vencida, vigente, emitido, emitida, activo, activa, autorizado, autorizada, publicado, " +
+			"open, posted, overdue",
 	} {
 		for name := range strings.SplitSeq(list, ", ") {
 			names[name] = said
@@ -116,6 +119,20 @@ func (r *rowReader) readStatus() {
 	}
 	if r.doc.Skip == nil && !inDoubt && (isPaid || r.readBalance()) {
 		r.doc.Skip = paid
+		r.checkNothingIsOwed()
+	}
+}
+
+// checkNothingIsOwed reports each cell that contradicts a row which reads as paid.
+func (r *rowReader) checkNothingIsOwed() {
+	if isNonzero(r.Text(fieldBalance)) {
+		r.report(fieldBalance, paidAndOwed(fieldBalance))
+	}
+	for _, f := range statusFields {
+		said := statusAs(f, r.header.Name(f), r.Text(f))
+		if said.unpaid || said.partlyPaid {
+			r.report(f, paidAndOwed(f))
+		}
 	}
 }
 

@@ -59,3 +59,14 @@ func TestSyncClosesNoRecordForARowThatMayBeAnotherDocument(t *testing.T) {
 		"paid, in another currency": {untyped, numbered, "A-0001-00000001;USD 2;Pagado;", statusDone, "PAID"},
 	})
 }
+
+func TestSyncPaysNoRecordWhoseRowAlsoSaysThatItIsOwed(t *testing.T) {
+	const header, owed = "legalNumber;Total;Saldo;Estado;Estado de pago", "P-1;100;100;;"
+	checkSyncedRows(t, map[string]syncedRows{
+		"paid, with a balance":   {header, owed, "P-1;100;40;Cobrado;", statusPerson, "PENDING"},
+		"paid, and paid in part": {header, owed, "P-1;100;;Cobrado;Parcial", statusPerson, "PENDING"},
+		"unpaid, with none":      {header, owed, "P-1;100;0;Pendiente;", statusPerson, "PENDING"},
+		"issued, with none":      {header, owed, "P-1;100;0,00;Emitida;", statusDone, "PAID"},
+		"paid, with a dash":      {header, owed, "P-1;100;-;Cobrado;", statusDone, "PAID"},
+	})
+}
