@@ -115,8 +115,11 @@ func Sync(ctx context.Context, c *maxpay.Client, docs []Document, opts SyncOptio
 	return result, err
 }
 
-// remarkOnCollection is no conflict: Max Pay may learn of a payment before the source does.
+// remarkOnCollection is no conflict: Max Pay may learn of a payment before the source does, and a paid note waits for its parent.
 func (st *step) remarkOnCollection() *Reason {
+	if st.Outcome == Unchanged && st.Document.Paid && st.record.status.IsOpen() {
+		return noteOfOwedParent
+	}
 	agrees := st.Outcome == Unchanged || st.Outcome == Updated
 	if !agrees || st.Document.Paid || !st.record.isCollected() {
 		return nil

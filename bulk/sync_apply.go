@@ -23,7 +23,7 @@ type update struct {
 	edit maxpay.ReceivableEdit
 	// notes are disabled with the record.
 	notes []*record
-	// after are the updates of other rows that disable the record's other notes, and must succeed first.
+	// after are the updates of other rows that must succeed first. They disable the record's other notes, or pay its parent.
 	after   []*update
 	changes []Change
 	// ended is nil until the update has been tried or given up.
@@ -66,14 +66,18 @@ func (s *session) applyUpdates(ctx context.Context, p *syncPlan) {
 }
 
 func (s *session) applyUpdate(ctx context.Context, u *update) {
+	waiting := standingNote
+	if u.outcome == Paid {
+		waiting = unpaidParent
+	}
 	for _, earlier := range u.after {
 		switch {
 		case earlier.succeeded():
 			continue
 		case earlier.ended != nil && earlier.ended.outcome == Conflict:
-			u.end(Conflict, outcome.Fill(standingNote, earlier.step.line))
+			u.end(Conflict, outcome.Fill(waiting, earlier.step.line))
 		default:
-			u.end(NotAttempted, outcome.Fill(standingNote, earlier.step.line))
+			u.end(NotAttempted, outcome.Fill(waiting, earlier.step.line))
 		}
 		return
 	}

@@ -122,13 +122,33 @@ func (p *syncPlanner) planPaid(st *step, r *record) {
 		p.planEdit(st, r)
 	case !r.status.IsOpen():
 		st.finish(Conflict, closedReason(r.id, r.status))
+	case p.reducesOpenDebt(r):
+		st.finish(Unchanged, nil)
 	default:
 		u := p.newEdit(st, r, editFor(st.Document, r, false))
 		u.outcome = Paid
+		if parent := p.paidBy[r.parentID]; parent != nil && st.isNote() {
+			u.after = []*update{parent}
+		}
+		p.paidBy[r.id] = u
 		u.addChange(r, "status", string(r.status), string(maxpay.ReceivablePaid))
 		p.projectStatus(r, maxpay.ReceivablePaid)
 		p.updates = append(p.updates, u)
 	}
+}
+
+// reducesOpenDebt reports whether r is a note whose parent will still be owed, or may be. An ERP shows a
+// note as paid once it is applied, but in Max Pay a note that is PAID is no longer taken off the debt.
+func (p *syncPlanner) reducesOpenDebt(r *record) bool {
+	if r.typ.Sign() >= 0 || r.parentID == 0 {
+		return false
+	}
+	parent := p.byID[r.parentID]
+	if parent == nil {
+		p.history = append(p.history, r.accountID)
+		return true
+	}
+	return p.project(parent).status.IsOpen()
 }
 
 // planEdit edits r, unless it differs from its row in something that cannot be edited.

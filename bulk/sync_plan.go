@@ -47,11 +47,14 @@ func (s *session) readAndPlanSync(ctx context.Context, docs []Document, opts Opt
 // syncPlanner decides what to write to the records that rows have matched.
 type syncPlanner struct {
 	*syncPlan
+	byID map[int64]*record
 	// notes has the records that subtract and are not disabled, by their parent's id.
 	notes map[int64][]*record
 	// after has the records that will change, as they will be, and disabledBy the updates that will disable some.
 	after      map[*record]*record
 	disabledBy map[*record]*update
+	// paidBy has the updates that will set a record to PAID, by its id.
+	paidBy map[int64]*update
 	// annulledRows has the annulled rows whose record is disabled or will be, by its id.
 	annulledRows map[int64]*step
 	// history is the accounts whose older receivables could change a decision.
@@ -102,8 +105,12 @@ func makeSyncPlan(screened []*step, contradicted map[int]int, snap *snapshot, ru
 }
 
 func newSyncPlanner(p *syncPlan) *syncPlanner {
+	byID := make(map[int64]*record, len(p.stored.records))
+	for _, r := range p.stored.records {
+		byID[r.id] = r
+	}
 	return &syncPlanner{
-		syncPlan: p, notes: notesByParent(p.stored.records),
+		syncPlan: p, byID: byID, notes: notesByParent(p.stored.records), paidBy: map[int64]*update{},
 		after: map[*record]*record{}, disabledBy: map[*record]*update{}, annulledRows: map[int64]*step{},
 	}
 }
@@ -120,11 +127,13 @@ func notesByParent(records []*record) map[int64][]*record {
 }
 
 // planningOrder returns the positions of the annulled notes, then of the other
-// annulled rows, then of the rest. What is done for each depends on those before.
+// annulled rows, then of the rest, with the paid notes last. What is done for each depends on those before.
 func planningOrder(rows []*step) []int {
-	var annulledNotes, annulledDebts, others []int
+	var annulledNotes, annulledDebts, others, paidNotes []int
 	for i, st := range rows {
 		switch {
+		case st.Document.Paid && st.isNote():
+			paidNotes = append(paidNotes, i)
 		case !st.Document.Annulled:
 			others = append(others, i)
 		case st.isNote():
@@ -133,7 +142,7 @@ func planningOrder(rows []*step) []int {
 			annulledDebts = append(annulledDebts, i)
 		}
 	}
-	return slices.Concat(annulledNotes, annulledDebts, others)
+	return slices.Concat(annulledNotes, annulledDebts, others, paidNotes)
 }
 
 // isCertain reports whether the document is stored once, as a record that can be no other document.

@@ -24,6 +24,10 @@ var (
 		"su comprobante asociado, en la línea %d, está anulado, y en Max Pay la nota se anula con él", "anule también la nota en el archivo, o emita otra para una factura vigente")
 	standingNote = outcome.NewReason("note-not-disabled", "its note, on line %d, has to be disabled first", "deal with that line, and "+runAgain,
 		"antes hay que anular su nota, en la línea %d", "resuelva esa línea y "+runAgainSpanish)
+	unpaidParent = outcome.NewReason("parent-not-paid", "its parent, on line %d, has to be marked paid first", "deal with that line, and "+runAgain,
+		"antes hay que marcar como pagado su comprobante asociado, en la línea %d", "resuelva esa línea y "+runAgainSpanish)
+	noteOfOwedParent = outcome.NewReason("parent-owed", "the note stays open, to be taken off the debt, until its parent is paid", "",
+		"la nota sigue abierta, y descontándose de la deuda, hasta que se pague su comprobante asociado", "")
 	collectedRecord = outcome.NewReason("collected-in-max-pay", "it is %[1]s in Max Pay, and the source does not say that it is paid", "",
 		"en Max Pay está %[2]s, y el archivo no dice que esté pagado", "")
 

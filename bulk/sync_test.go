@@ -147,6 +147,10 @@ func syncCases() map[string]syncCase {
 		"paid, twice listed": {docs{order}, docs{asPaid(order), asPaid(order)}, list{"paid", "skipped paid"}, list{"P-1 PAID 100.00"}},
 		"paid in dollars": {docs{described("Flete ("+conversion+")", order)}, docs{asPaid(described("Flete", inDollars))}, list{"paid"},
 			list{"P-1 PAID 100.00 Flete (" + conversion + ")"}},
+		"a paid note, its parent owed": {docs{order, credit}, docs{asPaid(credit)}, list{"unchanged parent-owed"}, nil},
+		"a paid note, its parent paid": {docs{in("PAID", order), credit}, docs{asPaid(credit)}, list{"paid"}, list{"P-1 PAID 100.00", "N-1 PAID 10.00"}},
+		"paid with its note": {docs{order, credit}, docs{asPaid(credit), asPaid(order)}, list{"paid", "paid"},
+			list{"P-1 PAID 100.00", "N-1 PAID 10.00"}},
 		"paid, never stored":     {nil, docs{asPaid(order)}, list{"skipped paid"}, nil},
 		"paid, settled":          {docs{in("SETTLED", order)}, docs{asPaid(order)}, list{"unchanged"}, nil},
 		"paid, disabled":         {docs{in("DISABLED", order)}, docs{asPaid(order)}, list{"conflict stored-differently"}, nil},
@@ -215,6 +219,23 @@ func TestSyncDoesWhatItsDryRunShowsAndOnlyOnce(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestSyncPaysANoteOnlyAfterItsParent(t *testing.T) {
+	order, credit := issuedOn(-90, invoice("P-1", "100")), note("N-1", "10", "P-1")
+	onEveryServer(t, func(w world) {
+		accountID := w.seed(90*day, order)
+		w.expect([]string{"created"}, credit)
+		client := w.fake.Client()
+		parent, err := client.Receivables.FindByLegalNumber(w.Context(), "P-1", maxpay.ReceivableFilter{AccountID: accountID})
+		require.NoError(w, err)
+
+		disableParent := func() { assert.NoError(w, client.Receivables.Disable(w.Context(), parent.ID)) }
+		result := w.syncAround(disableParent, asPaid(order), asPaid(credit))
+		assert.Equal(w, []string{"conflict record-closed", "conflict parent-not-paid"}, outcomes(&result.Result))
+		// The parent is older than this file, and is found to be closed.
+		assert.Equal(w, []string{"paid"}, outcomes(&w.sync(bulk.SyncOptions{}, asPaid(credit)).Result))
+	})
 }
 
 func TestSyncFindsAnOldRecordWhoseIssueDateHasChanged(t *testing.T) {
