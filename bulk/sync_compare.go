@@ -51,7 +51,8 @@ func (st *step) mayBeOtherSeries(r *record) bool {
 	}
 	d := st.Document
 	sharesID := d.ExternalID != "" && d.ExternalID == r.externalID
-	return !sharesID && (lacksLetter(d.LegalNumber) || lacksLetter(r.legalNumber))
+	// With a Series, the row has a letter or a point of sale that its number does not show.
+	return !sharesID && (d.Series != "" || lacksLetter(d.LegalNumber) || lacksLetter(r.legalNumber))
 }
 
 // lacksEvidence reports whether r may be of another series, and the row has neither an amount nor r's issue date to show that it is not.

@@ -160,7 +160,7 @@ func (p *syncPlanner) planEdit(st *step, r *record) {
 	withAmount := len(differences) > 0
 	var disabling []*update
 	if withAmount {
-		if st.Document.isFiscal() || r.isFiscal() || !r.status.IsOpen() {
+		if st.Document.isFiscal() || r.isFiscal() || st.mayBeOtherSeries(r) || !r.status.IsOpen() {
 			return
 		}
 		var notes []*record

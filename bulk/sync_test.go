@@ -44,6 +44,11 @@ func described(text string, d bulk.Document) bulk.Document {
 	return d
 }
 
+func inSeries(d bulk.Document) bulk.Document {
+	d.Series = "A-0002"
+	return d
+}
+
 func costing(amount string, d bulk.Document) bulk.Document {
 	d.Amount = maxpay.MustParseAmount(amount)
 	return d
@@ -135,6 +140,7 @@ func syncCases() map[string]syncCase {
 		"an amount":             {docs{in("EXPIRED", order)}, docs{costing("120", order)}, list{"updated"}, list{"P-1 EXPIRED 120.00"}},
 		"a fiscal amount":       {docs{fiscal}, docs{dueIn(30, costing("120", fiscal))}, list{"conflict stored-differently"}, nil},
 		"an amount with a CAE":  {docs{order}, docs{with(costing("120", order), func(d *bulk.Document) { d.AuthCode = "76190000000100" })}, list{"conflict stored-differently"}, nil},
+		"an amount of a series": {docs{order}, docs{inSeries(costing("120", order))}, list{"conflict stored-differently"}, nil},
 		"an amount with a note": {docs{order, credit}, docs{costing("120", order)}, list{"conflict stored-differently"}, nil},
 		"a paid amount":         {docs{in("PAID", order)}, docs{costing("120", order)}, list{"conflict stored-differently"}, nil},
 		"an amount whose note is annulled": {docs{order, credit}, docs{costing("120", order), asAnnulled(credit)}, list{"updated", "disabled"},
@@ -169,6 +175,9 @@ func syncCases() map[string]syncCase {
 			list{"P-1 DISABLED 100.00", "N-1 DISABLED 10.00"}},
 		"annulled under live notes": {docs{order, credit}, docs{described("x", credit), note("N-2", "5", "P-1"), asAnnulled(order)},
 			list{"conflict parent-annulled", "rejected parent-closed", "disabled"}, list{"P-1 DISABLED 100.00", "N-1 DISABLED 10.00"}},
+		"annulled, of a series": {docs{order}, docs{asAnnulled(inSeries(order))}, list{"disabled"}, list{"P-1 DISABLED 100.00"}},
+		"annulled, of a series, another amount": {docs{order}, docs{asAnnulled(inSeries(costing("120", order)))},
+			list{"conflict stored-differently"}, nil},
 		"annulled, never stored":     {nil, docs{asAnnulled(order)}, list{"skipped annulled"}, nil},
 		"annulled, paid":             {docs{in("PAID", order), credit}, docs{asAnnulled(order)}, list{"conflict record-closed"}, nil},
 		"annulled, its note settled": {docs{order, in("SETTLED", credit)}, docs{asAnnulled(order)}, list{"conflict record-closed"}, nil},
