@@ -142,23 +142,14 @@ func (v *vatRates) join(documents []bulk.Document) {
 		first := &documents[group[0]]
 		hasOtherRate := slices.ContainsFunc(group, func(i int) bool { return v.rows[i].rate != v.rows[group[0]].rate })
 		isWanted := slices.ContainsFunc(group, func(i int) bool { return documents[i].Skip == nil || documents[i].Paid })
-		if !hasOtherRate || !isWanted {
+		if !hasOtherRate || (!isWanted && !first.Annulled) {
 			continue
 		}
-		total, ok := v.total(group)
-		differs := func(i int) bool {
-			return !sameDocument(first, &documents[i]) || v.rows[i].exchangeRate != v.rows[group[0]].exchangeRate
-		}
-		if !ok || slices.ContainsFunc(group, differs) || hasBothSigns(documents, group) {
-			rejectRates(documents, group)
-			continue
-		}
-		if first.Type.Sign() < 0 && first.Amount.Sign() < 0 {
-			total = total.Neg()
-		}
-		amount, err := maxpay.AmountFromDecimal(total)
-		if err != nil {
-			rejectRates(documents, group)
+		amount, ok := v.wholeAmount(documents, group)
+		if !ok {
+			if isWanted { // An annulled document may have had its figures emptied.
+				rejectRates(documents, group)
+			}
 			continue
 		}
 		first.Amount = amount
@@ -168,9 +159,27 @@ func (v *vatRates) join(documents []bulk.Document) {
 		for _, i := range group[1:] {
 			d := &documents[i]
 			first.Reject = cmp.Or(first.Reject, d.Reject)
-			d.Amount, d.Skip, d.Paid = maxpay.Amount{}, partOf(first.Line), false
+			d.Amount, d.Skip = maxpay.Amount{}, partOf(first.Line)
+			d.Paid, d.Annulled = false, false
 		}
 	}
+}
+
+// wholeAmount returns the amount of a group's document, if its rows agree and show it.
+func (v *vatRates) wholeAmount(documents []bulk.Document, group []int) (amount maxpay.Amount, ok bool) {
+	first := &documents[group[0]]
+	total, ok := v.total(group)
+	differs := func(i int) bool {
+		return !sameDocument(first, &documents[i]) || v.rows[i].exchangeRate != v.rows[group[0]].exchangeRate
+	}
+	if !ok || slices.ContainsFunc(group, differs) || hasBothSigns(documents, group) {
+		return maxpay.Amount{}, false
+	}
+	if first.Type.Sign() < 0 && first.Amount.Sign() < 0 {
+		total = total.Neg()
+	}
+	amount, err := maxpay.AmountFromDecimal(total)
+	return amount, err == nil
 }
 
 // isPartlyPaid reports whether a balance is more than its own row, and less than the whole document.

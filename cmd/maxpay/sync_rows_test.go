@@ -70,3 +70,14 @@ func TestSyncPaysNoRecordWhoseRowAlsoSaysThatItIsOwed(t *testing.T) {
 		"paid, with a dash":      {header, owed, "P-1;100;-;Cobrado;", statusDone, "PAID"},
 	})
 }
+
+func TestSyncAddsUpTheVATRatesOfAClosedDocument(t *testing.T) {
+	const header = "legalNumber;Alicuota;Neto;IVA;Total;Estado"
+	rows := func(status string) string {
+		return "0001-00000001;21;100;21;121;" + status + "\n0001-00000001;10,5;200;21;221;" + status
+	}
+	checkSyncedRows(t, map[string]syncedRows{
+		"annulled": {header, rows(""), rows("Anulado"), statusDone, "DISABLED"},
+		"paid":     {header, rows(""), rows("Pagado"), statusDone, "PAID"},
+	})
+}
