@@ -95,6 +95,16 @@ func splitConversion(description string) (text, conversion string) {
 	return parts[1], parts[2]
 }
 
+// foreignAmountDifference compares an amount that was left in another currency with the one that r was converted from, if r shows it.
+func foreignAmountDifference(d *Document, r *record) []maxpay.Difference {
+	_, conversion := splitConversion(strings.TrimSpace(r.description))
+	if conversion == "" || d.Amount.IsZero() || d.currency() == pesos {
+		return nil
+	}
+	invoiced, _, _ := strings.Cut(conversion, ",")
+	return diff.Field("amount", invoiced, d.Currency+" "+d.Amount.Abs().String())
+}
+
 // descriptionFor is the description that r should have. The text is the source's, if it has one.
 // The words on a conversion are not the source's, and change only with the amount that they explain.
 func descriptionFor(d *Document, r *record, withAmount bool) string {

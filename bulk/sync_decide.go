@@ -111,7 +111,7 @@ func (p *syncPlanner) planDisable(st *step, r *record) {
 func (p *syncPlanner) planPaid(st *step, r *record) {
 	st.setRecord(r)
 	// PAID is never undone, so another amount is left to a person.
-	differences := st.differencesFrom(p.project(r))
+	differences := append(st.differencesFrom(p.project(r)), foreignAmountDifference(st.Document, r)...)
 	switch {
 	case len(differences) > 0:
 		st.finish(Conflict, conflictReason(r.id, differences))

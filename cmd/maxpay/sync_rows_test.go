@@ -81,3 +81,11 @@ func TestSyncAddsUpTheVATRatesOfAClosedDocument(t *testing.T) {
 		"paid":     {header, rows(""), rows("Pagado"), statusDone, "PAID"},
 	})
 }
+
+func TestSyncPaysAConvertedRecordOnlyForWhatWasInvoiced(t *testing.T) {
+	const header, owed = "legalNumber;Moneda;Tipo de cambio;Total;Estado", "P-1;USD;1200;10;"
+	checkSyncedRows(t, map[string]syncedRows{
+		"at another rate": {header, owed, "P-1;USD;1300;10;Pagado", statusDone, "PAID"},
+		"another amount":  {header, owed, "P-1;USD;1200;4;Pagado", statusPerson, "PENDING"},
+	}, "--convert-currency")
+}
