@@ -108,7 +108,6 @@ func (a *Account) assignCVU() {
 	a.Alias = cmp.Or(a.Alias, fmt.Sprintf("fake.cuenta.%d", a.ID))
 }
 
-func cvuOf(id int64) string { return fmt.Sprintf("%022d", id) }
 
 func (s *Server) changeAccount(a *Account, status, event string) {
 	if a.Status != status {

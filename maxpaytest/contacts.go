@@ -39,7 +39,7 @@ func (s *Server) fillContact(c *Contact, in *contactInput) *problem {
 		}
 	}
 	c.Name, c.TaxID, c.Entity, c.ModificationDate = in.Name, in.TaxID, "Banco de Prueba", s.stamp()
-	c.CBUCVU = cmp.Or(in.CBUCVU, fmt.Sprintf("999%019d", c.ID))
+	c.CBUCVU = cmp.Or(in.CBUCVU, cbuOf(c.ID))
 	c.Alias = cmp.Or(in.Alias, fmt.Sprintf("fake.contacto.%d", c.ID))
 	return nil
 }

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/maxpaygo/maxpay-go/internal/cbu"
 )
 
 // MainAccountID is the id of the MAIN current account, which every fake has.
@@ -41,6 +43,15 @@ func (s *Server) openCurrentAccount(accountType string, balance Cents) *CurrentA
 		CurrencyCode: pesos, Status: active, Balance: balance, CreationDate: s.stamp(), ModificationDate: s.stamp(),
 	}, s.now)
 }
+
+// The fake's CVUs and CBUs have valid check digits, under an invented provider and bank. A CVU starts with 000.
+const (
+	fakeProvider = 9999
+	fakeBank     = 9990001
+)
+
+func cvuOf(id int64) string { return cbu.New(fakeProvider, id) }
+func cbuOf(id int64) string { return cbu.New(fakeBank, id) }
 
 // viewCurrentAccount leaves out the balance, which has an endpoint of its own.
 func viewCurrentAccount(a *CurrentAccount) CurrentAccount {

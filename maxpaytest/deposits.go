@@ -63,7 +63,7 @@ func (s *Server) deposit(payment Payment) (*Movement, *problem) {
 		return nil, p
 	}
 	client := s.clientOf(a)
-	payer := cmp.Or(payment.Payer, CounterParty{client.BusinessName, client.TaxID, fmt.Sprintf("999%019d", a.ID), "CBU"})
+	payer := cmp.Or(payment.Payer, CounterParty{client.BusinessName, client.TaxID, cbuOf(a.ID), "CBU"})
 	detail := cmp.Or(payment.Text, "Transferencia recibida")
 	return s.move(&a.Balance, payment.Amount, Movement{AccountID: a.ID, Detail: detail, CounterParty: payer}), nil
 }

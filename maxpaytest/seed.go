@@ -49,6 +49,24 @@ func (s *Server) SeedReceivable(r Receivable) Receivable {
 	return s.insertReceivable(r.detached(), s.seedTime(r.CreationDate)).detached()
 }
 
+// SeedTransfer stores a transfer, which moves no money and keeps its status. Only
+// Amount and Destination are needed: the defaults are a COMPLETED OUTGOING_TRANSFER
+// in ARS from the MAIN account, created now. Status may be any word.
+func (s *Server) SeedTransfer(t Transfer) Transfer {
+	s.lock()
+	defer s.unlock()
+	t.Type, t.CurrencyCode = cmp.Or(t.Type, "OUTGOING_TRANSFER"), cmp.Or(t.CurrencyCode, pesos)
+	t.SourceAccountID = cmp.Or(t.SourceAccountID, MainAccountID)
+	in := transferInput{t}
+	in.Status, in.FailureReason, in.CreationDate, in.ExecutionDate = "", "", time.Time{}, time.Time{}
+	mustSeed("transfer", checked(&in))
+	if s.currentAccounts.get(t.SourceAccountID) == nil {
+		mustSeed("transfer", notFound("current account"))
+	}
+	t.ID, t.Status, t.CreationDate = s.transfers.nextID(), cmp.Or(t.Status, completed), s.seedTime(t.CreationDate)
+	return *s.transfers.insert(t, t.CreationDate)
+}
+
 func (s *Server) seedTime(chosen time.Time) time.Time {
 	if chosen.IsZero() {
 		return s.stamp()

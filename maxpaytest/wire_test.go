@@ -28,7 +28,7 @@ func TestOwnersOnTheWire(t *testing.T) {
 	const (
 		kiosk = `{"id":1001,"businessName":"Kiosco Ñandú","taxId":"30712345671","documentType":"CUIT",
 			"branchExternalCode":null,"branchDescription":null,"branchReferenceAddress":null}`
-		account = `{"id":3001,"cvu":"0000000000000000003001","alias":"fake.cuenta.3001","currencyCode":"ARS",
+		account = `{"id":3001,"cvu":"0009999000000000030010","alias":"fake.cuenta.3001","currencyCode":"ARS",
 			"status":"ACTIVE","stats":{"pendingAmount":0.00},$dates}`
 	)
 	driver := with(driverBody, `"id":2001,"status":"ACTIVE",$dates`)
@@ -109,7 +109,7 @@ func TestReceivablesOnTheWire(t *testing.T) {
 
 func TestFundsOnTheWire(t *testing.T) {
 	const (
-		main = `{"id":501,"accountType":"MAIN","cvu":"0000000000000000000501","alias":"fake.empresa.501",
+		main = `{"id":501,"accountType":"MAIN","cvu":"0009999000000000005012","alias":"fake.empresa.501",
 			"currencyCode":"ARS","status":"ACTIVE",$dates}`
 		contactBody = `{"name":"Molino","taxId":"30700000008","alias":"molino.pagos"}`
 		payment     = `{"type":"OUTGOING_TRANSFER","sourceAccountId":501,"amount":19.99,"currencyCode":"ARS","contactId":6001}`
@@ -121,9 +121,9 @@ func TestFundsOnTheWire(t *testing.T) {
 			"summary":{"receivablesCount":2,"totalAmount":91.60,"byReceivableType":[
 			{"type":"INVOICE","count":1,"amount":100.00},{"type":"CREDIT_NOTE","count":1,"amount":-8.40}]}}`
 	)
-	contact := with(contactBody, `"id":6001,"cbuCvu":"9990000000000000006001","entity":"Banco de Prueba",$dates`)
+	contact := with(contactBody, `"id":6001,"cbuCvu":"9990001800000000060013","entity":"Banco de Prueba",$dates`)
 	transfer := with(payment, `"id":5001,"scheduledDate":null,"failureReason":null,"creationDate":$now,"destination":
-		{"cbuCvu":"9990000000000000006001","alias":"molino.pagos","counterParty":{"name":"Molino","taxId":"30700000008"}}`)
+		{"cbuCvu":"9990001800000000060013","alias":"molino.pagos","counterParty":{"name":"Molino","taxId":"30700000008"}}`)
 	synctest.Test(t, func(t *testing.T) {
 		a := open(t, maxpaytest.WithBalance(100_00)).seeded()
 		a.SeedReceivable(maxpaytest.Receivable{AccountID: 3001, Amount: 100_00, ExternalRoutingCode: "R/1"})
@@ -154,7 +154,7 @@ func TestFundsOnTheWire(t *testing.T) {
 				"amount":90.00,"currencyCode":"ARS","movementType":"CREDIT","operationType":"DEPOSIT","movementDate":$now,"balanceAfter":90.00,
 				"detail":"Transferencia recibida","creationDate":$now,"linkedSettlementId":null,"linkedReceivableId":null,
 				"originalMovementId":null,"rollbackMovementId":null,
-				"counterParty":{"name":"Kiosco Sur","taxId":"30712345671","routingCode":"9990000000000000003001","routingType":"CBU"}}]`},
+				"counterParty":{"name":"Kiosco Sur","taxId":"30712345671","routingCode":"9990001800000000030010","routingType":"CBU"}}]`},
 			step{"POST /_mock/settlements", `{"receivableAccountId":3001}`, "201", settlement},
 			step{"GET /v1/receivable-accounts/3001/movements?unsettledOnly=true", "", "200", "[]"},
 			step{"GET /v1/settlements/7001", "", "200", settlement},

@@ -99,15 +99,15 @@ func changeColumns(dryRun bool) []Column[*bulk.Change] {
 		{Title: "Línea", Width: 10, Value: func(c *bulk.Change) Value { return Integer(int64(c.Document.Line)) }},
 		{Title: "Comprobante", Width: 24, Value: func(c *bulk.Change) Value { return Text(c.LegalNumber) }},
 		{Title: "Dato", Width: 16, Value: func(c *bulk.Change) Value { return Text(changedFieldNames[c.Field]) }},
-		{Title: "Antes", Width: 36, Value: func(c *bulk.Change) Value { return changedValue(c.Field, c.Old) }},
-		{Title: "Después", Width: 36, Value: func(c *bulk.Change) Value { return changedValue(c.Field, c.New) }},
+		{Title: "Antes", Width: 36, Value: func(c *bulk.Change) Value { return typedValue(c.Field, c.Old) }},
+		{Title: "Después", Width: 36, Value: func(c *bulk.Change) Value { return typedValue(c.Field, c.New) }},
 		{Title: "Confirmado", Width: 20, Value: applied},
 		{Title: "ID en Max Pay", Width: 19, Value: func(c *bulk.Change) Value { return Integer(c.ReceivableID) }},
 	}
 }
 
-// changedValue gives a change's text the kind of its field.
-func changedValue(field, text string) Value {
+// typedValue gives a change's text the kind of its field.
+func typedValue(field, text string) Value {
 	switch field {
 	case "amount":
 		if amount, err := maxpay.ParseAmount(text); err == nil {
