@@ -64,7 +64,7 @@ func (s TransferStatus) void() bool {
 	return s == TransferFailed || s == "CANCELLED" || s == "CANCELED" || s == "REJECTED"
 }
 
-// Transfer is money sent from a current account. Its result comes later: read it again.
+// Transfer is money sent from a current account. Its result comes later: see [TransferService.Wait].
 type Transfer struct {
 	ID              int64          `json:"id"`
 	Status          TransferStatus `json:"status"`
@@ -194,12 +194,16 @@ func (p *TransferParams) compareDetails(t *Transfer) []Difference {
 	)
 }
 
+func transferIdentity(externalID string) identity {
+	return identity{resource: "trf", externalID: externalID}
+}
+
 func (s *TransferService) prepare(ctx context.Context, p *TransferParams, opts []CallOption) (rest.Write, error) {
 	body, err := p.encode()
 	if err != nil {
 		return rest.Write{}, err
 	}
-	id := identity{resource: "trf", externalID: p.ExternalID}
+	id := transferIdentity(p.ExternalID)
 	w, err := s.c.newCreate(s.res.Path, body, id, opts)
 	if err := cmp.Or(err, s.c.requireJournal("a transfer")); err != nil {
 		return w, err
