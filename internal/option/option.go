@@ -20,6 +20,11 @@ const (
 	ConvertCurrency Name = "erpfile.Options.ConvertCurrency"
 
 	CreditNoteParent Name = "bulk.Options.CreditNoteParent"
+
+	Run         Name = "payout.Options.Run"
+	From        Name = "payout.Options.From"
+	AllowRepeat Name = "payout.Options.AllowRepeat"
+	RetryFailed Name = "payout.Options.RetryFailed"
 )
 
 // Mention is an option in a message, perhaps with a map's key and a value.

@@ -1,0 +1,48 @@
+package payout
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	maxpay "github.com/maxpaygo/maxpay-go"
+	"github.com/maxpaygo/maxpay-go/internal/wait"
+)
+
+// The pause between two readings doubles from the first to the longest.
+const (
+	firstPause   = 500 * time.Millisecond
+	longestPause = 15 * time.Second
+)
+
+// awaitResults reads the pending transfers until none is left, or for opts.Wait.
+func awaitResults(ctx context.Context, c *maxpay.Client, rows []*Row, opts Options) error {
+	waiting, cancel := context.WithTimeout(ctx, opts.Wait)
+	defer cancel()
+	hasEnded := func(row *Row) bool { return row.Outcome != Pending }
+	pending := slices.DeleteFunc(slices.Clone(rows), hasEnded)
+	total := len(pending)
+
+	for pause := firstPause; len(pending) > 0; pause = min(2*pause, longestPause) {
+		if waiting.Err() != nil {
+			return context.Cause(ctx)
+		}
+		opts.show(Waiting, total-len(pending), total)
+		transfers := make([]*maxpay.Transfer, len(pending))
+		for i, row := range pending {
+			transfers[i] = row.Transfer
+		}
+		err := c.Transfers.Refresh(waiting, transfers)
+		for _, row := range pending {
+			row.follow(row.Transfer)
+		}
+		if err != nil && waiting.Err() == nil && !maxpay.TryLater(err) {
+			return err
+		}
+		pending = slices.DeleteFunc(pending, hasEnded)
+		if len(pending) > 0 {
+			_ = wait.For(waiting, pause) // the loop's next turn sees the end
+		}
+	}
+	return nil
+}
