@@ -113,14 +113,21 @@ func Read(r io.Reader, opts Options) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
+	f := describe(t, totals)
+	f.Documents = documents
+	return f, nil
+}
+
+// describe returns how a table was read. totals has the lines that were passed over after its survey.
+func describe(t *table.Table, totals []int) *File {
 	f := &File{
-		Documents: documents, Layout: t.Header.Known, Format: t.Format, Sheet: t.Sheet, Encoding: t.Encoding, Separator: t.Separator,
+		Layout: t.Header.Known, Format: t.Format, Sheet: t.Sheet, Encoding: t.Encoding, Separator: t.Separator,
 		HeaderLine: t.Header.Line, NotRows: append(t.NotRows, totals...),
 		Decimal: DecimalMark(t.Decimal), DateOrder: DateOrder(t.DateOrder),
 	}
 	slices.Sort(f.NotRows)
 	f.Columns, f.Ignored = describeColumns(t.Header)
-	return f, nil
+	return f
 }
 
 func (o Options) forTable() table.Options {
