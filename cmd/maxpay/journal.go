@@ -59,6 +59,8 @@ type doubt struct {
 	FirstSent time.Time `json:"firstSent"`
 	Company   string    `json:"company"`
 	BaseURL   string    `json:"baseUrl"`
+	// ExternalID is empty if the entry does not show it.
+	ExternalID string `json:"externalId,omitzero"`
 }
 
 func (t *journalTool) listCommand() *cobra.Command {
@@ -83,10 +85,11 @@ func (t *journalTool) list(ctx context.Context, j *journal.Journal, _ []string) 
 		return err
 	}
 	var doubts []doubt
-	rows := [][]string{{"KEY", "OPERATION", "FIRST SENT", "COMPANY", "SERVER"}}
+	rows := [][]string{{"KEY", "EXTERNAL ID", "OPERATION", "FIRST SENT", "COMPANY", "SERVER"}}
 	for _, e := range entries {
-		doubts = append(doubts, doubt{e.Key, e.Operation, e.FirstSent, e.Company, e.BaseURL})
-		rows = append(rows, []string{e.Key, e.Operation, e.FirstSent.Format(time.RFC3339), e.Company, e.BaseURL})
+		externalID := externalIDOf(e)
+		doubts = append(doubts, doubt{e.Key, e.Operation, e.FirstSent, e.Company, e.BaseURL, externalID})
+		rows = append(rows, []string{e.Key, cmp.Or(externalID, "-"), e.Operation, e.FirstSent.Format(time.RFC3339), e.Company, e.BaseURL})
 	}
 	if t.json {
 		t.out.json(map[string][]doubt{"inDoubt": doubts})
