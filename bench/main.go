@@ -25,6 +25,7 @@ var sections = []struct {
 	{"sync", benchSync},
 	{"limits", benchLimits},
 	{"few", benchFewRows},
+	{"pay", benchPay},
 	{"connections", benchConnections},
 	{"files", benchFiles},
 	{"fixed", benchFixedWidth},

@@ -41,7 +41,9 @@ func (p *plan) matchRecipient(rows []*Row, transfers []*maxpay.Transfer) {
 	fits := func(row *Row, t *maxpay.Transfer) bool {
 		return row.Payment.Amount == t.Amount && len(p.differences(row, t)) == 0
 	}
-	isExact := func(row *Row, t *maxpay.Transfer) bool { return row.Payment.Description == t.Description && fits(row, t) }
+	isExact := func(row *Row, t *maxpay.Transfer) bool {
+		return row.Payment.Description == t.Description && fits(row, t)
+	}
 	anyPair := func(*Row, *maxpay.Transfer) bool { return true }
 	live := slices.DeleteFunc(slices.Clone(transfers), func(t *maxpay.Transfer) bool { return !isLive(t) })
 	failed := slices.DeleteFunc(transfers, isLive)

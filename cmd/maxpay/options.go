@@ -16,6 +16,11 @@ var flagOf = map[option.Name]string{
 
 	option.ConvertCurrency:  "--convert-currency",
 	option.CreditNoteParent: "--credit-note-parent",
+
+	option.Run:         "--run",
+	option.From:        "--from",
+	option.AllowRepeat: "--allow-repeat",
+	option.RetryFailed: "--retry-failed",
 }
 
 // withFlags puts the command's flags in place of the Go options in a message.

@@ -90,6 +90,7 @@ This program is unofficial, and has not been run against the real service.
 		under(taskCollect, a.reconcileCommand()),
 		under(taskCollect, a.balancesCommand()),
 		under(taskReadBack, a.exportCommand()),
+		under(taskPay, a.payCommand()),
 		under(taskTools, a.mockCommand()),
 		under(taskTools, a.journalCommand()),
 	)

@@ -18,6 +18,8 @@ import (
 	"github.com/maxpaygo/maxpay-go/report"
 )
 
+const demoInputName = "demo.csv (built in)"
+
 // job is what is particular to one command that works through rows. The runner does the rest.
 type job struct {
 	// readsFile gives the job a FILE argument. With --demo and no FILE it reads demoFile.
@@ -125,7 +127,7 @@ func (r *runner) run(ctx context.Context, args []string) error {
 	}
 	switch {
 	case len(args) == 0:
-		r.input = input{"demo.csv (built in)", strings.NewReader(r.job.demoFile)}
+		r.input = input{demoInputName, strings.NewReader(r.job.demoFile)}
 	case args[0] == "-":
 		r.input = input{"standard input", r.stdin}
 	default:

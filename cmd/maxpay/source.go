@@ -24,7 +24,6 @@ type source struct {
 }
 
 func (s *source) addFlags(cmd *cobra.Command) {
-	s.reading.Columns = map[erpfile.Field]string{}
 	addFlag(cmd, "since", "YYYY-MM-DD", "skip the documents issued before this day", func(text string) (err error) {
 		s.rules.Since, err = maxpay.ParseDate(text)
 		if err != nil {
@@ -39,34 +38,41 @@ func (s *source) addFlags(cmd *cobra.Command) {
 	addChoice(cmd, "credit-note-parent", "put a credit note that names no invoice under this open one of its account",
 		func(rule bulk.ParentRule) { s.rules.CreditNoteParent = rule }, bulk.LatestInvoice, bulk.OldestInvoice)
 
-	cmd.Flags().Var(parsedFlag{"field=Header", s.setColumn}, "column", "read a field from this column, or with no header from none (repeatable)")
-	fields := stringsOf(erpfile.Fields())
+	addReadingFlags(cmd, &s.reading, erpfile.Fields())
+	cmd.Flags().BoolVar(&s.reading.ConvertCurrency, "convert-currency", false, "put a row of another currency in pesos, at the row's own rate")
+}
+
+// addReadingFlags adds the flags that settle what any kind of file leaves open.
+func addReadingFlags(cmd *cobra.Command, reading *erpfile.Options, known []erpfile.Field) {
+	reading.Columns = map[erpfile.Field]string{}
+	set := func(text string) error { return setColumn(reading, known, text) }
+	cmd.Flags().Var(parsedFlag{"field=Header", set}, "column", "read a field from this column, or with no header from none (repeatable)")
+	fields := stringsOf(known)
 	for i := range fields {
 		fields[i] += "="
 	}
 	complete(cmd, "column", cobra.ShellCompDirectiveNoFileComp|cobra.ShellCompDirectiveNoSpace, fields...)
 
 	addChoice(cmd, "decimal", "the amounts' decimal mark, if the file leaves it open",
-		func(mark erpfile.DecimalMark) { s.reading.Decimal = mark }, erpfile.Comma, erpfile.Point)
+		func(mark erpfile.DecimalMark) { reading.Decimal = mark }, erpfile.Comma, erpfile.Point)
 	addChoice(cmd, "date-order", "whether the day or the month comes first in 04/05/2026",
-		func(order erpfile.DateOrder) { s.reading.DateOrder = order }, erpfile.DayFirst, erpfile.MonthFirst)
+		func(order erpfile.DateOrder) { reading.DateOrder = order }, erpfile.DayFirst, erpfile.MonthFirst)
 	addFlag(cmd, "sheet", "name", "the sheet of a workbook, or the file in a ZIP", func(name string) error {
-		s.reading.Sheet = name
+		reading.Sheet = name
 		return nil
 	})
-	cmd.Flags().BoolVar(&s.reading.ConvertCurrency, "convert-currency", false, "put a row of another currency in pesos, at the row's own rate")
 }
 
-func (s *source) setColumn(text string) error {
+func setColumn(reading *erpfile.Options, known []erpfile.Field, text string) error {
 	name, header, ok := strings.Cut(text, "=")
 	field := erpfile.Field(strings.TrimSpace(name))
-	if !ok || !slices.Contains(erpfile.Fields(), field) {
-		return fmt.Errorf("write field=Header, with one of the fields %s", strings.Join(stringsOf(erpfile.Fields()), ", "))
+	if !ok || !slices.Contains(known, field) {
+		return fmt.Errorf("write field=Header, with one of the fields %s", strings.Join(stringsOf(known), ", "))
 	}
-	if _, repeated := s.reading.Columns[field]; repeated {
+	if _, repeated := reading.Columns[field]; repeated {
 		return fmt.Errorf("%s has a column already", field)
 	}
-	s.reading.Columns[field] = header
+	reading.Columns[field] = header
 	return nil
 }
 
