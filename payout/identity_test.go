@@ -37,7 +37,7 @@ func TestExternalIDsAndBodiesAreAStoredFormat(t *testing.T) {
 		post := requests[slices.IndexFunc(requests, func(r maxpaytest.Request) bool { return r.Key != "" })]
 		assert.Equal(t, "erp-distribuidora-demo-trf-mayo/molino.sur/1", post.Key)
 		assert.Equal(t, `{"externalId":"mayo/molino.sur/1","type":"OUTGOING_TRANSFER","sourceAccountId":501,"amount":200.00,"currencyCode":"ARS",`+
-			`"destination":{"alias":"Molino.Sur","counterParty":{"taxId":"30990001010"}},"description":"flete","scheduledDate":"2026-06-01"}`, string(post.Body))
+			`"destination":{"alias":"Molino.Sur","counterParty":{"taxId":"30990001010"}},"description":"flete","scheduledDate":"2026-06-01"}`, post.Body)
 	})
 }
 

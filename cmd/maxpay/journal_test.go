@@ -49,6 +49,7 @@ func TestJournal(t *testing.T) {
 			{"prune --older-than-days 99", 0, "1 entry deleted"},
 			{"list", 0, "3 operations in doubt"},
 			{"list --json", 0, `"key":"erp-a-tr-1","operation":"POST /transfers"`},
+			{"list --json", 0, `"externalId":"1"`},
 			{"settle erp-a-tr-1", statusUsage, "is required"},
 			{"settle erp-a-tr-1 --applied-id 1 --not-applied", statusUsage, "none of the others"},
 			{"settle erp-a-tr-1 --applied-id 0", statusUsage, "from 1"},

@@ -1,6 +1,8 @@
 // Payout pays a supplier once, though the job dies before it hears the answer
 // and is run again after the key has expired, under new credentials.
 //
+// For a whole list of suppliers, see package payout.
+//
 //	go run ./examples/payout
 package main
 
@@ -44,6 +46,14 @@ func pay(ctx context.Context, cfg maxpay.Config, journalPath string) (string, er
 	case errors.Is(err, maxpay.ErrOutcomeUnknown):
 		return "it may have been paid; run the job again", nil
 	case err != nil:
+		return "", err
+	}
+
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	transfer, err = c.Transfers.Wait(ctx, transfer.ID)
+	switch {
+	case err != nil: // a *maxpay.TransferFailedError has the bank's reason
 		return "", err
 	case created:
 		return fmt.Sprint("paid now; the transfer is ", transfer.Status), nil

@@ -1,8 +1,10 @@
 package paging
 
 import (
+	"cmp"
 	"context"
 	"slices"
+	"sync"
 	"time"
 )
 
@@ -31,17 +33,20 @@ func (l List[T]) Reread(ctx context.Context, wanted []*T, created func(*T) time.
 			}
 			return isHere || created(row).After(r.oldest(page))
 		})
-		if len(missing) == missingBefore {
+		switch missingBefore - len(missing) {
+		case 0:
 			number, err = r.lastPageNewerThan(ctx, created(missing[0]), number)
-			if err != nil {
-				return found, err
-			}
+		case len(page.Rows): // the rest are likely to follow with no gap
+			err = r.fetchSideBySide(ctx, number+1, min(pagesFor(len(missing), len(page.Rows)), mostAhead))
+		}
+		if err != nil {
+			return found, err
 		}
 	}
 	return found, nil
 }
 
-// rereading fetches each page at most once.
+// rereading keeps the pages that it has fetched.
 type rereading[T any] struct {
 	list    List[T]
 	created func(*T) time.Time
@@ -55,6 +60,23 @@ func (r rereading[T]) page(ctx context.Context, number int) (Page[T], error) {
 	page, err := r.list.Fetch(ctx, number, PageSize)
 	r.pages[number] = page
 	return page, err
+}
+
+// fetchSideBySide fetches so many pages, unless the first of them is at hand.
+func (r rereading[T]) fetchSideBySide(ctx context.Context, first, count int) error {
+	if _, ok := r.pages[first]; ok {
+		return nil
+	}
+	fetched, errs := make([]Page[T], count), make([]error, count)
+	var fetching sync.WaitGroup
+	for i := range fetched {
+		fetching.Go(func() { fetched[i], errs[i] = r.list.Fetch(ctx, first+i, PageSize) })
+	}
+	fetching.Wait()
+	for i, page := range fetched {
+		r.pages[first+i] = page
+	}
+	return cmp.Or(errs...)
 }
 
 func (r rereading[T]) oldest(page Page[T]) time.Time { return r.created(&page.Rows[len(page.Rows)-1]) }
