@@ -22,7 +22,7 @@ import (
 	"github.com/maxpaygo/maxpay-go/payout"
 )
 
-var full = flag.Bool("full", false, "pay 2,000 rows against 20,000 transfers through every fault, instead of 800 against 600")
+var full = flag.Bool("full", false, "pay 2,000 rows against 20,000 transfers, instead of a few hundred")
 
 const rateLimit = 100
 
@@ -217,11 +217,13 @@ func TestARunSettlesTheDoubtsThatAKillLeft(t *testing.T) {
 }
 
 func TestRequestsOfALargeRun(t *testing.T) {
-	const rows, old = 2000, 20_000
+	rows, old := 2000, 20_000
+	network := standardNetwork(maxpaytest.Behavior{})
+	if !*full { // finding the rate costs some 429s, however few the rows
+		rows, old = 400, 4000
+		network = append(network, maxpaytest.WithRateLimit(10_000, 10_000))
+	}
 	for name, withIDs := range map[string]bool{"with ids": true, "with a run's name": false} {
-		if !withIDs && !*full {
-			continue
-		}
 		inCompany(t, name, func(t *testing.T, c company) {
 			c.seedHistory(old)
 			journal, payments := new(idem.MemoryJournal), suppliers(rows, withIDs)
@@ -235,7 +237,7 @@ func TestRequestsOfALargeRun(t *testing.T) {
 
 			t.Logf("%d requests in %s of the fake clock, then %d; %+v", first.Requests, took, again, first)
 			assert.LessOrEqual(t, first.Requests, rows*115/100)
-			assert.LessOrEqual(t, again, 150)
-		}, standardNetwork(maxpaytest.Behavior{})...)
+			assert.LessOrEqual(t, again, 150*rows/2000)
+		}, network...)
 	}
 }
