@@ -3,7 +3,6 @@ package outcome
 // The outcomes that only a payment has. Package payout documents them for users.
 const (
 	ToPay            Outcome = "toPay"
-	Paid             Outcome = "paid"
 	AlreadyPaid      Outcome = "alreadyPaid"
 	Scheduled        Outcome = "scheduled"
 	AwaitingApproval Outcome = "awaitingApproval"
