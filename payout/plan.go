@@ -62,12 +62,13 @@ func newPlan(rows []*Row, sourceID int64, snapshot *maxpay.TransferSnapshot, opt
 	if err := p.checkRetries(rows, opts.RetryFailed); err != nil {
 		return nil, err
 	}
+	for _, row := range rows {
+		if row.Outcome != Conflict {
+			p.decide(row, opts.RetryFailed)
+		}
+	}
 	others := newPastTransfers(snapshot, rows, opts.Run)
 	for _, row := range rows {
-		if row.Outcome == Conflict {
-			continue
-		}
-		p.decide(row, opts.RetryFailed)
 		if row.Outcome != ToPay {
 			continue
 		}

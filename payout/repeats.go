@@ -21,6 +21,8 @@ type pastTransfers struct {
 	cbuOfAlias map[string]string
 	// outside has the live transfers that are no row's, oldest first, under each name of their recipient.
 	outside map[likeness][]*maxpay.Transfer
+	// disputed has the external ids whose row is in conflict. If the rows were renumbered, their transfers paid other rows.
+	disputed map[string]bool
 	// leftByRun has, by amount, one of those that bears this run's name.
 	leftByRun map[maxpay.Amount]*maxpay.Transfer
 }
@@ -33,13 +35,14 @@ type likeness struct {
 
 func newPastTransfers(snapshot *maxpay.TransferSnapshot, rows []*Row, run string) *pastTransfers {
 	past := &pastTransfers{
-		now: snapshot.Time, paid: map[string]bool{}, cbuOfAlias: map[string]string{},
+		now: snapshot.Time, paid: map[string]bool{}, cbuOfAlias: map[string]string{}, disputed: map[string]bool{},
 		outside: map[likeness][]*maxpay.Transfer{}, leftByRun: map[maxpay.Amount]*maxpay.Transfer{},
 	}
 	inFile := map[string]bool{}
 	for _, row := range rows {
 		if row.ExternalID != "" {
-			inFile[row.ExternalID] = true
+			inFile[row.ExternalID] = row.Outcome != Conflict
+			past.disputed[row.ExternalID] = row.Outcome == Conflict
 		}
 	}
 	for _, t := range snapshot.Transfers {
@@ -87,7 +90,7 @@ func (past *pastTransfers) everPaid(p Payment) bool { return past.paid[strings.T
 func (past *pastTransfers) repeatedBy(p Payment) *Reason {
 	for _, name := range past.names(p.CBU, p.Alias, p.TaxID) {
 		for _, t := range past.outside[likeness{p.Amount, name}] {
-			if past.isRecent(t, p) || isSameIDRetyped(t, p) {
+			if past.isRecent(t, p) || past.disputed[t.ExternalID] || isSameIDRetyped(t, p) {
 				return naming(looksRepeated, t)
 			}
 		}
