@@ -45,9 +45,17 @@ func byContent(a, b *Row) int {
 	return cmp.Or(p.Amount.Cmp(q.Amount), p.Date.Cmp(q.Date), cmp.Compare(p.Description, q.Description), cmp.Compare(p.TaxID, q.TaxID), cmp.Compare(p.Name, q.Name))
 }
 
-var wordOrNumber = regexp.MustCompile(`\pL+|[1-9][0-9]*`)
+var (
+	wordOrNumber = regexp.MustCompile(`\pL+|[0-9]+`)
+	zeroDecimals = regexp.MustCompile(`^([0-9]+)[.,]0+$`)
+)
 
 // looseID makes equal the ids that retyping or a spreadsheet turns into each other, such as OP-0071 and op 71.
 func looseID(id string) string {
-	return strings.Join(wordOrNumber.FindAllString(strings.ToLower(id), -1), " ")
+	id = zeroDecimals.ReplaceAllString(strings.TrimSpace(id), "$1")
+	parts := wordOrNumber.FindAllString(strings.ToLower(id), -1)
+	for i, part := range parts {
+		parts[i] = cmp.Or(strings.TrimLeft(part, "0"), "0")
+	}
+	return strings.Join(parts, " ")
 }

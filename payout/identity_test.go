@@ -67,7 +67,7 @@ func TestAChangedSheetPaysNothingTwice(t *testing.T) {
 		{"ids added", two, "molino.sur 100 id=OP-1, molino.sur 200 id=OP-2", "", 6 * day, "held held", "100 200"},
 		{"ids added, under the same name", two, "molino.sur 100 id=OP-1, molino.sur 200 id=OP-2", "mayo", 30 * day, "held held", "100 200"},
 		{"ids removed", "molino.sur 100 id=OP-1", "molino.sur 100", "mayo", 6 * day, "held", "100"},
-		{"id retyped", "molino.sur 100 id=OP-0071", "molino.sur 100 id=op71", "", 30 * day, "held", "100"},
+		{"id retyped", "molino.sur 100 id=OP-0071", "molino.sur 100 id=op71", "", 30 * day, "conflict", "100"},
 		{"amount changed under an id", "molino.sur 100 id=OP-1", "molino.sur 101 id=OP-1", "", 30 * day, "conflict", "100"},
 		{"recipient changed under an id", "molino.sur 100 id=OP-1", millCBU + " 100 id=OP-1", "", 30 * day, "conflict", "100"},
 		{"an equal row under a new id", "molino.sur 100 id=OP-1", "molino.sur 100 id=OP-1, molino.sur 100 id=OP-2", "", day, "alreadyPaid paid", "100 100"},

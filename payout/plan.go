@@ -59,6 +59,7 @@ func newPlan(rows []*Row, sourceID int64, snapshot *maxpay.TransferSnapshot, opt
 
 	recipients := groupByRecipient(rows, opts.Run)
 	p.matchPlaces(recipients)
+	p.matchRetypedIDs(rows, snapshot.Transfers)
 	if err := p.checkRetries(rows, opts.RetryFailed); err != nil {
 		return nil, err
 	}
@@ -90,6 +91,25 @@ func newPlan(rows []*Row, sourceID int64, snapshot *maxpay.TransferSnapshot, opt
 		p.queueAtFreePlaces(prefix, recipients[prefix])
 	}
 	return p, nil
+}
+
+// matchRetypedIDs ends as a conflict each row whose transfer has its id in another spelling.
+func (p *plan) matchRetypedIDs(rows []*Row, transfers []*maxpay.Transfer) {
+	byLooseID := map[string]history{}
+	for _, t := range transfers {
+		id := looseID(t.ExternalID)
+		byLooseID[id] = append(byLooseID[id], t)
+	}
+	for _, row := range rows {
+		own, alike := p.stored[row.ExternalID], byLooseID[looseID(row.Payment.ID)]
+		if row.lacksID() || len(alike) == 0 || slices.ContainsFunc(own, isLive) {
+			continue
+		}
+		if t := alike.current(); isLive(t) || len(own) == 0 {
+			row.ExternalID, row.Transfer = t.ExternalID, t
+			row.finish(Conflict, naming(idRetyped, t))
+		}
+	}
 }
 
 // checkRetries refuses an id that is no failed transfer of these rows, since it was surely mistyped.

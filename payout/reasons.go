@@ -42,6 +42,10 @@ var (
 		"put that transfer's row back as it was paid; a row that is added beside it is then a new payment",
 		"este lote le pagó al destinatario con la transferencia %d, que tiene %s %.80q donde la fila tiene %.80q, y ninguna fila coincide con ella",
 		"vuelva a poner la fila de esa transferencia tal como se pagó; una fila agregada junto a ella será un pago nuevo")
+	idRetyped = outcome.NewReason("id-retyped", "transfer %d (%.80q), of %s, has this id in another spelling",
+		"write the id as that transfer has it, in a column formatted as text; if it is another payment, give it another id",
+		"la transferencia %d (%.80q), del %s, tiene este identificador escrito de otra forma",
+		"escríbalo como en esa transferencia, en una columna con formato de texto; si es otro pago, déle otro identificador")
 	sentDifferently = outcome.NewReason("changed", "another run has sent it, with other values", "run it again, to compare the row with its transfer",
 		"otra ejecución lo envió, con otros datos", "repita el comando, para comparar la fila con su transferencia")
 	paidTwice = outcome.NewReason("stored-twice", "it has several live transfers: %v", "cancel all but one in Max Pay, or ask for the money back",

@@ -90,7 +90,7 @@ func (past *pastTransfers) everPaid(p Payment) bool { return past.paid[strings.T
 func (past *pastTransfers) repeatedBy(p Payment) *Reason {
 	for _, name := range past.names(p.CBU, p.Alias, p.TaxID) {
 		for _, t := range past.outside[likeness{p.Amount, name}] {
-			if past.isRecent(t, p) || past.disputed[t.ExternalID] || isSameIDRetyped(t, p) {
+			if past.isRecent(t, p) || past.disputed[t.ExternalID] {
 				return naming(looksRepeated, t)
 			}
 		}
@@ -112,11 +112,6 @@ func (past *pastTransfers) isRecent(t *maxpay.Transfer, p Payment) bool {
 		since = due
 	}
 	return !t.CreationDate.Before(since) || !t.ExecutionDate.Before(since) || !t.ScheduledDate.Time(lenient.Argentina).Before(since)
-}
-
-func isSameIDRetyped(t *maxpay.Transfer, p Payment) bool {
-	id := looseID(p.ID)
-	return id != "" && id == looseID(t.ExternalID)
 }
 
 func naming(reason *Reason, t *maxpay.Transfer) *Reason {

@@ -3,7 +3,6 @@ package payout
 import (
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/maxpaygo/maxpay-go/internal/cbu"
 	"github.com/maxpaygo/maxpay-go/internal/check"
@@ -14,8 +13,7 @@ import (
 func screen(rows []*Row) {
 	byID := map[string][]*Row{}
 	for _, row := range rows {
-		if !check.IsBlank(row.Payment.ID) {
-			id := strings.ToLower(strings.TrimSpace(row.Payment.ID))
+		if id := looseID(row.Payment.ID); id != "" {
 			byID[id] = append(byID[id], row)
 		}
 	}
@@ -44,7 +42,7 @@ func problemOf(p *Payment, needsID bool) *Reason {
 	switch {
 	case p.Reject != nil:
 		return p.Reject
-	case needsID && check.IsBlank(p.ID):
+	case needsID && looseID(p.ID) == "":
 		return noID
 	case p.Recipient() == "":
 		return outcome.NoRecipient
