@@ -42,3 +42,10 @@ func (s *TransferService) InDoubt(ctx context.Context, externalID string, revisi
 	entry, err := s.res.Sender.Recall(ctx, transferIdentity(externalID).key(s.c.company, revision))
 	return entry.State == idem.InDoubt, err
 }
+
+// MayArrive is [TransferService.InDoubt] for the hour after an attempt, in which
+// the server may still make a transfer that no list shows.
+func (s *TransferService) MayArrive(ctx context.Context, externalID string, revision int) (bool, error) {
+	entry, err := s.res.Sender.Recall(ctx, transferIdentity(externalID).key(s.c.company, revision))
+	return entry.State == idem.InDoubt && !s.res.Sender.Abandoned(ctx, entry), err
+}

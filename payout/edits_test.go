@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	maxpay "github.com/maxpaygo/maxpay-go"
 	"github.com/maxpaygo/maxpay-go/maxpaytest"
 	"github.com/maxpaygo/maxpay-go/payout"
 )
@@ -53,4 +54,61 @@ func TestARetypedIDIsNeverANewPayment(t *testing.T) {
 	inCompany(t, "ids that differ by a zero of their own", func(t *testing.T, c company) {
 		assert.Equal(t, "paid paid paid", outcomes(c.pay("molino.sur 1 id=A-0-1, molino.sur 2 id=A-1, molino.sur 3 id=A-1-0", payout.Options{})))
 	})
+}
+
+// A gateway gives up on a transfer, and applies it two minutes later. The recipient has a failed transfer too.
+func TestAFailedRowAndOneOnItsWayAreNotMixedUp(t *testing.T) {
+	for _, test := range []struct {
+		name, inDoubt, next string
+		retriesFirst        bool
+		retriesNext         bool
+		want, moved         string
+	}{
+		{"the failed row is removed", "molino.sur 100, molino.sur 200", "molino.sur 200", false, true, "notAttempted", "200"},
+		{"a row is added beside a corrected one", "molino.sur 150", "molino.sur 50, molino.sur 150", true, false, "unknown notAttempted", "150"},
+		{"a row is added, and the retry repeated", "molino.sur 150", "molino.sur 50, molino.sur 150", true, true, "", "150"},
+		{"the retry is not repeated", "molino.sur 100", "molino.sur 100", true, false, "unknown", "100"},
+	} {
+		inCompany(t, test.name, func(t *testing.T, c company) {
+			c.FailNextTransfer("Sin fondos")
+			failedID := c.pay("molino.sur 100", may).Rows[0].Transfer.ID
+			run := func(rows string, retries bool) *payout.Result {
+				opts := may
+				if retries {
+					opts.RetryFailed = []int64{failedID}
+				}
+				return c.payWithOneAttempt(rows, opts)
+			}
+			c.Inject(maxpaytest.Fault{Method: "POST", Path: "/v1/transfers", Status: 504})
+			require.Equal(t, 1, run(test.inDoubt, test.retriesFirst).Count(payout.Unknown))
+
+			result := run(test.next, test.retriesNext)
+			c.Advance(2 * time.Hour)
+
+			if test.want != "" {
+				assert.Equal(t, test.want, outcomes(result))
+			}
+			assert.Equal(t, []string{test.moved}, c.moved())
+		}, maxpaytest.WithBehavior(maxpaytest.Behavior{LateAttempts: true}))
+	}
+
+	inCompany(t, "one that never arrives stops nothing after an hour", func(t *testing.T, c company) {
+		c.FailNextTransfer("Sin fondos")
+		retry := payout.Options{Run: "mayo", RetryFailed: []int64{c.pay("molino.sur 100", may).Rows[0].Transfer.ID}}
+		c.Inject(maxpaytest.Fault{Method: "POST", Path: "/v1/transfers", Status: 504})
+		require.Equal(t, "failed unknown", outcomes(c.payWithOneAttempt("molino.sur 100, molino.sur 200", may)))
+		c.Advance(2 * time.Hour)
+
+		assert.Equal(t, "paid", outcomes(c.pay("molino.sur 100", retry)))
+	})
+}
+
+func (c company) payWithOneAttempt(rows string, opts payout.Options) *payout.Result {
+	cfg := c.Config()
+	cfg.MaxAttempts = 1
+	client, err := maxpay.New(cfg)
+	require.NoError(c.t, err)
+	result, err := payout.Pay(c.t.Context(), client, sheet(rows), confirmed(sheet(rows), opts))
+	require.NoError(c.t, err)
+	return result
 }

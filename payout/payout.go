@@ -125,6 +125,9 @@ func (r *Result) pay(ctx context.Context, c *maxpay.Client, opts Options) error 
 	if err != nil {
 		return err
 	}
+	if err := plan.heedDoubts(ctx, c.Transfers); err != nil {
+		return err
+	}
 	r.PlanOnly = opts.DryRun || !opts.Confirm.Decimal().Equal(r.Total)
 	if opts.DryRun {
 		return nil

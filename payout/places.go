@@ -29,6 +29,9 @@ func (p *plan) matchPlaces(recipients map[string][]*Row) {
 	for externalID, transfers := range p.stored {
 		if prefix := prefixOf(externalID); recipients[prefix] != nil {
 			taken[prefix] = append(taken[prefix], transfers.current())
+			if !isLive(transfers.current()) {
+				p.failedPlaces[prefix] = append(p.failedPlaces[prefix], externalID)
+			}
 		}
 	}
 	for prefix, transfers := range taken {
@@ -78,25 +81,35 @@ func pair(rows []*Row, transfers []*maxpay.Transfer, matches func(*Row, *maxpay.
 	return unpaired, transfers
 }
 
-// queueAtFreePlaces gives a recipient's new rows the lowest places that have no transfer, and puts them in one queue.
+// queueAtFreePlaces gives a recipient's new rows the lowest places that have no transfer, and puts them in one
+// queue, behind the rows that are paid again.
 //
-// So a transfer that is on its way, and in no list yet, always has the lowest free place. Whatever is
+// So a new transfer that is on its way, and in no list yet, always has the lowest free place. Whatever is
 // done to the sheet meanwhile, the next run tries that place first, and the journal or the key stops it.
+// For a recipient with a failed transfer, see [plan.heedDoubts].
 func (p *plan) queueAtFreePlaces(prefix string, rows []*Row) {
-	var queue []*Row
-	place := 1
+	var retries, added []*Row
+	place := 0
 	for _, row := range rows {
-		if row.Outcome != ToPay || row.ExternalID != "" {
-			continue
+		switch {
+		case row.Outcome != ToPay:
+		case row.ExternalID != "":
+			retries = append(retries, row)
+		default:
+			place = p.nextFreePlace(prefix, place)
+			row.ExternalID = placeID(prefix, place)
+			added = append(added, row)
 		}
-		for len(p.stored[placeID(prefix, place)]) > 0 {
-			place++
-		}
-		row.ExternalID = placeID(prefix, place)
-		place++
-		queue = append(queue, row)
 	}
-	if len(queue) > 0 {
+	if queue := slices.Concat(retries, added); len(queue) > 0 {
 		p.queues = append(p.queues, queue)
 	}
+}
+
+func (p *plan) nextFreePlace(prefix string, after int) int {
+	place := after + 1
+	for len(p.stored[placeID(prefix, place)]) > 0 {
+		place++
+	}
+	return place
 }

@@ -20,6 +20,8 @@ type plan struct {
 	stored map[string]history
 	// queues has the rows to send. Those of one queue go one after another.
 	queues [][]*Row
+	// failedPlaces has, under a recipientPrefix, the external ids whose transfers have all failed.
+	failedPlaces map[string][]string
 	// found has the rows that have a transfer and are not to be sent.
 	found []*Row
 }
@@ -47,7 +49,7 @@ func (h history) liveIDs() []int64 {
 
 // newPlan gives every row an outcome, which is ToPay for those that are to be sent.
 func newPlan(rows []*Row, sourceID int64, snapshot *maxpay.TransferSnapshot, opts Options) (*plan, error) {
-	p := &plan{sourceID: sourceID, today: maxpay.DateOf(snapshot.Time.In(lenient.Argentina)), stored: map[string]history{}}
+	p := &plan{sourceID: sourceID, today: maxpay.DateOf(snapshot.Time.In(lenient.Argentina)), stored: map[string]history{}, failedPlaces: map[string][]string{}}
 	slices.SortFunc(snapshot.Transfers, func(a, b *maxpay.Transfer) int {
 		return cmp.Or(a.CreationDate.Compare(b.CreationDate), cmp.Compare(a.ID, b.ID))
 	})
@@ -81,9 +83,9 @@ func newPlan(rows []*Row, sourceID int64, snapshot *maxpay.TransferSnapshot, opt
 
 	for _, row := range rows {
 		switch {
-		case row.Outcome == ToPay && row.ExternalID != "":
+		case row.Outcome == ToPay && !row.lacksID():
 			p.queues = append(p.queues, []*Row{row})
-		case row.Transfer != nil:
+		case row.Outcome != ToPay && row.Transfer != nil:
 			p.found = append(p.found, row)
 		}
 	}

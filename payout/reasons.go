@@ -64,6 +64,10 @@ var (
 		"puede haberse pagado: %v", "no lo pague por otro medio; repita el comando, ahora o dentro de una hora")
 	behindAnother = outcome.NewReason("behind-another", "line %d, to the same recipient, has to be paid first", "deal with that line, and run it again",
 		"antes hay que pagar la línea %d, al mismo destinatario", "resuelva esa línea, y repita el comando")
+	retryOnItsWay = outcome.NewReason(noAnswer.Code, "transfer %d moved no money, but the one that was sent in its place may", noAnswer.Fix,
+		"la transferencia %d no movió dinero, pero la que se envió en su lugar puede moverlo", noAnswer.SpanishFix)
+	behindADoubt = outcome.NewReason("behind-another", "transfer %.80q, to the same recipient, was sent and has no known result", "run it again, now or in an hour",
+		"la transferencia %.80q, al mismo destinatario, se envió y no se conoce su resultado", "repita el comando, ahora o dentro de una hora")
 	stoppedEarly = outcome.NewReason("stopped", "the run stopped: %v", runAgain,
 		"la ejecución se detuvo: %v", runAgainSpanish)
 )
