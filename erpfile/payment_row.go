@@ -15,6 +15,12 @@ var (
 	cbuAsNumber = outcome.NewReason("cbu-as-number",
 		"is a CBU that a spreadsheet has turned into a number, losing its last digits", "format the column as text and copy the CBUs in again, or use the alias",
 		"es un CBU que una planilla convirtió en número, y perdió sus últimos dígitos", "dé formato de texto a la columna y vuelva a copiar los CBU, o use el alias")
+	twoRecipients = outcome.NewReason("two-recipients",
+		"is not the recipient that the row's other column gives", "leave only the account that is to be paid",
+		"no es el destinatario que indica la otra columna de la fila", "deje solo la cuenta a la que hay que pagar")
+	remarkAsAlias = outcome.NewReason(outcome.BadAlias.Code,
+		"looks like a remark, and would be taken for an alias", "write the recipient's CBU or CVU, or remove the row",
+		"parece una nota, y se tomaría por un alias", "escriba el CBU o CVU del destinatario, o quite la fila")
 	notInPesos = outcome.NewReason("foreign-currency",
 		"is not in pesos, and Max Pay transfers only pesos", "give the amount in pesos, or pay it another way",
 		"no está en pesos, y Max Pay solo transfiere pesos", "indique el importe en pesos, o páguelo por otro medio")
@@ -78,8 +84,16 @@ func (r *paymentReader) readRecipient() {
 			number := table.OnlyDigits(table.WithoutZeroDecimals(text))
 			r.report(f, cbuProblem(number))
 			r.payment.CBU = cmp.Or(r.payment.CBU, number)
+			if r.payment.CBU != number {
+				r.report(f, twoRecipients)
+			}
+		case isRemark(text) && r.payment.CBU == "":
+			r.report(f, remarkAsAlias)
 		case cbu.IsAlias(text):
 			r.payment.Alias = cmp.Or(r.payment.Alias, text)
+			if !strings.EqualFold(r.payment.Alias, text) {
+				r.report(f, twoRecipients)
+			}
 		case r.payment.CBU == "": // beside a CBU, the alias is not used
 			r.report(f, outcome.BadAlias)
 		}
@@ -87,6 +101,13 @@ func (r *paymentReader) readRecipient() {
 	if r.payment.Recipient() == "" && !r.reported(paymentAlias) {
 		r.report(paymentCBU, outcome.NoRecipient)
 	}
+}
+
+// isRemark is true of the words that people write where a CBU is missing. Each is a valid alias, and may be a stranger's.
+func isRemark(text string) bool {
+	const remarks = "efectivo cheque cheques echeqs e-cheq transferencia deposito tarjeta debito mercadopago pendiente faltante ninguno ninguna " +
+		"consultar solicitar confirmar revisar pagado pagada anulado anulada sindatos sin-datos sincbu sin-cbu notiene no-tiene"
+	return table.HasAny([]string{strings.ToLower(strings.Trim(text, ".-"))}, remarks)
 }
 
 func isAccountNumber(text string) bool {

@@ -1,11 +1,13 @@
 package erpfile
 
 import (
+	"cmp"
 	"io"
 	"slices"
 	"strings"
 
 	"github.com/maxpaygo/maxpay-go/internal/cbu"
+	"github.com/maxpaygo/maxpay-go/internal/outcome"
 	"github.com/maxpaygo/maxpay-go/internal/table"
 	"github.com/maxpaygo/maxpay-go/payout"
 )
@@ -75,6 +77,9 @@ func ReadPayments(r io.Reader, opts Options) ([]payout.Payment, *File, error) {
 			totals = append(totals, row.Line)
 			return
 		}
+		if cents > 0 && p.Amount.Cents() == cents && p.CBU == "" && mayLabelTotal(p.Alias) {
+			p.Reject = cmp.Or(p.Reject, atLine(*totalAsAlias, row.Line))
+		}
 		cents += p.Amount.Cents()
 		payments = append(payments, p)
 	})
@@ -88,11 +93,22 @@ func ReadPayments(r io.Reader, opts Options) ([]payout.Payment, *File, error) {
 func isPaymentTotalOrCaption(row table.Row) bool {
 	for _, f := range []*table.Field{paymentCBU, paymentAlias, paymentID, paymentTaxID} {
 		text := row.Text(f)
-		isRemark := row.FilledCells() == 1 && strings.Contains(text, " ") && !cbu.IsAlias(text) && !isAccountNumber(text)
-		if text != "" && !isTotalsLabel(text, true) && !isRemark {
+		isPhrase := row.FilledCells() == 1 && strings.Contains(text, " ") && !cbu.IsAlias(text) && !isAccountNumber(text)
+		isAlias := cbu.IsAlias(text) && len(table.Words(text)) > 1 // such as total.final
+		isLabel := isTotalsLabel(text, true) && !isAlias
+		if text != "" && !isLabel && !isPhrase {
 			return false
 		}
 	}
 	isCaption := row.FilledCells() == 1 && row.Text(paymentName) == "" && !table.HasDigit(row.Text(paymentAmount))
 	return row.Flaw == nil && isCaption || slices.ContainsFunc(row.Texts(), func(cell string) bool { return isTotalsLabel(cell, true) })
+}
+
+var totalAsAlias = outcome.NewReason(outcome.BadAlias.Code,
+	"the row looks like the total of those above it, and its label would be taken for an alias", "remove the row or, if it is a payment, write its CBU or CVU",
+	"la fila parece el total de las anteriores, y su rótulo se tomaría por un alias", "quite la fila o, si es un pago, escriba su CBU o CVU")
+
+func mayLabelTotal(alias string) bool {
+	alias = strings.ToLower(alias)
+	return strings.Contains(alias, "total") || strings.HasPrefix(alias, "suma") || alias == "acumulado" || alias == "importe"
 }

@@ -82,3 +82,22 @@ func TestPaymentSheetsThatCouldBeMisreadAreRefused(t *testing.T) {
 		assert.ErrorContains(t, err, want)
 	}
 }
+
+func TestNoMoneyGoesToAWordThatOnlyLooksLikeAnAlias(t *testing.T) {
+	const twoRows = "CBU;Alias;Importe\nmolino;;5\nmolino;;6\n"
+	for row, want := range map[string]string{
+		"Pendiente;molino.sur;7":               "bad-alias",
+		"EFECTIVO;;7":                          "bad-alias",
+		";cheque;7":                            "bad-alias",
+		"Galicia;molino.sur;7":                 "two-recipients",
+		payeeCBU + ";9990001800000000000123;7": "two-recipients",
+		"Total-mayo;;11":                       "bad-alias",
+		"Sumatoria;;11":                        "bad-alias",
+		payeeCBU + ";pendiente;7":              payeeCBU + " 7.00",
+		"molino.sur;MOLINO.SUR;7":              "molino.sur 7.00",
+		"total.final;;7":                       "total.final 7.00",
+		"kiosco;;11":                           "kiosco 11.00",
+	} {
+		assert.Equal(t, []string{"molino 5.00", "molino 6.00", want}, paymentsIn(t, twoRows+row), row)
+	}
+}
