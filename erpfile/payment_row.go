@@ -168,7 +168,8 @@ func (r *paymentReader) checkStanding() {
 			said, isAnswer := parseAnswer(r.Text(f), status{skip: paid})
 			isOwed = isAnswer && said.skip == nil || table.HasDigit(r.Text(f)) && !isNonzero(r.Text(f))
 		}
-		if !isOwed {
+		isSymbol := len(words) == 0 && strings.Trim(r.Text(f), "-–—$ ") != "" // such as a tick
+		if !isOwed || isSymbol {
 			r.report(f, notToBePaid(f))
 		}
 	}

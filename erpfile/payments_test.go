@@ -101,3 +101,10 @@ func TestNoMoneyGoesToAWordThatOnlyLooksLikeAnAlias(t *testing.T) {
 		assert.Equal(t, []string{"molino 5.00", "molino 6.00", want}, paymentsIn(t, twoRows+row), row)
 	}
 }
+
+func TestARowThatIsTickedOffIsNotPaid(t *testing.T) {
+	for _, header := range []string{"Pagado", "Anulado", "Estado"} {
+		content := "Alias;Importe;" + header + "\nmolino;5;✓\nmolino;6;*\nmolino;7;-\n"
+		assert.Equal(t, []string{"not-to-be-paid", "not-to-be-paid", "molino 7.00"}, paymentsIn(t, content), header)
+	}
+}
