@@ -3,6 +3,7 @@ package payout
 import (
 	"context"
 	"slices"
+	"strings"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
 	"github.com/maxpaygo/maxpay-go/internal/outcome"
@@ -45,8 +46,18 @@ func (p *plan) heedDoubts(ctx context.Context, transfers *maxpay.TransferService
 	}
 	var queues [][]*Row
 	for _, queue := range p.queues {
-		if queue[0].lacksID() {
-			queue = doubtsFirst(queue, doubtsByPrefix[prefixOf(queue[0].ExternalID)])
+		row := queue[0]
+		if row.lacksID() {
+			queues = append(queues, doubtsFirst(queue, doubtsByPrefix[prefixOf(row.ExternalID)]))
+			continue
+		}
+		reason, err := p.doubtUnderZeros(ctx, transfers, row.ExternalID)
+		if err != nil {
+			return err
+		}
+		if reason != nil {
+			row.finish(Unknown, reason)
+			continue
 		}
 		queues = append(queues, queue)
 	}
@@ -68,4 +79,23 @@ func doubtsFirst(queue []*Row, doubts []string) []*Row {
 		queue = slices.Concat(queue[i:i+1], queue[:i], queue[i+1:])
 	}
 	return queue
+}
+
+// doubtUnderZeros names a transfer that may still arrive under the id as it was before
+// a spreadsheet dropped its leading zeros, or returns nil. A journal can only be asked by key.
+func (p *plan) doubtUnderZeros(ctx context.Context, transfers *maxpay.TransferService, id string) (*Reason, error) {
+	const mostDigits = 15 // a spreadsheet keeps no more
+	if strings.Trim(id, "0123456789") != "" {
+		return nil, nil
+	}
+	for padded := "0" + id; len(padded) <= mostDigits; padded = "0" + padded {
+		mayArrive, err := transfers.MayArrive(ctx, padded, len(p.stored[padded]))
+		if err != nil {
+			return nil, err
+		}
+		if mayArrive {
+			return outcome.Fill(sentWithZeros, padded), nil
+		}
+	}
+	return nil, nil
 }

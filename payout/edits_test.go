@@ -112,3 +112,15 @@ func (c company) payWithOneAttempt(rows string, opts payout.Options) *payout.Res
 	require.NoError(c.t, err)
 	return result
 }
+
+func TestAnIDThatLosesItsZerosWhileInDoubtIsNotSent(t *testing.T) {
+	inCompany(t, "0012 to 12", func(t *testing.T, c company) {
+		c.Inject(maxpaytest.Fault{Method: "POST", Path: "/v1/transfers", Status: 504})
+		require.Equal(t, "unknown", outcomes(c.payWithOneAttempt("molino.sur 100 id=0012", may)))
+
+		assert.Equal(t, "unknown paid", outcomes(c.pay("molino.sur 100 id=12, molino.sur 200 id=13", may)))
+
+		c.Advance(2 * time.Hour)
+		assert.ElementsMatch(t, []string{"100", "200"}, c.moved())
+	}, maxpaytest.WithBehavior(maxpaytest.Behavior{LateAttempts: true}))
+}
