@@ -124,3 +124,17 @@ func TestAnIDThatLosesItsZerosWhileInDoubtIsNotSent(t *testing.T) {
 		assert.ElementsMatch(t, []string{"100", "200"}, c.moved())
 	}, maxpaytest.WithBehavior(maxpaytest.Behavior{LateAttempts: true}))
 }
+
+func TestAFailedRowWithAnotherRecipientStillNeedsItsRetry(t *testing.T) {
+	inCompany(t, "no ids", func(t *testing.T, c company) {
+		c.FailNextTransfer("Cuenta cerrada")
+		retry := payout.Options{Run: "mayo", RetryFailed: []int64{c.pay("molino.sur 100", may).Rows[0].Transfer.ID}}
+		const corrected = millCBU + " 100"
+
+		assert.Equal(t, "held", outcomes(c.pay(corrected, may)))
+		assert.Equal(t, "paid", outcomes(c.pay(corrected, retry)))
+		assert.Equal(t, "alreadyPaid", outcomes(c.pay(corrected, retry)))
+		assert.Equal(t, "held", outcomes(c.pay("molino.sur 100", retry)))
+		assert.Equal(t, []string{"100"}, c.moved())
+	})
+}

@@ -3,6 +3,7 @@ package payout
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
 )
@@ -64,6 +65,26 @@ func (p *plan) matchRecipient(rows []*Row, transfers []*maxpay.Transfer) {
 	for _, row := range rows {
 		row.finish(Conflict, describe(changedOrAdded, live[0], p.differences(row, live[0])[0]))
 	}
+}
+
+// rowlessFailures returns the places of this run that failed and have no row, as when a recipient was corrected.
+func (p *plan) rowlessFailures(rows []*Row, run string) []history {
+	if runName(run) == "" {
+		return nil
+	}
+	hasRow := map[string]bool{}
+	for _, row := range rows {
+		hasRow[row.ExternalID] = true
+	}
+	prefix := runPrefix(run)
+	var failures []history
+	for externalID, transfers := range p.stored {
+		if strings.HasPrefix(externalID, prefix) && !hasRow[externalID] && !isLive(transfers.current()) {
+			failures = append(failures, transfers)
+		}
+	}
+	slices.SortFunc(failures, func(a, b history) int { return cmp.Compare(a.current().ID, b.current().ID) })
+	return failures
 }
 
 // pair gives each row the external id of the first free transfer that matches it, and returns what is left of both.

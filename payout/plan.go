@@ -62,12 +62,19 @@ func newPlan(rows []*Row, sourceID int64, snapshot *maxpay.TransferSnapshot, opt
 	recipients := groupByRecipient(rows, opts.Run)
 	p.matchPlaces(recipients)
 	p.matchRetypedIDs(rows, snapshot.Transfers)
-	if err := p.checkRetries(rows, opts.RetryFailed); err != nil {
+	rowless := p.rowlessFailures(rows, opts.Run)
+	if err := p.checkRetries(rows, rowless, opts.RetryFailed); err != nil {
 		return nil, err
 	}
 	for _, row := range rows {
 		if row.Outcome != Conflict {
 			p.decide(row, opts.RetryFailed)
+		}
+	}
+	unretried := map[maxpay.Amount]*maxpay.Transfer{}
+	for _, transfers := range rowless {
+		if t := transfers.current(); !slices.Contains(opts.RetryFailed, t.ID) {
+			unretried[t.Amount] = t
 		}
 	}
 	others := newPastTransfers(snapshot, rows, opts.Run)
@@ -76,7 +83,11 @@ func newPlan(rows []*Row, sourceID int64, snapshot *maxpay.TransferSnapshot, opt
 			continue
 		}
 		row.NewRecipient = !others.everPaid(row.Payment)
-		if reason := others.repeatedBy(row.Payment); reason != nil && !opts.AllowRepeat {
+		reason := others.repeatedBy(row.Payment)
+		if t := unretried[row.Payment.Amount]; t != nil && reason == nil && row.Transfer == nil {
+			reason = withOption(naming(failedElsewhere, t), option.RetryFailed, t.ID)
+		}
+		if reason != nil && !opts.AllowRepeat {
 			row.finish(Held, reason)
 		}
 	}
@@ -115,8 +126,11 @@ func (p *plan) matchRetypedIDs(rows []*Row, transfers []*maxpay.Transfer) {
 }
 
 // checkRetries refuses an id that is no failed transfer of these rows, since it was surely mistyped.
-func (p *plan) checkRetries(rows []*Row, ids []int64) error {
+func (p *plan) checkRetries(rows []*Row, rowless []history, ids []int64) error {
 	failed := map[int64]bool{}
+	for _, t := range slices.Concat(rowless...) {
+		failed[t.ID] = true
+	}
 	for _, row := range rows {
 		for _, t := range p.stored[row.ExternalID] {
 			failed[t.ID] = !isLive(t)

@@ -33,6 +33,10 @@ var (
 		"la transferencia %d (%.80q), del %s, tiene el mismo destinatario y el mismo importe", allowRepeatSpanish)
 	recipientChanged = outcome.NewReason("recipient-changed", "transfer %d (%.80q), of %s, paid this amount in this run, for a row that is gone or has another recipient", allowRepeat,
 		"la transferencia %d (%.80q), del %s, pagó este importe en este lote, por una fila que ya no está o que tiene otro destinatario", allowRepeatSpanish)
+	failedElsewhere = outcome.NewReason("recipient-changed", "transfer %d (%.80q), of %s, failed or was cancelled with this amount in this run, for a row that is gone or has another recipient",
+		"to pay this row, pass %s",
+		"la transferencia %d (%.80q), del %s, falló o se canceló con este importe en este lote, por una fila que ya no está o que tiene otro destinatario",
+		"para pagar esta fila, use %s")
 
 	changed = outcome.NewReason("changed", "transfer %d has %s %.80q, and the row has %.80q",
 		"put the row back as it was paid, and pay any difference as a new payment",
