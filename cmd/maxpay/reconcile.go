@@ -132,7 +132,7 @@ func openReconciler(r *runner, since maxpay.Date) (reconciler *reconcile.Reconci
 // earlyFailure is the error of a job that stopped with nothing to show, and so must leave the last report alone.
 func (r *runner) earlyFailure(ctx context.Context, stop error) error {
 	v := verdict{stop: stop}
-	v.explainStop(ctx, r.job.scopes)
+	v.explainStop(ctx, r.needs())
 	if v.ExitStatus == statusAgain {
 		return stoppedError{errors.New(v.Error)}
 	}
