@@ -108,7 +108,6 @@ func (a *Account) assignCVU() {
 	a.Alias = cmp.Or(a.Alias, fmt.Sprintf("fake.cuenta.%d", a.ID))
 }
 
-
 func (s *Server) changeAccount(a *Account, status, event string) {
 	if a.Status != status {
 		a.Status, a.ModificationDate = status, s.stamp()
