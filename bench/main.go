@@ -2,7 +2,7 @@
 //
 //	cd bench && go run . [section ...]
 //
-// With no argument it runs every section, which takes about 11 minutes. It prints
+// With no argument it runs every section, which takes up to half an hour. It prints
 // a Markdown table for each. docs/performance.md explains the method.
 package main
 
