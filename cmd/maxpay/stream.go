@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
 
+	"github.com/maxpaygo/maxpay-go/internal/tempfile"
 	"github.com/maxpaygo/maxpay-go/report"
 )
 
@@ -34,13 +34,9 @@ func (r *runner) stream(ctx context.Context, res result, destination *reportFile
 // printWhole holds the rows in a temporary file until the last one. Half a list,
 // redirected to a file or piped to a program, would look like all of it.
 func (r *runner) printWhole(res result) error {
-	held, err := os.CreateTemp("", "maxpay-export-")
+	held, err := tempfile.Create()
 	if err != nil {
 		return err
-	}
-	// Where an open file can be removed, not even a kill leaves it behind.
-	if os.Remove(held.Name()) != nil {
-		defer os.Remove(held.Name())
 	}
 	defer held.Close()
 	if err := res.writeReport(held, report.CSV); err != nil {

@@ -2,12 +2,11 @@ package table
 
 import (
 	"bytes"
-	"crypto/rand"
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
-	"runtime"
+
+	"github.com/maxpaygo/maxpay-go/internal/tempfile"
 )
 
 // The limits. A file past one is refused whole.
@@ -66,7 +65,7 @@ func (t *Table) randomAccess(r io.Reader, limit int64) (*io.SectionReader, error
 	if len(held) < maxHeldStream {
 		return section(bytes.NewReader(held), 0, int64(len(held)), limit)
 	}
-	f, err := createTemp()
+	f, err := tempfile.Create()
 	if err != nil {
 		return nil, fmt.Errorf("a long stream needs a temporary file: %v", err) //nolint:errorlint // The path is not the input's.
 	}
@@ -83,19 +82,6 @@ func section(r io.ReaderAt, start, size, limit int64) (*io.SectionReader, error)
 		return nil, errFileSize
 	}
 	return io.NewSectionReader(r, start, size), nil
-}
-
-// createTemp returns a file that the system removes when it is closed, even by a kill.
-func createTemp() (*os.File, error) {
-	if runtime.GOOS == "windows" {
-		const deleteOnClose = 0x04000000 // FILE_FLAG_DELETE_ON_CLOSE
-		return os.OpenFile(filepath.Join(os.TempDir(), "maxpay-"+rand.Text()), os.O_RDWR|os.O_CREATE|os.O_EXCL|deleteOnClose, 0o600)
-	}
-	f, err := os.CreateTemp("", "maxpay-")
-	if err != nil {
-		return nil, err
-	}
-	return f, os.Remove(f.Name())
 }
 
 func readError(err error) error { return fmt.Errorf("reading the file: %w", err) }
