@@ -416,7 +416,8 @@ func (s *AccountService) WaitUntilActive(ctx context.Context, id int64) (*Accoun
 		ctx, cancel = context.WithTimeout(ctx, activationTimeout)
 		defer cancel()
 	}
-	for pause := firstPoll; ; pause = min(2*pause, slowestPoll) {
+	pauses := wait.NewBackoff(firstPoll, slowestPoll)
+	for {
 		a, err := s.Get(ctx, id)
 		switch {
 		case err != nil || a.Status == AccountActive:
@@ -424,7 +425,7 @@ func (s *AccountService) WaitUntilActive(ctx context.Context, id int64) (*Accoun
 		case a.Status == AccountDisabled:
 			return nil, &MismatchError{Stored: a, Differences: diff.Void(true, a.Status)}
 		}
-		if err := wait.For(ctx, pause); err != nil {
+		if err := pauses.Wait(ctx); err != nil {
 			return nil, fmt.Errorf("maxpay: account %d is still %.40q: %w", id, a.Status, err)
 		}
 	}

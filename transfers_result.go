@@ -49,7 +49,8 @@ func (t *Transfer) Err() error {
 // For many transfers, [TransferService.Refresh] takes fewer requests.
 func (s *TransferService) Wait(ctx context.Context, id int64) (*Transfer, error) {
 	var last *Transfer
-	for pause := firstTransferPause; ; pause = min(2*pause, longestTransferPause) {
+	pauses := wait.NewBackoff(firstTransferPause, longestTransferPause)
+	for {
 		transfer, err := s.Get(ctx, id)
 		if err != nil {
 			return last, err
@@ -58,7 +59,7 @@ func (s *TransferService) Wait(ctx context.Context, id int64) (*Transfer, error)
 			return transfer, transfer.Err()
 		}
 		last = transfer
-		if err := wait.For(ctx, pause); err != nil {
+		if err := pauses.Wait(ctx); err != nil {
 			return last, fmt.Errorf("maxpay: transfer %d is still %.40q: %w", id, last.Status, err)
 		}
 	}

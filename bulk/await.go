@@ -13,10 +13,6 @@ const (
 	slowestBatchPoll = 500 * time.Millisecond
 )
 
-func longerPause(pause, longest time.Duration) time.Duration {
-	return min(max(2*pause, quickestPoll), longest)
-}
-
 // batchWatch follows the count of new receivables while batches are worked.
 type batchWatch struct {
 	start time.Time
@@ -48,6 +44,7 @@ func (s *sender) awaitBatches(ctx context.Context, rows []*step, countBefore int
 	sinceSubmission := maxpay.ReceivableFilter{FromDate: s.newestCreation}
 	now := time.Now()
 	w := batchWatch{start: now, grewAt: now, foundAt: now, first: countBefore, current: countBefore, target: countBefore + submitted}
+	pauses := wait.NewBackoff(quickestPoll, slowestBatchPoll)
 	var pause time.Duration
 	for len(rows) > 0 {
 		err := wait.For(ctx, pause)
@@ -68,11 +65,11 @@ func (s *sender) awaitBatches(ctx context.Context, rows []*step, countBefore int
 
 		patience := s.patience
 		if grew && !w.othersWriting {
-			pause = w.pauseAtPace()
+			pauses = wait.NewBackoff(w.pauseAtPace(), slowestBatchPoll)
 		} else {
 			patience = s.patienceFor(ctx)
-			pause = longerPause(pause, slowestBatchPoll)
 		}
+		pause = pauses.Next()
 		stalled := !grew && asked.Sub(w.grewAt) >= patience
 		overdue := asked.Sub(w.foundAt) >= patience
 		if w.current < w.target && !stalled && !overdue {

@@ -81,18 +81,16 @@ func (s *session) blockBuyer(ctx context.Context, b *buyer, err error) {
 func (s *session) awaitCVUs(ctx context.Context, buyers []*buyer, patience time.Duration) {
 	deadline := time.Now().Add(patience)
 	waiting := filter(buyers, (*buyer).awaitsCVU)
-	for pause := time.Duration(0); len(waiting) > 0; pause = longerPause(pause, slowestCVUPoll) {
-		err := wait.For(ctx, min(pause, time.Until(deadline)))
-		if err != nil {
-			return
-		}
+	pauses := wait.NewBackoff(quickestPoll, slowestCVUPoll)
+	for len(waiting) > 0 && ctx.Err() == nil {
 		// A request may wait long for its turn, so the last one is the first that starts after the deadline.
 		isLast := !time.Now().Before(deadline)
 		s.refreshAccounts(ctx, waiting)
-		if isLast {
+		waiting = filter(waiting, (*buyer).awaitsCVU)
+		if isLast || len(waiting) == 0 {
 			return
 		}
-		waiting = filter(waiting, (*buyer).awaitsCVU)
+		_ = wait.For(ctx, min(pauses.Next(), time.Until(deadline))) // the loop's next turn sees the end
 	}
 }
 

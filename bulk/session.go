@@ -5,10 +5,10 @@ import (
 	"errors"
 	"net/http"
 	"slices"
-	"sync"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
 	"github.com/maxpaygo/maxpay-go/internal/outcome"
+	"github.com/maxpaygo/maxpay-go/internal/parallel"
 )
 
 // workers is enough for 1,000 requests a second at 50 ms each. The client slows them to the server's rate.
@@ -93,20 +93,9 @@ func inParallel[T any](ctx context.Context, items []T, work func(T)) {
 }
 
 func inParallelUpTo[T any](ctx context.Context, limit int, items []T, work func(T)) {
-	queue := make(chan T)
-	var running sync.WaitGroup
-	for range min(len(items), limit) {
-		running.Go(func() {
-			for item := range queue {
-				if ctx.Err() == nil {
-					work(item)
-				}
-			}
-		})
-	}
-	for _, item := range items {
-		queue <- item
-	}
-	close(queue)
-	running.Wait()
+	parallel.Each(items, limit, func(item T) {
+		if ctx.Err() == nil {
+			work(item)
+		}
+	})
 }

@@ -8,10 +8,9 @@ import (
 	"net/http"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
-
 	maxpay "github.com/maxpaygo/maxpay-go"
 	"github.com/maxpaygo/maxpay-go/internal/outcome"
+	"github.com/maxpaygo/maxpay-go/internal/parallel"
 )
 
 const (
@@ -41,21 +40,9 @@ func (p *plan) apply(ctx context.Context, c *maxpay.Client, opts Options) error 
 	for _, queue := range p.queues {
 		s.total += len(queue)
 	}
-	inParallel(p.found, func(row *Row) { s.settle(ctx, row) })
-	inParallel(p.queues, func(queue []*Row) { s.sendQueue(ctx, queue) })
+	parallel.Each(p.found, workers, func(row *Row) { s.settle(ctx, row) })
+	parallel.Each(p.queues, workers, func(queue []*Row) { s.sendQueue(ctx, queue) })
 	return s.stopped(ctx)
-}
-
-func inParallel[T any](items []T, work func(T)) {
-	var running errgroup.Group
-	running.SetLimit(workers)
-	for _, item := range items {
-		running.Go(func() error {
-			work(item)
-			return nil
-		})
-	}
-	_ = running.Wait() // no work returns an error
 }
 
 // settle ends the journal's doubt about a transfer that the list shows, as a killed run leaves it.

@@ -23,7 +23,8 @@ func awaitResults(ctx context.Context, c *maxpay.Client, rows []*Row, opts Optio
 	pending := slices.DeleteFunc(slices.Clone(rows), hasEnded)
 	total := len(pending)
 
-	for pause := firstPause; len(pending) > 0; pause = min(2*pause, longestPause) {
+	pauses := wait.NewBackoff(firstPause, longestPause)
+	for len(pending) > 0 {
 		if waiting.Err() != nil {
 			return context.Cause(ctx)
 		}
@@ -41,7 +42,7 @@ func awaitResults(ctx context.Context, c *maxpay.Client, rows []*Row, opts Optio
 		}
 		pending = slices.DeleteFunc(pending, hasEnded)
 		if len(pending) > 0 {
-			_ = wait.For(waiting, pause) // the loop's next turn sees the end
+			_ = pauses.Wait(waiting) // the loop's next turn sees the end
 		}
 	}
 	return nil

@@ -16,3 +16,19 @@ func For(ctx context.Context, d time.Duration) error {
 	}
 	return ctx.Err()
 }
+
+// Backoff is the pauses between polls. Each is twice the one before, up to a longest.
+type Backoff struct{ next, longest time.Duration }
+
+// NewBackoff returns pauses that start at first.
+func NewBackoff(first, longest time.Duration) *Backoff { return &Backoff{first, longest} }
+
+// Next returns the next pause.
+func (b *Backoff) Next() time.Duration {
+	pause := b.next
+	b.next = min(2*pause, b.longest)
+	return pause
+}
+
+// Wait is [For] the next pause.
+func (b *Backoff) Wait(ctx context.Context) error { return For(ctx, b.Next()) }
