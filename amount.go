@@ -1,7 +1,6 @@
 package maxpay
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -14,8 +13,8 @@ import (
 )
 
 // Amount is an exact sum of money with two decimals and at most 16 digits
-// before them. Equal amounts are ==, and the zero value is 0.00. Do arithmetic
-// on [Amount.Decimal].
+// before them. Equal amounts are ==, and the zero value is 0.00. For arithmetic
+// beyond [Amount.Add] and [Amount.Sub], use [Amount.Decimal].
 type Amount struct{ cents int64 }
 
 // Package lenient recognises an amount in a reply by its methods.
@@ -30,6 +29,9 @@ var ErrFractionOfCent = errors.New("has more than two decimals")
 // is refused without being expanded.
 const maxAmountText = 64
 
+// maxCents is under half of the largest int64, so a sum of two amounts cannot wrap.
+const maxCents = 999_999_999_999_999_999
+
 var (
 	errAmountSyntax = errors.New("is not a decimal number such as 1234.50")
 	errThousands    = errors.New("has three decimals, or a point for its thousands: write it as 1234.50")
@@ -37,7 +39,7 @@ var (
 
 	amountSyntax = regexp.MustCompile(`^[-+]?\d+(\.\d+)?([eE][-+]?\d+)?$`)
 	thousands    = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}\.\d{3}$`)
-	maxAmount    = decimal.New(999_999_999_999_999_999, -2)
+	maxAmount    = decimal.New(maxCents, -2)
 	minAmount    = maxAmount.Neg()
 )
 
@@ -61,7 +63,12 @@ func ParseAmount(s string) (Amount, error) {
 func MustParseAmount(s string) Amount { return must(ParseAmount(s)) }
 
 // AmountFromCents returns an amount of so many centavos.
-func AmountFromCents(cents int64) (Amount, error) { return AmountFromDecimal(decimal.New(cents, -2)) }
+func AmountFromCents(cents int64) (Amount, error) {
+	if cents > maxCents || cents < -maxCents {
+		return Amount{}, fmt.Errorf("maxpay: amount %w", errAmountRange)
+	}
+	return Amount{cents}, nil
+}
 
 // AmountFromDecimal converts d, refusing fractions of a centavo.
 func AmountFromDecimal(d decimal.Decimal) (Amount, error) {
@@ -112,6 +119,15 @@ func (a Amount) Sign() int { return cmp.Compare(a.cents, 0) }
 // Cmp returns -1, 0 or 1 as a is less than, equal to or greater than b.
 func (a Amount) Cmp(b Amount) int { return cmp.Compare(a.cents, b.cents) }
 
+// Equal reports whether a == b. It lets go-cmp compare amounts with no options.
+func (a Amount) Equal(b Amount) bool { return a == b }
+
+// Add returns a + b, or an error if that has more than 16 digits before the point.
+func (a Amount) Add(b Amount) (Amount, error) { return AmountFromCents(a.cents + b.cents) }
+
+// Sub returns a - b, or an error if that has more than 16 digits before the point.
+func (a Amount) Sub(b Amount) (Amount, error) { return AmountFromCents(a.cents - b.cents) }
+
 // Abs returns the amount without its sign.
 func (a Amount) Abs() Amount { return Amount{max(a.cents, -a.cents)} }
 
@@ -125,21 +141,6 @@ func (a Amount) appendTo(b []byte) []byte {
 	cents := a.Abs().cents
 	b = strconv.AppendInt(b, cents/100, 10)
 	return append(b, '.', byte('0'+cents/10%10), byte('0'+cents%10))
-}
-
-// MarshalJSON writes a bare number with two decimals.
-func (a Amount) MarshalJSON() ([]byte, error) { return a.appendTo(make([]byte, 0, 24)), nil }
-
-// UnmarshalJSON reads a number, quoted or not. It leaves the amount alone for null.
-func (a *Amount) UnmarshalJSON(data []byte) (err error) {
-	switch {
-	case string(data) == "null":
-	case bytes.HasPrefix(data, []byte(`"`)):
-		*a, err = ParseAmount(string(bytes.Trim(data, `"`)))
-	default:
-		*a, err = parseNumber(string(data))
-	}
-	return err
 }
 
 func must[T any](v T, err error) T {

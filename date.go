@@ -3,6 +3,7 @@ package maxpay
 import (
 	"cmp"
 	"fmt"
+	"strconv"
 	"time"
 
 	"github.com/maxpaygo/maxpay-go/internal/lenient"
@@ -39,11 +40,25 @@ func DateOf(t time.Time) Date {
 
 // ParseDate reads YYYY-MM-DD.
 func ParseDate(s string) (Date, error) {
-	t, err := time.Parse(time.DateOnly, s)
-	if err != nil {
-		return Date{}, fmt.Errorf("maxpay: date %.32q is not a day of the calendar, written as YYYY-MM-DD", s)
+	// Every record of a reply has dates, and time.Parse takes much longer over them.
+	if len(s) != len(time.DateOnly) || s[4] != '-' || s[7] != '-' {
+		return Date{}, dateSyntaxError(s)
 	}
-	return NewDate(t.Date())
+	year, yearErr := strconv.ParseUint(s[:4], 10, 16)
+	month, monthErr := strconv.ParseUint(s[5:7], 10, 8)
+	day, dayErr := strconv.ParseUint(s[8:], 10, 8)
+	if yearErr != nil || monthErr != nil || dayErr != nil {
+		return Date{}, dateSyntaxError(s)
+	}
+	date, err := NewDate(int(year), time.Month(month), int(day))
+	if err != nil {
+		return Date{}, dateSyntaxError(s)
+	}
+	return date, nil
+}
+
+func dateSyntaxError(s string) error {
+	return fmt.Errorf("maxpay: date %.32q is not a day of the calendar, written as YYYY-MM-DD", s)
 }
 
 // MustParseDate is [ParseDate] for constants. It panics on an error.
@@ -57,7 +72,12 @@ func (d Date) Time(loc *time.Location) time.Time {
 	if d.IsZero() {
 		return time.Time{}
 	}
-	return time.Date(int(d.year), time.Month(d.month), int(d.day), 0, 0, 0, 0, loc)
+	start := time.Date(int(d.year), time.Month(d.month), int(d.day), 0, 0, 0, 0, loc)
+	if start.Day() != int(d.day) {
+		// Summer time skipped this midnight, and time.Date chose the evening before.
+		_, start = start.ZoneBounds()
+	}
+	return start
 }
 
 // AddDays returns the date n days later. A date that is not set stays so.
@@ -74,6 +94,9 @@ func (d Date) Cmp(e Date) int {
 	return cmp.Or(cmp.Compare(d.year, e.year), cmp.Compare(d.month, e.month), cmp.Compare(d.day, e.day))
 }
 
+// Equal reports whether d == e. It lets go-cmp compare dates with no options.
+func (d Date) Equal(e Date) bool { return d == e }
+
 // String returns YYYY-MM-DD, or "" if the date is not set.
 func (d Date) String() string { return string(d.appendTo(nil)) }
 
@@ -82,20 +105,4 @@ func (d Date) appendTo(b []byte) []byte {
 		return b
 	}
 	return d.Time(time.UTC).AppendFormat(b, time.DateOnly)
-}
-
-// AppendText implements [encoding.TextAppender].
-func (d Date) AppendText(b []byte) ([]byte, error) { return d.appendTo(b), nil }
-
-// MarshalText implements [encoding.TextMarshaler].
-func (d Date) MarshalText() ([]byte, error) { return d.appendTo(nil), nil }
-
-// UnmarshalText reads YYYY-MM-DD. Empty text gives a date that is not set.
-func (d *Date) UnmarshalText(text []byte) (err error) {
-	if len(text) == 0 {
-		*d = Date{}
-		return nil
-	}
-	*d, err = ParseDate(string(text))
-	return err
 }

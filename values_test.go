@@ -3,10 +3,12 @@ package maxpay_test
 import (
 	"encoding/json"
 	"fmt"
+	"math"
 	"math/big"
 	"math/rand/v2"
 	"testing"
 	"time"
+	_ "time/tzdata"
 
 	"github.com/shopspring/decimal"
 	"github.com/stretchr/testify/assert"
@@ -88,7 +90,7 @@ func FuzzAmount(f *testing.F) {
 }
 
 func FuzzDate(f *testing.F) {
-	for _, seed := range []string{"2026-05-30", "2024-02-29", "2026-04-31", "0001-01-01", "0000-01-01", "2026-5-3"} {
+	for _, seed := range []string{"2026-05-30", "2024-02-29", "2026-04-31", "0001-01-01", "0000-01-01", "2026-5-3", "+026-05-30", "2026-+5-30", "2026-05-3 ", "2026-13-01", "2026/05/30", "2_26-05-30"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
@@ -113,4 +115,49 @@ func TestDates(t *testing.T) {
 	assert.Equal(t, "2026-06-29", day.AddDays(30).String())
 	assert.Equal(t, -1, day.Cmp(day.AddDays(2)))
 	assert.True(t, maxpay.Date{}.AddDays(1).IsZero())
+}
+
+func TestADayWithNoMidnightStartsOnThatDay(t *testing.T) {
+	for zone, want := range map[string]string{
+		"America/Argentina/Buenos_Aires": "2008-10-19T01:00:00-02:00",
+		"America/Santiago":               "2024-09-08T01:00:00-03:00",
+		"Asia/Beirut":                    "2024-03-31T01:00:00+03:00",
+	} {
+		location, err := time.LoadLocation(zone)
+		require.NoError(t, err)
+		day := maxpay.MustParseDate(want[:len(time.DateOnly)])
+		assert.Equal(t, want, day.Time(location).Format(time.RFC3339))
+	}
+}
+
+func TestAddAndSubAreExact(t *testing.T) {
+	for _, tt := range []struct{ a, b, sum string }{
+		{"0.10", "0.20", "0.30"},
+		{"8.40", "-19.99", "-11.59"},
+		{"9999999999999999.98", "0.01", "9999999999999999.99"},
+		{"-9999999999999999.98", "-0.01", "-9999999999999999.99"},
+	} {
+		a, b := maxpay.MustParseAmount(tt.a), maxpay.MustParseAmount(tt.b)
+		sum, err := a.Add(b)
+		require.NoError(t, err)
+		assert.Equal(t, tt.sum, sum.String())
+		difference, err := sum.Sub(b)
+		require.NoError(t, err)
+		assert.Equal(t, a, difference)
+	}
+}
+
+func TestAResultOutOfRangeIsAnError(t *testing.T) {
+	largest, smallest := maxpay.MustParseAmount("9999999999999999.99"), maxpay.MustParseAmount("-9999999999999999.99")
+	cent := maxpay.MustParseAmount("0.01")
+	for name, calculate := range map[string]func() (maxpay.Amount, error){
+		"a cent above":   func() (maxpay.Amount, error) { return largest.Add(cent) },
+		"a cent below":   func() (maxpay.Amount, error) { return smallest.Sub(cent) },
+		"twice above":    func() (maxpay.Amount, error) { return largest.Sub(smallest) },
+		"twice below":    func() (maxpay.Amount, error) { return smallest.Add(smallest) },
+		"smallest int64": func() (maxpay.Amount, error) { return maxpay.AmountFromCents(math.MinInt64) },
+	} {
+		_, err := calculate()
+		assert.ErrorContains(t, err, "out of range", name)
+	}
 }
