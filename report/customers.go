@@ -15,27 +15,15 @@ import (
 // businessName, branchExternalCode, email, outcome, reasonCode, reason, fix,
 // clientId, receivableAccountId, cvu, alias and dryRun.
 func WriteCustomers(w io.Writer, format Format, result *bulk.CustomerResult) error {
-	rows := func(yield func(*bulk.CustomerRow, error) bool) {
-		for _, row := range result.Rows {
-			row.Reason, row.Account = cmp.Or(row.Reason, noReason), cmp.Or(row.Account, noAccount)
-			if !yield(&row, nil) {
-				return
-			}
-		}
-	}
-	r := Report{
-		Title: "Alta de clientes en Max Pay", DryRun: result.DryRun,
+	return Report{
+		Title: "Alta de clientes en Max Pay", DryRun: result.DryRun, dryRunTitle: nothingUploaded,
 		Summary: func() [][]Value { return customersSummary(result) }, SummaryWidths: []int{22, 11, 80},
-		Tables: []AnyTable{Table[*bulk.CustomerRow]{"Clientes", customerColumns(result.DryRun), rows, len(result.Rows)}},
-	}
-	if r.DryRun {
-		r.Title = "SIMULACIÓN: no se cargó nada en Max Pay"
-	}
-	return r.Write(w, format)
+		Tables: []AnyTable{tableOf("Clientes", customerColumns(result.DryRun), result.Rows)},
+	}.Write(w, format)
 }
 
-func customerColumns(dryRun bool) []Column[*bulk.CustomerRow] {
-	type row = *bulk.CustomerRow
+func customerColumns(dryRun bool) []Column[bulk.CustomerRow] {
+	type row = bulk.CustomerRow
 	return []Column[row]{
 		{"line", "Línea", 1, 10, func(r row) Value { return Integer(int64(r.Customer.Line)) }},
 		{"customerCode", "Código", 2, 14, func(r row) Value { return Text(r.Customer.Code) }},
@@ -44,13 +32,13 @@ func customerColumns(dryRun bool) []Column[*bulk.CustomerRow] {
 		{"branchExternalCode", "Sucursal del cliente", 8, 24, func(r row) Value { return Text(r.Customer.BranchCode) }},
 		{"email", "Correo", 9, 32, func(r row) Value { return Text(r.Customer.Email) }},
 		{"outcome", "Resultado", 5, 16, func(r row) Value { return outcomeValue(r.Outcome, dryRun) }},
-		{"reasonCode", "Código del motivo", 12, 23, func(r row) Value { return Text(r.Reason.Code) }},
-		{"reason", "Motivo", 10, 60, func(r row) Value { return prose(r.Reason.Text, r.Reason.SpanishText) }},
-		{"fix", "Qué hacer", 11, 60, func(r row) Value { return prose(r.Reason.Fix, r.Reason.SpanishFix) }},
+		{"reasonCode", "Código del motivo", 12, 23, func(r row) Value { return reasonCode(r.Reason) }},
+		{"reason", "Motivo", 10, 60, func(r row) Value { return reasonText(r.Reason) }},
+		{"fix", "Qué hacer", 11, 60, func(r row) Value { return reasonFix(r.Reason) }},
 		{"clientId", "ID en Max Pay", 13, 19, func(r row) Value { return Integer(r.ClientID) }},
-		{"receivableAccountId", "ID de cuenta", 14, 17, func(r row) Value { return Integer(r.Account.ID) }},
-		{"cvu", "CVU", 6, 28, func(r row) Value { return Text(r.Account.CVU) }},
-		{"alias", "Alias", 7, 26, func(r row) Value { return Text(r.Account.Alias) }},
+		{"receivableAccountId", "ID de cuenta", 14, 17, func(r row) Value { return Integer(orEmpty(r.Account).ID) }},
+		{"cvu", "CVU", 6, 28, func(r row) Value { return Text(orEmpty(r.Account).CVU) }},
+		{"alias", "Alias", 7, 26, func(r row) Value { return Text(orEmpty(r.Account).Alias) }},
 		{Name: "dryRun", Value: func(row) Value { return Bool(dryRun) }},
 	}
 }
@@ -68,9 +56,9 @@ func customersSummary(result *bulk.CustomerResult) [][]Value {
 		counts = "Clientes que se crearían: %d. Cuentas que se crearían: %d. Códigos que se agregarían: %d."
 	}
 	lines := [][]Value{
-		{Text(fmt.Sprintf(counts, result.NewClients, result.NewAccounts, result.NewCodes)).As(Note)},
+		noteLine(fmt.Sprintf(counts, result.NewClients, result.NewAccounts, result.NewCodes)),
 		nil,
-		{Text("Resultado").As(Header), Text("Filas").As(Header), Text("Qué significa").As(Header)},
+		headerLine("Resultado", "Filas", "Qué significa"),
 	}
 	rows := result.Summary(1).Counts
 	for _, o := range outcome.TotalOrder {

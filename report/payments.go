@@ -1,11 +1,9 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 
-	maxpay "github.com/maxpaygo/maxpay-go"
 	"github.com/maxpaygo/maxpay-go/internal/outcome"
 	"github.com/maxpaygo/maxpay-go/payout"
 )
@@ -16,28 +14,12 @@ import (
 // name, taxId, amount, description, scheduledDate, outcome, reasonCode, reason, fix,
 // transferId, status, sent, newRecipient and dryRun, which is true of any plan.
 func WritePayments(w io.Writer, format Format, result *payout.Result) error {
-	rows := func(yield func(*payout.Row, error) bool) {
-		for _, original := range result.Rows {
-			row := *original
-			row.Reason, row.Transfer = cmp.Or(row.Reason, noReason), cmp.Or(row.Transfer, noTransfer)
-			if !yield(&row, nil) {
-				return
-			}
-		}
-	}
-	r := Report{
-		Title: "Pagos por Max Pay", DryRun: result.PlanOnly,
+	return Report{
+		Title: "Pagos por Max Pay", DryRun: result.PlanOnly, dryRunTitle: "SIMULACIÓN: esta ejecución no pagó nada",
 		Summary: func() [][]Value { return paymentSummary(result) }, SummaryWidths: []int{24, 11, 24, 64},
-		Tables: []AnyTable{Table[*payout.Row]{"Detalle", paymentColumns(result.PlanOnly), rows, len(result.Rows)}},
-	}
-	if r.DryRun {
-		r.Title = "SIMULACIÓN: esta ejecución no pagó nada"
-	}
-	return r.Write(w, format)
+		Tables: []AnyTable{tableOf("Detalle", paymentColumns(result.PlanOnly), result.Rows)},
+	}.Write(w, format)
 }
-
-// noTransfer stands in for nil, so that a column need not check.
-var noTransfer = &maxpay.Transfer{}
 
 func paymentColumns(planOnly bool) []Column[*payout.Row] {
 	return []Column[*payout.Row]{
@@ -50,11 +32,11 @@ func paymentColumns(planOnly bool) []Column[*payout.Row] {
 		{"description", "Descripción", 8, 30, func(r *payout.Row) Value { return Text(r.Payment.Description) }},
 		{"scheduledDate", "Fecha de pago", 9, 18, func(r *payout.Row) Value { return Day(r.Payment.Date) }},
 		{"outcome", "Resultado", 2, 22, func(r *payout.Row) Value { return paymentOutcome(r.Outcome) }},
-		{"reasonCode", "Código del motivo", 14, 23, func(r *payout.Row) Value { return Text(r.Reason.Code) }},
-		{"reason", "Motivo", 10, 60, func(r *payout.Row) Value { return prose(r.Reason.Text, r.Reason.SpanishText) }},
-		{"fix", "Qué hacer", 11, 60, func(r *payout.Row) Value { return prose(r.Reason.Fix, r.Reason.SpanishFix) }},
-		{"transferId", "ID en Max Pay", 13, 19, func(r *payout.Row) Value { return Integer(r.Transfer.ID) }},
-		{Name: "status", Value: func(r *payout.Row) Value { return Text(string(r.Transfer.Status)) }},
+		{"reasonCode", "Código del motivo", 14, 23, func(r *payout.Row) Value { return reasonCode(r.Reason) }},
+		{"reason", "Motivo", 10, 60, func(r *payout.Row) Value { return reasonText(r.Reason) }},
+		{"fix", "Qué hacer", 11, 60, func(r *payout.Row) Value { return reasonFix(r.Reason) }},
+		{"transferId", "ID en Max Pay", 13, 19, func(r *payout.Row) Value { return Integer(orEmpty(r.Transfer).ID) }},
+		{Name: "status", Value: func(r *payout.Row) Value { return Text(string(orEmpty(r.Transfer).Status)) }},
 		{Name: "sent", Value: func(r *payout.Row) Value { return Bool(r.Sent) }},
 		{"newRecipient", "Destinatario nuevo", 6, 22, newRecipient},
 		{Name: "dryRun", Value: func(*payout.Row) Value { return Bool(planOnly) }},
@@ -76,21 +58,14 @@ func newRecipient(r *payout.Row) Value {
 	return v
 }
 
-func paymentOutcome(o payout.Outcome) Value {
-	description := outcome.DescribePayment(o)
-	v := Translated(string(o), description.Spanish)
-	if description.Action != outcome.Nothing {
-		return v.As(Attention)
-	}
-	return v
-}
+func paymentOutcome(o payout.Outcome) Value { return describedOutcome(o, outcome.DescribePayment(o)) }
 
 func paymentSummary(result *payout.Result) [][]Value {
 	var lines [][]Value
 	if source := result.Source; source != nil {
-		lines = append(lines, []Value{Text(fmt.Sprintf("Cuenta de origen: %d (%s). Importes en pesos.", source.ID, source.Alias)).As(Note)})
+		lines = append(lines, noteLine(fmt.Sprintf("Cuenta de origen: %d (%s). Importes en pesos.", source.ID, source.Alias)))
 	}
-	lines = append(lines, nil, []Value{Text("Resultado").As(Header), Text("Pagos").As(Header), Text("Importe").As(Header), Text("Qué significa").As(Header)})
+	lines = append(lines, nil, headerLine("Resultado", "Pagos", "Importe", "Qué significa"))
 	for _, o := range outcome.PaymentOrder {
 		if n := result.Count(o); n > 0 {
 			lines = append(lines, []Value{paymentOutcome(o), Integer(int64(n)), Money(result.Amount(o)), Text(outcome.DescribePayment(o).SpanishMeaning)})

@@ -60,15 +60,12 @@ func WriteReconciliation(w io.Writer, format Format, run Reconciliation) error {
 		return cmp.Or(cmp.Compare(slices.Index(stateOrder, a.State), slices.Index(stateOrder, b.State)), b.Time.Compare(a.Time), cmp.Compare(b.ID, a.ID))
 	})
 	r := Report{
-		Title: "Conciliación de cobranzas", DryRun: run.DryRun,
+		Title: "Conciliación de cobranzas", DryRun: run.DryRun, dryRunTitle: "SIMULACIÓN: no se aplicó ningún cobro",
 		Summary: run.summary, SummaryWidths: []int{44, 12, 20, 20, 11, 30},
 		Tables: []AnyTable{
 			tableOf(depositsSheet, run.depositColumns(format), deposits),
 			tableOf(documentsSheet, documentLineColumns, documentLines(deposits)),
 		},
-	}
-	if run.DryRun {
-		r.Title = "SIMULACIÓN: no se aplicó ningún cobro"
 	}
 	if len(run.Certificates) > 0 {
 		r.Tables = append(r.Tables, tableOf("Retenciones", certificateColumns, run.Certificates))

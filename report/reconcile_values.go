@@ -12,28 +12,7 @@ import (
 	"github.com/maxpaygo/maxpay-go/reconcile"
 )
 
-func tableOf[R any](sheet string, columns []Column[R], rows []R) Table[R] {
-	each := func(yield func(R, error) bool) {
-		for _, row := range rows {
-			if !yield(row, nil) {
-				return
-			}
-		}
-	}
-	return Table[R]{Sheet: sheet, Columns: columns, Rows: each, Len: len(rows)}
-}
-
 func amountValue(a maxpay.Amount) Value { return Money(a.Decimal()) }
-
-func noteLine(text string) []Value { return []Value{Text(text).As(Note)} }
-
-func headerLine(titles ...string) []Value {
-	var line []Value
-	for _, title := range titles {
-		line = append(line, Text(title).As(Header))
-	}
-	return line
-}
 
 func capitalized(s string) string {
 	if s == "" {

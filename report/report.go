@@ -47,6 +47,8 @@ type Report struct {
 	// Tables are the detail sheets, one or more. CSV and JSON Lines have only the first.
 	Tables []AnyTable
 
+	// dryRunTitle, if there is one, replaces Title in a dry run.
+	dryRunTitle string
 	// chart, if there is one, is drawn on the summary sheet.
 	chart *barChart
 }
@@ -66,6 +68,25 @@ type Table[R any] struct {
 	Rows iter.Seq2[R, error]
 	// Len is the number of rows, if it is known. A sheet then states its size.
 	Len int
+}
+
+func tableOf[R any](sheet string, columns []Column[R], rows []R) Table[R] {
+	each := func(yield func(R, error) bool) {
+		for _, row := range rows {
+			if !yield(row, nil) {
+				return
+			}
+		}
+	}
+	return Table[R]{Sheet: sheet, Columns: columns, Rows: each, Len: len(rows)}
+}
+
+// orEmpty spares a column the check for nil.
+func orEmpty[T any](p *T) *T {
+	if p == nil {
+		return new(T)
+	}
+	return p
 }
 
 // Column is one field of a row, in every format.

@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"iter"
 	"slices"
 	"strings"
-	"time"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
 	"github.com/maxpaygo/maxpay-go/bulk"
@@ -27,30 +25,18 @@ func WriteSync(w io.Writer, format Format, result *bulk.SyncResult) error {
 	}
 	if format != XLSX {
 		columns := append(uploadColumns(result.DryRun), changesColumn(result))
-		r.Tables = []AnyTable{Table[*bulk.Row]{Columns: columns, Rows: eachRow(slices.Concat(result.Rows, asRows(unmatched)))}}
+		r.Tables = []AnyTable{tableOf("Detalle", columns, slices.Concat(result.Rows, asRows(unmatched)))}
 		return r.Write(w, format)
 	}
 
 	r.Title = "Sincronización de comprobantes con Max Pay"
-	if r.DryRun {
-		r.Title = "SIMULACIÓN: no se cargó ni se modificó nada en Max Pay"
-	}
+	r.dryRunTitle = "SIMULACIÓN: no se cargó ni se modificó nada en Max Pay"
 	r.Summary = func() [][]Value { return append(uploadSummary(&result.Result), notInFileLines(result.NotInFile)...) }
 	r.Tables = append(r.Tables,
-		Table[*bulk.Change]{"Cambios", changeColumns(result.DryRun), eachItem(result.Changes), len(result.Changes)},
-		Table[*bulk.StoredRecord]{"Solo en Max Pay", storedColumns, eachItem(unmatched), len(unmatched)},
+		tableOf("Cambios", changeColumns(result.DryRun), result.Changes),
+		tableOf("Solo en Max Pay", storedColumns, unmatched),
 	)
 	return r.Write(w, format)
-}
-
-func eachItem[T any](items []T) iter.Seq2[*T, error] {
-	return func(yield func(*T, error) bool) {
-		for i := range items {
-			if !yield(&items[i], nil) {
-				return
-			}
-		}
-	}
 }
 
 // asRows puts records in the form of a source's rows.
@@ -69,7 +55,7 @@ func asRows(records []bulk.StoredRecord) []bulk.Row {
 	return rows
 }
 
-func changesColumn(result *bulk.SyncResult) Column[*bulk.Row] {
+func changesColumn(result *bulk.SyncResult) Column[bulk.Row] {
 	texts := map[*bulk.Document][]string{}
 	for _, c := range result.Changes {
 		text := fmt.Sprintf("receivable %d: %s %q -> %q", c.ReceivableID, c.Field, c.Old, c.New)
@@ -78,15 +64,15 @@ func changesColumn(result *bulk.SyncResult) Column[*bulk.Row] {
 		}
 		texts[c.Document] = append(texts[c.Document], text)
 	}
-	return Column[*bulk.Row]{Name: "changes", Value: func(r *bulk.Row) Value { return Text(strings.Join(texts[r.Document], "; ")) }}
+	return Column[bulk.Row]{Name: "changes", Value: func(r bulk.Row) Value { return Text(strings.Join(texts[r.Document], "; ")) }}
 }
 
 var changedFieldNames = map[string]string{
 	"amount": "Importe", "issueDate": "Emisión", "dueDate": "Vencimiento", "description": "Descripción", "status": "Estado",
 }
 
-func changeColumns(dryRun bool) []Column[*bulk.Change] {
-	applied := func(c *bulk.Change) Value {
+func changeColumns(dryRun bool) []Column[bulk.Change] {
+	applied := func(c bulk.Change) Value {
 		switch {
 		case c.Applied:
 			return Text("Sí")
@@ -95,14 +81,14 @@ func changeColumns(dryRun bool) []Column[*bulk.Change] {
 		}
 		return Text("No: vea el detalle").As(Attention)
 	}
-	return []Column[*bulk.Change]{
-		{Title: "Línea", Width: 10, Value: func(c *bulk.Change) Value { return Integer(int64(c.Document.Line)) }},
-		{Title: "Comprobante", Width: 24, Value: func(c *bulk.Change) Value { return Text(c.LegalNumber) }},
-		{Title: "Dato", Width: 16, Value: func(c *bulk.Change) Value { return Text(changedFieldNames[c.Field]) }},
-		{Title: "Antes", Width: 36, Value: func(c *bulk.Change) Value { return typedValue(c.Field, c.Old) }},
-		{Title: "Después", Width: 36, Value: func(c *bulk.Change) Value { return typedValue(c.Field, c.New) }},
+	return []Column[bulk.Change]{
+		{Title: "Línea", Width: 10, Value: func(c bulk.Change) Value { return Integer(int64(c.Document.Line)) }},
+		{Title: "Comprobante", Width: 24, Value: func(c bulk.Change) Value { return Text(c.LegalNumber) }},
+		{Title: "Dato", Width: 16, Value: func(c bulk.Change) Value { return Text(changedFieldNames[c.Field]) }},
+		{Title: "Antes", Width: 36, Value: func(c bulk.Change) Value { return typedValue(c.Field, c.Old) }},
+		{Title: "Después", Width: 36, Value: func(c bulk.Change) Value { return typedValue(c.Field, c.New) }},
 		{Title: "Confirmado", Width: 20, Value: applied},
-		{Title: "ID en Max Pay", Width: 19, Value: func(c *bulk.Change) Value { return Integer(c.ReceivableID) }},
+		{Title: "ID en Max Pay", Width: 19, Value: func(c bulk.Change) Value { return Integer(c.ReceivableID) }},
 	}
 }
 
@@ -132,31 +118,30 @@ func storedStatus(status maxpay.ReceivableStatus) Value {
 	return Text(cmp.Or(storedStatusNames[status], string(status)))
 }
 
-var storedColumns = []Column[*bulk.StoredRecord]{
-	{Title: "ID en Max Pay", Width: 19, Value: func(r *bulk.StoredRecord) Value { return Integer(r.ID) }},
-	{Title: "Comprobante", Width: 24, Value: func(r *bulk.StoredRecord) Value { return Text(r.LegalNumber) }},
-	{Title: "Tipo", Width: 18, Value: func(r *bulk.StoredRecord) Value { return Text(typeName(r.Type)) }},
-	{Title: "Estado", Width: 14, Value: func(r *bulk.StoredRecord) Value { return storedStatus(r.Status) }},
-	{Title: "Emisión", Width: 13, Value: func(r *bulk.StoredRecord) Value { return Day(r.IssueDate) }},
-	{Title: "Vencimiento", Width: 17, Value: func(r *bulk.StoredRecord) Value { return Day(r.DueDate) }},
-	{Title: "Importe", Width: 21, Value: func(r *bulk.StoredRecord) Value { return Money(r.SignedAmount()) }},
-	{Title: "ID externo", Width: 24, Value: func(r *bulk.StoredRecord) Value { return Text(r.ExternalID) }},
-	{Title: "ID de cuenta", Width: 17, Value: func(r *bulk.StoredRecord) Value { return Integer(r.AccountID) }},
+var storedColumns = []Column[bulk.StoredRecord]{
+	{Title: "ID en Max Pay", Width: 19, Value: func(r bulk.StoredRecord) Value { return Integer(r.ID) }},
+	{Title: "Comprobante", Width: 24, Value: func(r bulk.StoredRecord) Value { return Text(r.LegalNumber) }},
+	{Title: "Tipo", Width: 18, Value: func(r bulk.StoredRecord) Value { return Text(typeName(r.Type)) }},
+	{Title: "Estado", Width: 14, Value: func(r bulk.StoredRecord) Value { return storedStatus(r.Status) }},
+	{Title: "Emisión", Width: 13, Value: func(r bulk.StoredRecord) Value { return Day(r.IssueDate) }},
+	{Title: "Vencimiento", Width: 17, Value: func(r bulk.StoredRecord) Value { return Day(r.DueDate) }},
+	{Title: "Importe", Width: 21, Value: func(r bulk.StoredRecord) Value { return Money(r.SignedAmount()) }},
+	{Title: "ID externo", Width: 24, Value: func(r bulk.StoredRecord) Value { return Text(r.ExternalID) }},
+	{Title: "ID de cuenta", Width: 17, Value: func(r bulk.StoredRecord) Value { return Integer(r.AccountID) }},
 }
 
 func notInFileLines(n *bulk.NotInFile) [][]Value {
 	if n == nil {
-		return [][]Value{{Text("No se buscaron los comprobantes que están solo en Max Pay.").As(Note)}}
+		return [][]Value{noteLine("No se buscaron los comprobantes que están solo en Max Pay.")}
 	}
-	day := func(d maxpay.Date) string { return d.Time(time.UTC).Format("02/01/2006") }
 	words := outcome.Describe(outcome.NotInFile, false)
 	total := sumLine("ARS", words.Spanish, "Total", outcome.Sum{Rows: len(n.Records), Amount: n.Total()})
 	lines := [][]Value{
-		{Text(fmt.Sprintf("Comprobantes emitidos del %s al %s que el archivo no trae:", day(n.From), day(n.To))).As(Note)},
+		noteLine(fmt.Sprintf("Comprobantes emitidos del %s al %s que el archivo no trae:", spanishDate(n.From), spanishDate(n.To))),
 		append(total, Text(words.SpanishMeaning)),
 	}
 	if !n.Complete {
-		lines = append(lines, []Value{Text("El listado de Max Pay no se pudo leer completo: puede haber más.").As(Note)})
+		lines = append(lines, noteLine("El listado de Max Pay no se pudo leer completo: puede haber más."))
 	}
 	return lines
 }

@@ -4,13 +4,14 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"iter"
 	"slices"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
 	"github.com/maxpaygo/maxpay-go/bulk"
 	"github.com/maxpaygo/maxpay-go/internal/outcome"
 )
+
+const nothingUploaded = "SIMULACIÓN: no se cargó nada en Max Pay"
 
 // Write writes an upload's report, with a line for each source row.
 //
@@ -24,57 +25,39 @@ func Write(w io.Writer, format Format, result *bulk.Result) error {
 }
 
 func uploadReport(result *bulk.Result) Report {
-	r := Report{
-		Title: "Carga de comprobantes en Max Pay", DryRun: result.DryRun,
+	return Report{
+		Title: "Carga de comprobantes en Max Pay", DryRun: result.DryRun, dryRunTitle: nothingUploaded,
 		Summary: func() [][]Value { return uploadSummary(result) }, SummaryWidths: []int{11, 22, 20, 11, 24, 58},
-		Tables: []AnyTable{Table[*bulk.Row]{"Detalle", uploadColumns(result.DryRun), eachRow(result.Rows), len(result.Rows)}},
-	}
-	if r.DryRun {
-		r.Title = "SIMULACIÓN: no se cargó nada en Max Pay"
-	}
-	return r
-}
-
-func eachRow(rows []bulk.Row) iter.Seq2[*bulk.Row, error] {
-	return func(yield func(*bulk.Row, error) bool) {
-		for _, row := range rows {
-			row.Reason, row.Account = cmp.Or(row.Reason, noReason), cmp.Or(row.Account, noAccount)
-			if !yield(&row, nil) {
-				return
-			}
-		}
+		Tables: []AnyTable{tableOf("Detalle", uploadColumns(result.DryRun), result.Rows)},
 	}
 }
 
-// These stand in for nil, so that a column need not check.
-var noReason, noAccount = &bulk.Reason{}, &maxpay.Account{}
-
-func uploadColumns(dryRun bool) []Column[*bulk.Row] {
-	return []Column[*bulk.Row]{
-		{"line", "Línea", 1, 10, func(r *bulk.Row) Value { return Integer(int64(r.Document.Line)) }},
-		{"legalNumber", "Comprobante", 2, 24, func(r *bulk.Row) Value { return Text(r.Document.LegalNumber) }},
-		{"externalId", "ID externo", 15, 24, func(r *bulk.Row) Value { return Text(r.Document.ExternalID) }},
-		{"receivableType", "Tipo", 4, 18, func(r *bulk.Row) Value { return Translated(string(r.Document.Type), typeName(r.Document.Type)) }},
-		{"issueDate", "Emisión", 5, 13, func(r *bulk.Row) Value { return Day(r.Document.IssueDate) }},
-		{"dueDate", "Vencimiento", 6, 17, func(r *bulk.Row) Value { return Day(r.Document.DueDate) }},
-		{"taxId", "CUIT", 7, 16, func(r *bulk.Row) Value { return Text(r.Document.TaxID) }},
-		{"businessName", "Razón social", 8, 36, func(r *bulk.Row) Value { return Text(r.Document.BusinessName) }},
+func uploadColumns(dryRun bool) []Column[bulk.Row] {
+	return []Column[bulk.Row]{
+		{"line", "Línea", 1, 10, func(r bulk.Row) Value { return Integer(int64(r.Document.Line)) }},
+		{"legalNumber", "Comprobante", 2, 24, func(r bulk.Row) Value { return Text(r.Document.LegalNumber) }},
+		{"externalId", "ID externo", 15, 24, func(r bulk.Row) Value { return Text(r.Document.ExternalID) }},
+		{"receivableType", "Tipo", 4, 18, func(r bulk.Row) Value { return TypeOfReceivable(r.Document.Type) }},
+		{"issueDate", "Emisión", 5, 13, func(r bulk.Row) Value { return Day(r.Document.IssueDate) }},
+		{"dueDate", "Vencimiento", 6, 17, func(r bulk.Row) Value { return Day(r.Document.DueDate) }},
+		{"taxId", "CUIT", 7, 16, func(r bulk.Row) Value { return Text(r.Document.TaxID) }},
+		{"businessName", "Razón social", 8, 36, func(r bulk.Row) Value { return Text(r.Document.BusinessName) }},
 		{"amount", "Importe", 9, 21, documentAmount},
-		{"currencyCode", "Moneda", 10, 13, func(r *bulk.Row) Value { return Text(cmp.Or(r.Document.Currency, "ARS")) }},
-		{"authCode", "CAE", 14, 19, func(r *bulk.Row) Value { return Text(r.Document.AuthCode) }},
-		{"outcome", "Resultado", 3, 16, func(r *bulk.Row) Value { return outcomeValue(r.Outcome, dryRun) }},
-		{"reasonCode", "Código del motivo", 13, 23, func(r *bulk.Row) Value { return Text(r.Reason.Code) }},
-		{"reason", "Motivo", 11, 60, func(r *bulk.Row) Value { return prose(r.Reason.Text, r.Reason.SpanishText) }},
-		{"fix", "Qué hacer", 12, 60, func(r *bulk.Row) Value { return prose(r.Reason.Fix, r.Reason.SpanishFix) }},
-		{"receivableId", "ID en Max Pay", 16, 19, func(r *bulk.Row) Value { return Integer(r.ReceivableID) }},
-		{"receivableAccountId", "ID de cuenta", 17, 17, func(r *bulk.Row) Value { return Integer(r.Account.ID) }},
-		{"cvu", "CVU", 18, 28, func(r *bulk.Row) Value { return Text(r.Account.CVU) }},
-		{"alias", "Alias", 19, 26, func(r *bulk.Row) Value { return Text(r.Account.Alias) }},
-		{Name: "dryRun", Value: func(*bulk.Row) Value { return Bool(dryRun) }},
+		{"currencyCode", "Moneda", 10, 13, func(r bulk.Row) Value { return Text(cmp.Or(r.Document.Currency, "ARS")) }},
+		{"authCode", "CAE", 14, 19, func(r bulk.Row) Value { return Text(r.Document.AuthCode) }},
+		{"outcome", "Resultado", 3, 16, func(r bulk.Row) Value { return outcomeValue(r.Outcome, dryRun) }},
+		{"reasonCode", "Código del motivo", 13, 23, func(r bulk.Row) Value { return reasonCode(r.Reason) }},
+		{"reason", "Motivo", 11, 60, func(r bulk.Row) Value { return reasonText(r.Reason) }},
+		{"fix", "Qué hacer", 12, 60, func(r bulk.Row) Value { return reasonFix(r.Reason) }},
+		{"receivableId", "ID en Max Pay", 16, 19, func(r bulk.Row) Value { return Integer(r.ReceivableID) }},
+		{"receivableAccountId", "ID de cuenta", 17, 17, func(r bulk.Row) Value { return Integer(orEmpty(r.Account).ID) }},
+		{"cvu", "CVU", 18, 28, func(r bulk.Row) Value { return Text(orEmpty(r.Account).CVU) }},
+		{"alias", "Alias", 19, 26, func(r bulk.Row) Value { return Text(orEmpty(r.Account).Alias) }},
+		{Name: "dryRun", Value: func(bulk.Row) Value { return Bool(dryRun) }},
 	}
 }
 
-func documentAmount(r *bulk.Row) Value {
+func documentAmount(r bulk.Row) Value {
 	if r.Document.Amount.IsZero() {
 		return Value{}
 	}
@@ -87,8 +70,15 @@ func prose(english, spanish string) Value {
 	return Translated(english, cmp.Or(spanish, english)).As(Wrapped)
 }
 
+func reasonCode(r *bulk.Reason) Value { return Text(orEmpty(r).Code) }
+func reasonText(r *bulk.Reason) Value { return prose(orEmpty(r).Text, orEmpty(r).SpanishText) }
+func reasonFix(r *bulk.Reason) Value  { return prose(orEmpty(r).Fix, orEmpty(r).SpanishFix) }
+
 func outcomeValue(o outcome.Outcome, dryRun bool) Value {
-	description := outcome.Describe(o, dryRun)
+	return describedOutcome(o, outcome.Describe(o, dryRun))
+}
+
+func describedOutcome(o outcome.Outcome, description outcome.Description) Value {
 	v := Translated(string(o), description.Spanish)
 	if description.Action != outcome.Nothing {
 		return v.As(Attention)
@@ -110,16 +100,13 @@ func uploadSummary(result *bulk.Result) [][]Value {
 		counts = "Filas: %d. Clientes que se crearían: %d. Cuentas que se crearían: %d."
 	}
 	lines := [][]Value{
-		{Text(fmt.Sprintf(counts, len(result.Rows), result.NewClients, result.NewAccounts)).As(Note)},
-		{Text("Las notas de crédito y los demás comprobantes que restan deuda van en negativo.").As(Note)},
+		noteLine(fmt.Sprintf(counts, len(result.Rows), result.NewClients, result.NewAccounts)),
+		noteLine("Las notas de crédito y los demás comprobantes que restan deuda van en negativo."),
 	}
 	if slices.ContainsFunc(result.Rows, func(r bulk.Row) bool { return !fitsNumber(r.Document.Amount.Decimal()) }) {
-		lines = append(lines, []Value{Text("Los importes de más de 15 cifras van como texto: estos totales los incluyen, pero SUMA no.").As(Note)})
+		lines = append(lines, noteLine("Los importes de más de 15 cifras van como texto: estos totales los incluyen, pero SUMA no."))
 	}
-	var header []Value
-	for _, title := range []string{"Moneda", "Resultado", "Tipo", "Filas", "Importe", "Qué significa"} {
-		header = append(header, Text(title).As(Header))
-	}
+	header := headerLine("Moneda", "Resultado", "Tipo", "Filas", "Importe", "Qué significa")
 	return slices.Concat(lines, [][]Value{nil, header}, totalLines(result.Totals(), result.DryRun))
 }
 

@@ -94,6 +94,16 @@ func Timestamp(t time.Time) Value {
 // TypeOfReceivable is a type as the API names it, which a workbook shows in Spanish.
 func TypeOfReceivable(t maxpay.ReceivableType) Value { return Translated(string(t), typeName(t)) }
 
+func noteLine(text string) []Value { return []Value{Text(text).As(Note)} }
+
+func headerLine(titles ...string) []Value {
+	var line []Value
+	for _, title := range titles {
+		line = append(line, Text(title).As(Header))
+	}
+	return line
+}
+
 // As changes how the value looks in a workbook.
 func (v Value) As(style Style) Value {
 	v.style = style

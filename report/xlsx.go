@@ -38,10 +38,10 @@ func (r Report) writeXLSX(w io.Writer) (err error) {
 	}
 	title := Text(r.Title).As(titleStyle)
 	if r.DryRun {
-		title, b.nameSuffix = title.As(warningStyle), " (simulación)"
+		title, b.nameSuffix = Text(cmp.Or(r.dryRunTitle, r.Title)).As(warningStyle), " (simulación)"
 	}
 	err = errors.Join(
-		b.SetDocProps(&excelize.DocProperties{Creator: "maxpay-go", Language: "es-AR", Title: r.Title}),
+		b.SetDocProps(&excelize.DocProperties{Creator: "maxpay-go", Language: "es-AR", Title: title.text}),
 		b.SetSheetName(b.GetSheetName(0), "Resumen"+b.nameSuffix),
 	)
 	if err != nil {
