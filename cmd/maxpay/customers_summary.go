@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/maxpaygo/maxpay-go/bulk"
 	"github.com/maxpaygo/maxpay-go/erpfile"
@@ -17,24 +16,14 @@ const customersBesideReport = 20
 
 // customersSummary is what customers prints, as text or as JSON.
 type customersSummary struct {
-	Rows         int `json:"rows"`
-	Created      int `json:"created"`
-	Unchanged    int `json:"unchanged"`
-	Conflict     int `json:"conflict"`
-	Rejected     int `json:"rejected"`
-	Skipped      int `json:"skipped"`
-	Unknown      int `json:"unknown"`
-	NotAttempted int `json:"notAttempted"`
-	NewClients   int `json:"newClients"`
-	NewAccounts  int `json:"newAccounts"`
-	NewCodes     int `json:"newCodes"`
+	rowCounts
+	NewCodes int `json:"newCodes"`
 	verdict
 	File      layout           `json:"file,omitzero"`
 	Reasons   []*outcome.Group `json:"reasons"`
 	Customers []customerLine   `json:"customers"`
 	Demo      *customersLedger `json:"demo,omitzero"`
 
-	counts map[bulk.Outcome]int
 	result *bulk.CustomerResult
 }
 
@@ -77,22 +66,15 @@ func summarizeCustomers(name string, list *erpfile.CustomerList, result *bulk.Cu
 		HeaderLine: list.HeaderLine, Columns: list.Columns, Ignored: list.Ignored, NotRows: list.NotRows,
 	})
 	all := result.Summary(listedPerReason)
-	n := all.Counts
 	return &customersSummary{
-		Rows: len(result.Rows), Created: n[bulk.Created], Unchanged: n[bulk.Unchanged], Conflict: n[bulk.Conflict],
-		Rejected: n[bulk.Rejected], Skipped: n[bulk.Skipped], Unknown: n[bulk.Unknown], NotAttempted: n[bulk.NotAttempted],
-		NewClients: result.NewClients, NewAccounts: result.NewAccounts, NewCodes: result.NewCodes,
+		rowCounts: countRows(len(result.Rows), all.Counts, result.NewClients, result.NewAccounts), NewCodes: result.NewCodes,
 		verdict: verdict{ExitStatus: statusFor[all.Action]},
-		File:    file, Reasons: all.Reasons, Customers: lines, counts: n, result: result,
+		File:    file, Reasons: all.Reasons, Customers: lines, result: result,
 	}
 }
 
 func (s *customersSummary) writeReport(w io.Writer, format report.Format) error {
 	return report.WriteCustomers(w, format, s.result)
-}
-
-func (s *customersSummary) describe(o bulk.Outcome) string {
-	return outcome.Describe(o, s.DryRun).English
 }
 
 func (s *customersSummary) print(p *printer) {
@@ -103,11 +85,10 @@ func (s *customersSummary) print(p *printer) {
 	}
 	s.printCustomers(p)
 	for _, group := range s.Reasons {
-		printReason(p, group, s.describe(group.Outcome))
+		printReason(p, group, s.words(group.Outcome))
 	}
-
-	p.line("")
-	s.printCounts(p)
+	s.printCounts(p, outcome.TotalOrder, s.words)
+	s.printNewCodes(p)
 	if s.DryRun {
 		p.line("This was a dry run: nothing was written to the server.")
 	}
@@ -139,26 +120,14 @@ func (s *customersSummary) printCustomers(p *printer) {
 		if c.Branch != "" {
 			name += fmt.Sprintf(" (%.12s)", c.Branch)
 		}
-		rows = append(rows, []string{fmt.Sprintf("%.20s", c.Code), fmt.Sprintf("%.13s", c.TaxID), name, s.describe(c.Outcome), c.CVU, c.Alias})
+		rows = append(rows, []string{fmt.Sprintf("%.20s", c.Code), fmt.Sprintf("%.13s", c.TaxID), name, s.words(c.Outcome), c.CVU, c.Alias})
 	}
 	p.line("")
 	p.table(rows, len(rows[0]))
-	if more := len(s.Customers) - len(shown); more > 0 {
-		p.line("  and %d more", more)
-	}
+	p.andMore(len(s.Customers) - len(shown))
 }
 
-func (s *customersSummary) printCounts(p *printer) {
-	var counts []string
-	for _, o := range outcome.TotalOrder {
-		if s.counts[o] > 0 || o == bulk.Created || o == bulk.Unchanged {
-			counts = append(counts, fmt.Sprintf("%d %s", s.counts[o], s.describe(o)))
-		}
-	}
-	p.line("%s: %s.", count(s.Rows, "row"), strings.Join(counts, ", "))
-	if s.NewClients+s.NewAccounts > 0 {
-		p.line("%s and %s %s.", count(s.NewClients, "client"), count(s.NewAccounts, "account"), s.describe(bulk.Created))
-	}
+func (s *customersSummary) printNewCodes(p *printer) {
 	switch {
 	case s.NewCodes == 0:
 	case s.DryRun:

@@ -92,7 +92,8 @@ func (d *doctor) run(ctx context.Context, commands []string) error {
 }
 
 func (d *doctor) examine(ctx context.Context, commands []string) {
-	if !d.checkSettings() {
+	usable := d.checkSettings()
+	if !usable {
 		d.note("login, scopes and clock", notChecked, "they need the settings")
 		return
 	}

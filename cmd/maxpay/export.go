@@ -75,16 +75,6 @@ func (e *exporter) addFilters(cmd *cobra.Command) {
 	addFlag(cmd, "cuit", "CUIT", "only the rows of this CUIT", e.setTaxID)
 }
 
-func setDay(day *maxpay.Date) func(string) error {
-	return func(text string) (err error) {
-		*day, err = maxpay.ParseDate(text)
-		if err != nil {
-			return errors.New("write a day of the calendar, as in 2026-05-31")
-		}
-		return nil
-	}
-}
-
 func (e *exporter) statusNames() string { return strings.Join(e.kind.Statuses, ", ") }
 
 func (e *exporter) addStatuses(text string) error {

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	maxpay "github.com/maxpaygo/maxpay-go"
 )
 
 // parsedFlag is a flag whose value is checked as it is read.
@@ -50,6 +52,27 @@ func within[T ~int | ~int64 | ~float64](value *T, parse func(string) (T, error),
 		}
 		return fmt.Errorf("use a value from %v to %v", low, high)
 	}
+}
+
+func setDay(day *maxpay.Date) func(string) error {
+	return func(text string) (err error) {
+		*day, err = maxpay.ParseDate(text)
+		if err != nil {
+			return errors.New("write a day of the calendar, as in 2026-05-31")
+		}
+		return nil
+	}
+}
+
+// pathFlag is a flag that names a file.
+func pathFlag(path *string) parsedFlag {
+	return parsedFlag{"path", func(text string) error {
+		if text == "" {
+			return errors.New("name a file")
+		}
+		*path = text
+		return nil
+	}}
 }
 
 func complete(cmd *cobra.Command, flag string, directive cobra.ShellCompDirective, choices ...string) {

@@ -2,7 +2,6 @@ package main
 
 import (
 	"bufio"
-	"bytes"
 	"cmp"
 	"fmt"
 	"io"
@@ -60,6 +59,13 @@ func (p *printer) table(rows [][]string, firstNumber int) {
 	}
 }
 
+// andMore ends a list that leaves out n items.
+func (p *printer) andMore(n int) {
+	if n > 0 {
+		p.line("  and %d more", n)
+	}
+}
+
 // flush returns the first failure to print.
 func (p *printer) flush() error { return cmp.Or(p.w.Flush(), p.err) }
 
@@ -68,19 +74,16 @@ func (p *printer) flush() error { return cmp.Or(p.w.Flush(), p.err) }
 type escaper struct{ w *bufio.Writer }
 
 func (n escaper) Write(text []byte) (int, error) {
-	for rest := text; ; {
-		i := bytes.IndexFunc(rest, isHidden)
-		if i < 0 {
-			_, err := n.w.Write(rest)
-			return len(text), err
+	for _, r := range string(text) {
+		if !isHidden(r) {
+			_, _ = n.w.WriteRune(r) // flush reports it
+			continue
 		}
-		r, size := utf8.DecodeRune(rest[i:])
-		_, _ = n.w.Write(rest[:i]) // an error stays, for the last write to return
 		for _, unit := range utf16.AppendRune(nil, r) {
 			fmt.Fprintf(n.w, `\u%04x`, unit)
 		}
-		rest = rest[i+size:]
 	}
+	return len(text), nil
 }
 
 func isHidden(r rune) bool {

@@ -95,7 +95,7 @@ This program is unofficial, and has not been run against the real service.
 		under(taskTools, a.journalCommand()),
 	)
 	helpByTask(root)
-	a.addConfigFlag(root)
+	root.PersistentFlags().Var(pathFlag(&a.configPath), "config", "the settings file (default "+envConfig+", else maxpay/settings.toml in your config folder)")
 	for cmd := range a.jobs {
 		notePairs(cmd)
 	}

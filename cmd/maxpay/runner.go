@@ -82,7 +82,7 @@ func (a *app) addJob(cmd *cobra.Command, j job) {
 	}
 	flags.BoolVar(&a.json, "json", false, "print one JSON object instead of the summary")
 	if j.online {
-		flags.Var(parsedFlag{"path", r.setReport}, "report", "write a line for each row to this .xlsx, .csv or .jsonl file")
+		flags.Var(pathFlag(&r.reportPath), "report", "write a line for each row to this .xlsx, .csv or .jsonl file")
 		complete(cmd, "report", cobra.ShellCompDirectiveFilterFileExt, "xlsx", "csv", "jsonl")
 		addFlag(cmd, "timeout", "duration", "stop sending after this long, such as 90s or 30m, and report", r.setTimeout)
 	}
@@ -100,14 +100,6 @@ func (r *runner) checkArgs(cmd *cobra.Command, args []string) error {
 	case len(args) == 0 && !r.demo:
 		return errors.New("name the FILE to read, or - for standard input")
 	}
-	return nil
-}
-
-func (r *runner) setReport(path string) error {
-	if path == "" {
-		return errors.New("name a file")
-	}
-	r.reportPath = path
 	return nil
 }
 

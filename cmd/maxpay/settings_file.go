@@ -15,7 +15,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/BurntSushi/toml"
-	"github.com/spf13/cobra"
 	textunicode "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -32,16 +31,6 @@ type settingsFile struct {
 	secretFile, journal        string
 	// tables has the file flags for each kind of file, as TOML gives them.
 	tables map[string]map[string]any
-}
-
-func (a *app) addConfigFlag(root *cobra.Command) {
-	root.PersistentFlags().Var(parsedFlag{"path", func(path string) error {
-		if path == "" {
-			return errors.New("name a file")
-		}
-		a.configPath = path
-		return nil
-	}}, "config", "the settings file (default "+envConfig+", else maxpay/settings.toml in your config folder)")
 }
 
 // readSettingsFile fails for a missing file only if somebody named it.

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -11,7 +10,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	maxpay "github.com/maxpaygo/maxpay-go"
 	"github.com/maxpaygo/maxpay-go/bulk"
 	"github.com/maxpaygo/maxpay-go/erpfile"
 )
@@ -24,13 +22,7 @@ type source struct {
 }
 
 func (s *source) addFlags(cmd *cobra.Command) {
-	addFlag(cmd, "since", "YYYY-MM-DD", "skip the documents issued before this day", func(text string) (err error) {
-		s.rules.Since, err = maxpay.ParseDate(text)
-		if err != nil {
-			return errors.New("write a day of the calendar, as in 2026-05-31")
-		}
-		return nil
-	})
+	addFlag(cmd, "since", "YYYY-MM-DD", "skip the documents issued before this day", setDay(&s.rules.Since))
 	addFlag(cmd, "due-days", "N", "make invoices and debit notes with no due date fall due N days after issue", func(text string) error {
 		s.dueDays = new(int)
 		return within(s.dueDays, strconv.Atoi, 0, 3650)(text)
@@ -44,6 +36,22 @@ func (s *source) addFlags(cmd *cobra.Command) {
 
 // addReadingFlags adds the flags that settle what any kind of file leaves open.
 func addReadingFlags(cmd *cobra.Command, reading *erpfile.Options, known []erpfile.Field) {
+	addColumnFlag(cmd, reading, known)
+	addChoice(cmd, "decimal", "the amounts' decimal mark, if the file leaves it open",
+		func(mark erpfile.DecimalMark) { reading.Decimal = mark }, erpfile.Comma, erpfile.Point)
+	addChoice(cmd, "date-order", "whether the day or the month comes first in 04/05/2026",
+		func(order erpfile.DateOrder) { reading.DateOrder = order }, erpfile.DayFirst, erpfile.MonthFirst)
+	addSheetFlag(cmd, reading)
+}
+
+func addSheetFlag(cmd *cobra.Command, reading *erpfile.Options) {
+	addFlag(cmd, "sheet", "name", "the sheet of a workbook, or the file in a ZIP", func(name string) error {
+		reading.Sheet = name
+		return nil
+	})
+}
+
+func addColumnFlag(cmd *cobra.Command, reading *erpfile.Options, known []erpfile.Field) {
 	reading.Columns = map[erpfile.Field]string{}
 	set := func(text string) error { return setColumn(reading, known, text) }
 	cmd.Flags().Var(parsedFlag{"field=Header", set}, "column", "read a field from this column, or with no header from none (repeatable)")
@@ -52,15 +60,6 @@ func addReadingFlags(cmd *cobra.Command, reading *erpfile.Options, known []erpfi
 		fields[i] += "="
 	}
 	complete(cmd, "column", cobra.ShellCompDirectiveNoFileComp|cobra.ShellCompDirectiveNoSpace, fields...)
-
-	addChoice(cmd, "decimal", "the amounts' decimal mark, if the file leaves it open",
-		func(mark erpfile.DecimalMark) { reading.Decimal = mark }, erpfile.Comma, erpfile.Point)
-	addChoice(cmd, "date-order", "whether the day or the month comes first in 04/05/2026",
-		func(order erpfile.DateOrder) { reading.DateOrder = order }, erpfile.DayFirst, erpfile.MonthFirst)
-	addFlag(cmd, "sheet", "name", "the sheet of a workbook, or the file in a ZIP", func(name string) error {
-		reading.Sheet = name
-		return nil
-	})
 }
 
 func setColumn(reading *erpfile.Options, known []erpfile.Field, text string) error {

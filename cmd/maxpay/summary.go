@@ -11,6 +11,17 @@ import (
 
 // summary is what check and upload print, as text or as JSON.
 type summary struct {
+	rowCounts
+	verdict
+	File layout `json:"file,omitzero"`
+	outcome.Summary
+	Demo *demoLedger `json:"demo,omitzero"`
+
+	result *bulk.Result
+}
+
+// rowCounts is how a job's rows ended, and how many clients and accounts it created.
+type rowCounts struct {
 	Rows         int `json:"rows"`
 	Created      int `json:"created"`
 	Unchanged    int `json:"unchanged"`
@@ -21,13 +32,19 @@ type summary struct {
 	NotAttempted int `json:"notAttempted"`
 	NewClients   int `json:"newClients"`
 	NewAccounts  int `json:"newAccounts"`
-	verdict
-	File layout `json:"file,omitzero"`
-	outcome.Summary
-	Demo *demoLedger `json:"demo,omitzero"`
 
-	result *bulk.Result
+	byOutcome map[bulk.Outcome]int
 }
+
+func countRows(rows int, n map[bulk.Outcome]int, newClients, newAccounts int) rowCounts {
+	return rowCounts{
+		Rows: rows, Created: n[bulk.Created], Unchanged: n[bulk.Unchanged], Conflict: n[bulk.Conflict],
+		Rejected: n[bulk.Rejected], Skipped: n[bulk.Skipped], Unknown: n[bulk.Unknown], NotAttempted: n[bulk.NotAttempted],
+		NewClients: newClients, NewAccounts: newAccounts, byOutcome: n,
+	}
+}
+
+func (c *rowCounts) mayHaveCreated() bool { return c.Created+c.Unknown+c.NewClients+c.NewAccounts > 0 }
 
 // layout is how a file was read.
 type layout struct {
@@ -68,12 +85,7 @@ func summarize(file layout, result *bulk.Result, maxListed int) summary {
 		result.Rows[i].Reason = fixes.translate(row.Reason)
 	}
 	all := result.Summary(maxListed)
-	n := all.Counts
-	return summary{
-		Rows: len(result.Rows), Created: n[bulk.Created], Unchanged: n[bulk.Unchanged], Conflict: n[bulk.Conflict],
-		Rejected: n[bulk.Rejected], Skipped: n[bulk.Skipped], Unknown: n[bulk.Unknown], NotAttempted: n[bulk.NotAttempted],
-		NewClients: result.NewClients, NewAccounts: result.NewAccounts, File: file, Summary: all, result: result,
-	}
+	return summary{rowCounts: countRows(len(result.Rows), all.Counts, result.NewClients, result.NewAccounts), File: file, Summary: all, result: result}
 }
 
 func (s *summary) writeReport(w io.Writer, format report.Format) error {

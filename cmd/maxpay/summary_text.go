@@ -74,15 +74,30 @@ func printFindings(p *printer, s *outcome.Summary, words func(outcome.Outcome) s
 			rows = append(rows, []string{cmp.Or(t.Type, "(no type)"), words(t.Outcome), strconv.Itoa(t.Rows), fmt.Sprintf("%.10s", t.Currency), t.Amount.StringFixed(2)})
 		}
 		p.table(rows, 2)
-		if more := len(s.Totals) - len(rows); more > 0 {
-			p.line("  and %d more", more)
-		}
+		p.andMore(len(s.Totals) - len(rows))
 	}
 	if notes := s.CreditNotesLeftOut; notes.Rows > 0 {
 		p.line("")
 		p.line("%s left out: the debt is overstated by ARS %s.", count(notes.Rows, "credit note"), notes.Amount.StringFixed(2))
 	}
 }
+
+func (c *rowCounts) printCounts(p *printer, order []outcome.Outcome, words func(outcome.Outcome) string) {
+	var counts []string
+	for _, o := range order {
+		if c.byOutcome[o] > 0 || o == outcome.Created || o == outcome.Unchanged {
+			counts = append(counts, fmt.Sprintf("%d %s", c.byOutcome[o], words(o)))
+		}
+	}
+	p.line("")
+	p.line("%s: %s.", count(c.Rows, "row"), strings.Join(counts, ", "))
+	if c.NewClients+c.NewAccounts > 0 {
+		p.line("%s and %s %s.", count(c.NewClients, "client"), count(c.NewAccounts, "account"), words(outcome.Created))
+	}
+}
+
+// words names an outcome, or in a dry run says what would happen.
+func (v *verdict) words(o outcome.Outcome) string { return outcome.Describe(o, v.DryRun).English }
 
 func printReason(p *printer, r *outcome.Group, ended string) {
 	p.line("")
@@ -95,9 +110,7 @@ func printReason(p *printer, r *outcome.Group, ended string) {
 		}
 		p.line("  %s: %.2000s", place, text)
 	}
-	if more := r.Rows - len(r.Listed); more > 0 {
-		p.line("  and %d more", more)
-	}
+	p.andMore(r.Rows - len(r.Listed))
 	if r.Fix != "" {
 		p.line("  Fix: %s", r.Fix)
 	}

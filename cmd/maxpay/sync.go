@@ -16,7 +16,6 @@ import (
 // syncJob is the flags of a sync.
 type syncJob struct {
 	source
-	cmd        *cobra.Command
 	maxDisable *int
 }
 
@@ -40,7 +39,7 @@ that the file lacks are listed, and left alone. Running it again is always safe.
   maxpay sync ventas.csv --max-disable 300
   maxpay sync --demo`,
 	}
-	j := syncJob{cmd: cmd}
+	var j syncJob
 	a.addJob(cmd, job{
 		readsFile: true, demoFile: syncDemoToday,
 		online:      true,
@@ -56,7 +55,7 @@ that the file lacks are listed, and left alone. Running it again is always safe.
 }
 
 func (j *syncJob) run(ctx context.Context, r *runner) (result, error) {
-	if r.demo && j.cmd.Flags().NArg() == 0 {
+	if r.demo && r.cmd.Flags().NArg() == 0 {
 		if err := uploadDemoYesterday(ctx, r.client); err != nil {
 			return nil, err
 		}
@@ -71,7 +70,7 @@ func (j *syncJob) run(ctx context.Context, r *runner) (result, error) {
 	s := summarizeSync(layoutOf(r.input.name, file), synced)
 	s.ExitStatus = statusFor[s.Action]
 	changed := slices.ContainsFunc(synced.Changes, func(c bulk.Change) bool { return c.Applied })
-	s.wrote = !r.dryRun && (changed || s.Created+s.Unknown+s.NewClients+s.NewAccounts > 0)
+	s.wrote = !r.dryRun && (changed || s.mayHaveCreated())
 	if limit, exceeded := errors.AsType[*bulk.DisableLimitError](stop); exceeded {
 		s.ExitStatus = statusUsage
 		s.fail(fmt.Sprintf("it would disable %s, and the limit is %d: check them with --dry-run and, if they are right, pass --max-disable %d",

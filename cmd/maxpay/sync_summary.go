@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"strconv"
-	"strings"
 
 	"github.com/shopspring/decimal"
 
@@ -79,29 +78,12 @@ func (s *syncSummary) writeReport(w io.Writer, format report.Format) error {
 	return report.WriteSync(w, format, s.synced)
 }
 
-func (s *syncSummary) words(o bulk.Outcome) string { return outcome.Describe(o, s.DryRun).English }
-
 func (s *syncSummary) print(p *printer) {
 	printLayout(p, &s.File)
 	s.printChanges(p)
 	printFindings(p, &s.Summary, s.words)
 	s.printNotInFile(p)
-
-	p.line("")
-	var counts []string
-	for _, o := range outcome.TotalOrder {
-		if s.Counts[o] > 0 || o == bulk.Created || o == bulk.Unchanged {
-			counts = append(counts, fmt.Sprintf("%d %s", s.Counts[o], s.words(o)))
-		}
-	}
-	p.line("%s: %s.", count(s.Rows, "row"), strings.Join(counts, ", "))
-	s.printEnding(p)
-}
-
-func (s *syncSummary) printEnding(p *printer) {
-	if s.NewClients+s.NewAccounts > 0 {
-		p.line("%s and %s %s.", count(s.NewClients, "client"), count(s.NewAccounts, "account"), s.words(bulk.Created))
-	}
+	s.printCounts(p, outcome.TotalOrder, s.words)
 	switch {
 	case s.DryRun:
 		p.line("This was a dry run: nothing was written to the server.")

@@ -2,9 +2,7 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -52,7 +50,7 @@ func (src *source) upload(ctx context.Context, r *runner) (result, error) {
 
 	s := summarize(layoutOf(r.input.name, file), uploaded, listedPerReason)
 	s.ExitStatus, s.stop = statusFor[s.Action], stop
-	s.wrote = !r.dryRun && s.Created+s.Unknown+s.NewClients+s.NewAccounts > 0
+	s.wrote = !r.dryRun && s.mayHaveCreated()
 	if r.demo {
 		s.audit(r.fake)
 	}
@@ -60,21 +58,9 @@ func (src *source) upload(ctx context.Context, r *runner) (result, error) {
 }
 
 func (s *summary) print(p *printer) {
-	words := func(o bulk.Outcome) string { return outcome.Describe(o, s.DryRun).English }
 	printLayout(p, &s.File)
-	printFindings(p, &s.Summary, words)
-
-	p.line("")
-	var counts []string
-	for _, o := range []bulk.Outcome{bulk.Created, bulk.Unchanged, bulk.Skipped, bulk.Conflict, bulk.Rejected, bulk.Unknown, bulk.NotAttempted} {
-		if s.Counts[o] > 0 || o == bulk.Created || o == bulk.Unchanged {
-			counts = append(counts, fmt.Sprintf("%d %s", s.Counts[o], words(o)))
-		}
-	}
-	p.line("%s: %s.", count(s.Rows, "row"), strings.Join(counts, ", "))
-	if s.NewClients+s.NewAccounts > 0 {
-		p.line("%s and %s %s.", count(s.NewClients, "client"), count(s.NewAccounts, "account"), words(bulk.Created))
-	}
+	printFindings(p, &s.Summary, s.words)
+	s.printCounts(p, []bulk.Outcome{bulk.Created, bulk.Unchanged, bulk.Skipped, bulk.Conflict, bulk.Rejected, bulk.Unknown, bulk.NotAttempted}, s.words)
 	if s.DryRun {
 		p.line("This was a dry run: nothing was written to the server.")
 	}

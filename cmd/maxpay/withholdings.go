@@ -32,10 +32,8 @@ func (w *withholdingsSource) addFlags(cmd *cobra.Command) {
 		func(mark erpfile.DecimalMark) { w.reading.Decimal = mark }, erpfile.Comma, erpfile.Point)
 	addChoice(cmd, "date-order", "whether the day or the month comes first in the withholdings",
 		func(order erpfile.DateOrder) { w.reading.DateOrder = order }, erpfile.DayFirst, erpfile.MonthFirst)
-	addFlag(cmd, "sheet", "name", "the withholdings' sheet of a workbook, or file in a ZIP", func(name string) error {
-		w.reading.Sheet = name
-		return nil
-	})
+	addSheetFlag(cmd, &w.reading)
+	cmd.Flag("sheet").Usage = "the withholdings' sheet of a workbook, or file in a ZIP"
 }
 
 func (w *withholdingsSource) certificates(ctx context.Context, r *runner) (*erpfile.Withholdings, error) {
