@@ -50,10 +50,7 @@ func (s *session) checkScopes(ctx context.Context, p plan) error {
 // prepareAccounts waits for the CVUs of the accounts that get debts, and ends the rows whose account is not ready.
 func (s *session) prepareAccounts(ctx context.Context, toSend []*step, opts Options) {
 	first := firstDebts(toSend)
-	buyers := make([]*buyer, len(first))
-	for i, st := range first {
-		buyers[i] = st.buyer
-	}
+	buyers := mapTo(first, func(st *step) *buyer { return st.buyer })
 	s.awaitCVUs(ctx, buyers, 2*opts.Patience)
 	for _, st := range toSend {
 		st.Account = st.buyer.account

@@ -71,10 +71,12 @@ func Upload(ctx context.Context, c *maxpay.Client, docs []Document, opts Options
 	ctx, s := startSession(ctx, c, &opts)
 	defer s.stop(nil)
 
-	p := plan{steps: screen(docs, opts.Since)}
+	screened := screen(docs, opts.Since)
+	p := plan{steps: screened}
 	var snap *snapshot
 	if ctx.Err() == nil && slices.ContainsFunc(p.steps, (*step).isWanted) {
-		p, snap = s.readAndPlan(ctx, p.steps, opts)
+		snap = s.read(ctx, screened, opts.DryRun)
+		p = s.planWithHistory(ctx, screened, snap, func() plan { return makePlan(screened, snap, opts.CreditNoteParent) })
 	}
 
 	err := context.Cause(ctx)

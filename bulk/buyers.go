@@ -144,18 +144,10 @@ func (b *buyer) resolveByTaxID(t *taxpayer) {
 }
 
 func findAccount(accounts []*maxpay.Account, id int64) *maxpay.Account {
-	for _, a := range accounts {
-		if a.ID == id {
-			return a
-		}
-	}
-	return nil
+	return find(accounts, func(a *maxpay.Account) bool { return a.ID == id })
 }
 
 func joinIDs(accounts []*maxpay.Account) string {
-	ids := make([]string, len(accounts))
-	for i, a := range accounts {
-		ids[i] = strconv.FormatInt(a.ID, 10)
-	}
+	ids := mapTo(accounts, func(a *maxpay.Account) string { return strconv.FormatInt(a.ID, 10) })
 	return strings.Join(ids, ", ")
 }

@@ -109,11 +109,3 @@ func otherTaxID(clients []*maxpay.ClientRecord, taxID string) *maxpay.ClientReco
 func otherCode(clients []*maxpay.ClientRecord, code string) *maxpay.ClientRecord {
 	return find(clients, func(c *maxpay.ClientRecord) bool { return c.ExternalID != code })
 }
-
-// find returns the first item that matches, or nil.
-func find[T any](items []*T, matches func(*T) bool) *T {
-	if i := slices.IndexFunc(items, matches); i >= 0 {
-		return items[i]
-	}
-	return nil
-}

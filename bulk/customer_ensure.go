@@ -22,9 +22,8 @@ func EnsureCustomers(ctx context.Context, c *maxpay.Client, customers []Customer
 	if opts.CVUWait <= 0 {
 		opts.CVUWait = 2 * defaultPatience
 	}
-	ctx, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
-	s := &session{client: c, stop: stop, progress: &progressReporter{show: opts.Progress}}
+	ctx, s := startSession(ctx, c, &Options{Progress: opts.Progress})
+	defer s.stop(nil)
 	result := &CustomerResult{Rows: make([]CustomerRow, len(customers)), DryRun: opts.DryRun}
 
 	steps := screenCustomers(customers)

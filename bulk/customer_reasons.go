@@ -73,10 +73,7 @@ var (
 )
 
 func fieldsLostReason(clientID int64, lost []maxpay.Difference) *Reason {
-	values := make([]string, len(lost))
-	for i, d := range lost {
-		values[i] = fmt.Sprintf("%s %.80q", d.Field, d.Wanted)
-	}
+	values := mapTo(lost, func(d maxpay.Difference) string { return fmt.Sprintf("%s %.80q", d.Field, d.Wanted) })
 	return outcome.Fill(fieldsLost, clientID, strings.Join(values, ", "))
 }
 

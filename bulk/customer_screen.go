@@ -75,13 +75,9 @@ func (st *customerStep) screen() {
 
 // finishClashes ends the rows that give a code to two CUITs or two codes to a client, and those that repeat another.
 func finishClashes(steps []*customerStep) {
-	byCode, byClient := map[string][]*customerStep{}, map[buyerKey][]*customerStep{}
-	for _, st := range steps {
-		byClient[st.key()] = append(byClient[st.key()], st)
-		if code := st.Customer.Code; code != "" {
-			byCode[code] = append(byCode[code], st)
-		}
-	}
+	byClient := groupBy(steps, (*customerStep).key)
+	byCode := groupBy(steps, func(st *customerStep) string { return st.Customer.Code })
+	delete(byCode, "")
 	for _, rows := range byCode {
 		finishIfDifferent(rows, codeOnTwoLines, func(c *Customer) string { return c.TaxID })
 	}
@@ -149,9 +145,5 @@ func (st *customerStep) emailNote() *Reason {
 }
 
 func buyersOf(steps []*customerStep) []*buyer {
-	buyers := make([]*buyer, len(steps))
-	for i, st := range steps {
-		buyers[i] = st.buyer
-	}
-	return buyers
+	return mapTo(steps, func(st *customerStep) *buyer { return st.buyer })
 }

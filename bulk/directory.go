@@ -178,13 +178,5 @@ func (l taxIDList[T]) read(ctx context.Context, s *session, taxIDs []string, loo
 			}
 		}
 	}
-	inParallel(ctx, taxIDs, func(taxID string) {
-		complete := readOne(taxID)
-		if !complete {
-			mu.Lock()
-			defer mu.Unlock()
-			incomplete = append(incomplete, taxID)
-		}
-	})
-	return incomplete
+	return readEach(ctx, taxIDs, readOne)
 }

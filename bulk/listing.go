@@ -64,21 +64,15 @@ func (s *session) listCompany(ctx context.Context, f maxpay.ReceivableFilter, vi
 // listAccounts is listCompany for each of some accounts. It returns those whose list may lack rows.
 func (s *session) listAccounts(ctx context.Context, f maxpay.ReceivableFilter, accountIDs []int64, visit visitor) (incomplete []int64) {
 	var mu sync.Mutex
-	inParallel(ctx, distinct(accountIDs), func(id int64) {
+	return readEach(ctx, distinct(accountIDs), func(id int64) bool {
 		ofAccount := f
 		ofAccount.AccountID = id
-		complete := s.listCompany(ctx, ofAccount, func(r *maxpay.Receivable) bool {
+		return s.listCompany(ctx, ofAccount, func(r *maxpay.Receivable) bool {
 			mu.Lock()
 			defer mu.Unlock()
 			return visit(r)
 		})
-		if !complete {
-			mu.Lock()
-			defer mu.Unlock()
-			incomplete = append(incomplete, id)
-		}
 	})
-	return incomplete
 }
 
 // listCheapest is listAccounts, by way of the company's list if that takes fewer requests.

@@ -73,11 +73,13 @@ func write[T any](ctx context.Context, s *session, call func(context.Context) (*
 // cancelInSilence cancels a write that has just begun, once it has waited too long with no write answered.
 func (h *writeHealth) cancelInSilence(ctx context.Context, cancel context.CancelFunc) {
 	began := time.Now()
-	for wait.For(ctx, time.Second) == nil {
-		if h.isOverdue(began) {
-			cancel()
+	for !h.isOverdue(began) {
+		err := wait.For(ctx, time.Second)
+		if err != nil {
+			return
 		}
 	}
+	cancel()
 }
 
 func (h *writeHealth) isOverdue(began time.Time) bool {

@@ -16,10 +16,7 @@ func (set *parentSet) placeByRule(notes []*step, rule ParentRule) {
 		return cmp.Or(a.issueDate.Cmp(b.issueDate), cmp.Compare(a.legalNumber, b.legalNumber))
 	})
 
-	sameAmount := map[int64][]*parent{}
-	for _, p := range invoices {
-		sameAmount[p.amount] = append(sameAmount[p.amount], p)
-	}
+	sameAmount := groupBy(invoices, func(p *parent) int64 { return p.amount })
 	notesByAmount := groupBy(notes, (*step).cents)
 	for cents, equalNotes := range notesByAmount {
 		tree := newInvoiceTree(sameAmount[cents], rule)

@@ -20,12 +20,6 @@ type plan struct {
 	needsHistory []int64
 }
 
-// readAndPlan reads the server and plans the screened rows. If the job is stopped, the rows stay undecided.
-func (s *session) readAndPlan(ctx context.Context, screened []*step, opts Options) (plan, *snapshot) {
-	snap := s.read(ctx, screened, opts.DryRun)
-	return s.planWithHistory(ctx, screened, snap, func() plan { return makePlan(screened, snap, opts.CreditNoteParent) }), snap
-}
-
 // read gives the screened rows their buyers, and returns the receivables that they may be.
 func (s *session) read(ctx context.Context, screened []*step, dryRun bool) *snapshot {
 	s.progress.begin(Planning, 0)
@@ -44,6 +38,7 @@ func (s *session) read(ctx context.Context, screened []*step, dryRun bool) *snap
 }
 
 // planWithHistory plans again until the snapshot has all the older receivables that the plan asks for.
+// If the job is stopped, the rows stay undecided.
 func (s *session) planWithHistory(ctx context.Context, screened []*step, snap *snapshot, makePlan func() plan) plan {
 	for ctx.Err() == nil {
 		p := makePlan()
@@ -65,11 +60,7 @@ func makePlan(screened []*step, snap *snapshot, rule ParentRule) plan {
 }
 
 func newPlan(screened []*step) plan {
-	p := plan{steps: make([]*step, len(screened))}
-	for i, st := range screened {
-		p.steps[i] = new(*st)
-	}
-	return p
+	return plan{steps: mapTo(screened, func(st *step) *step { return new(*st) })}
 }
 
 // decide plans the wanted rows, each by its match.

@@ -95,10 +95,7 @@ func (s *session) awaitCVUs(ctx context.Context, buyers []*buyer, patience time.
 }
 
 func (s *session) refreshAccounts(ctx context.Context, buyers []*buyer) {
-	ids := make([]int64, len(buyers))
-	for i, b := range buyers {
-		ids[i] = b.account.ID
-	}
+	ids := mapTo(buyers, func(b *buyer) int64 { return b.account.ID })
 	fresh, _ := s.readAccounts(ctx, ids, nil)
 	for _, b := range buyers {
 		if a := fresh[b.account.ID]; a != nil {

@@ -116,9 +116,6 @@ func conflictReason(id int64, diffs []maxpay.Difference) *Reason {
 			english, spanish = append(english, "it was cancelled"), append(spanish, "fue anulado")
 			continue
 		}
-		if d.Wanted == "0" { // an account or a parent that does not exist
-			d.Wanted = "-"
-		}
 		english = append(english, fmt.Sprintf("%s %.40s in Max Pay, %.40s here", d.Field, d.Stored, d.Wanted))
 		spanish = append(spanish, fmt.Sprintf("%s %.40s en Max Pay, %.40s en el archivo", cmp.Or(spanishFields[d.Field], d.Field), d.Stored, d.Wanted))
 	}

@@ -55,8 +55,15 @@ func (d *Document) identity(account *maxpay.Account) samedoc.Document {
 // record that has been matched, so the spelling of the number does not count.
 func (r *record) differences(p maxpay.ReceivableParams) []maxpay.Difference {
 	p.LegalNumber = ""
-	return p.Compare(&maxpay.Receivable{
+	differences := p.Compare(&maxpay.Receivable{
 		ID: r.id, AccountID: r.accountID, ParentID: r.parentID, Type: r.typ, Status: r.status,
 		Amount: r.amount, Currency: r.currency, ExternalID: r.externalID,
 	})
+	doesNotExist := map[string]bool{"receivableAccountId": p.AccountID == 0, "parentReceivableId": p.ParentID == 0}
+	for i, d := range differences {
+		if doesNotExist[d.Field] {
+			differences[i].Wanted = "-"
+		}
+	}
+	return differences
 }

@@ -135,10 +135,7 @@ func (s *sender) sendBatches(ctx context.Context, rows []*step) {
 // submit sends one batch, in halves if it must, and reports whether the server
 // refused it as a whole. Rows that may have got through become Unknown.
 func (s *sender) submit(ctx context.Context, rows []*step) (refused bool) {
-	items := make([]maxpay.ReceivableParams, len(rows))
-	for i, st := range rows {
-		items[i] = st.params()
-	}
+	items := mapTo(rows, (*step).params)
 	batch, err := write(ctx, s.session, func(ctx context.Context) (*maxpay.Batch, error) {
 		return s.client.Receivables.SubmitBatch(ctx, items)
 	})

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/http"
 	"slices"
+	"sync"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
 	"github.com/maxpaygo/maxpay-go/internal/outcome"
@@ -78,10 +79,8 @@ func hasStatus(err error, status int) bool {
 	return ok && e.StatusCode == status
 }
 
-func isIncomplete(err error) bool { return errors.Is(err, maxpay.ErrListIncomplete) }
-
 func ignoreIncomplete(err error) error {
-	if isIncomplete(err) {
+	if errors.Is(err, maxpay.ErrListIncomplete) {
 		return nil
 	}
 	return err
@@ -90,6 +89,20 @@ func ignoreIncomplete(err error) error {
 // inParallel calls work for each item, side by side, until the context ends.
 func inParallel[T any](ctx context.Context, items []T, work func(T)) {
 	inParallelUpTo(ctx, workers, items, work)
+}
+
+// readEach calls read for each item, side by side, and returns the items whose list may lack rows.
+func readEach[T any](ctx context.Context, items []T, read func(T) (complete bool)) (incomplete []T) {
+	var mu sync.Mutex
+	inParallel(ctx, items, func(item T) {
+		complete := read(item)
+		if !complete {
+			mu.Lock()
+			defer mu.Unlock()
+			incomplete = append(incomplete, item)
+		}
+	})
+	return incomplete
 }
 
 func inParallelUpTo[T any](ctx context.Context, limit int, items []T, work func(T)) {

@@ -120,8 +120,11 @@ func (s *session) readSnapshot(ctx context.Context, docs []*step, buyers int, aw
 		r.readCompany(ctx, snap.recent)
 		r.readIssueDates(ctx, older)
 		r.readOlder(ctx, older, olderSize, dryRun)
+	case olderSize.isEmpty():
+		r.readByBuyer(ctx, true, dryRun)
 	default:
-		r.readByBuyer(ctx, olderSize.isEmpty() || r.hasUndated(ctx, older, olderSize), dryRun)
+		undated := r.hasUndated(ctx, older, olderSize)
+		r.readByBuyer(ctx, undated, dryRun)
 	}
 	return snap
 }
@@ -186,10 +189,7 @@ func (r snapshotReader) readBuyers(ctx context.Context, f maxpay.ReceivableFilte
 
 // readIssueDates reads what passes a filter and was issued on the day of a document, whoever has it.
 func (r snapshotReader) readIssueDates(ctx context.Context, f maxpay.ReceivableFilter) {
-	issued := map[maxpay.Date]bool{}
-	for _, st := range r.docs {
-		issued[st.Document.IssueDate] = true
-	}
+	issued := groupBy(r.docs, func(st *step) maxpay.Date { return st.Document.IssueDate })
 	delete(issued, maxpay.Date{})
 	days := slices.SortedFunc(maps.Keys(issued), maxpay.Date.Cmp)
 	if len(days) == 0 {

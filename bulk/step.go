@@ -107,23 +107,3 @@ func (st *step) finishDisputed(r *record, reason *Reason) {
 	st.setRecord(r)
 	st.finish(Conflict, reason)
 }
-
-// filter returns the items for which keep is true.
-func filter[T any](items []T, keep func(T) bool) []T {
-	var kept []T
-	for _, item := range items {
-		if keep(item) {
-			kept = append(kept, item)
-		}
-	}
-	return kept
-}
-
-// groupBy returns the items that have each key, in their order.
-func groupBy[T any, K comparable](items []T, key func(T) K) map[K][]T {
-	groups := map[K][]T{}
-	for _, item := range items {
-		groups[key(item)] = append(groups[key(item)], item)
-	}
-	return groups
-}

@@ -116,10 +116,7 @@ func (s *session) markPaid(ctx context.Context, u *update) {
 }
 
 func (s *session) disable(ctx context.Context, u *update) {
-	var noteIDs []int64
-	for _, note := range u.notes {
-		noteIDs = append(noteIDs, note.id)
-	}
+	noteIDs := mapTo(u.notes, func(note *record) int64 { return note.id })
 	_, err := write(ctx, s, func(ctx context.Context) (*struct{}, error) {
 		disabled, err := s.client.Receivables.AnnulListed(ctx, u.record.id, noteIDs)
 		u.markApplied(func(c Change) bool { return err == nil || slices.Contains(disabled, c.ReceivableID) })
@@ -161,10 +158,7 @@ func (s *session) checkLateNotes(ctx context.Context, p *syncPlan) {
 	if len(parents) == 0 {
 		return
 	}
-	var accountIDs []int64
-	for _, u := range parents {
-		accountIDs = append(accountIDs, u.record.accountID)
-	}
+	accountIDs := mapTo(parents, func(u *update) int64 { return u.record.accountID })
 	arrivals, incomplete := s.readArrivals(ctx, p.stored, accountIDs, 0)
 	lateNotes := notesByParent(arrivals)
 	for _, u := range parents {

@@ -19,7 +19,7 @@ type syncPlan struct {
 	notInFile *NotInFile
 }
 
-// readAndPlanSync is readAndPlan for a sync.
+// readAndPlanSync reads the server and plans the documents. If the job is stopped, the rows stay undecided.
 func (s *session) readAndPlanSync(ctx context.Context, docs []Document, opts Options) *syncPlan {
 	screened, contradicted := screenForSync(docs, opts.Since)
 	issued, hasDates := periodOf(screened, opts.Since)
@@ -29,7 +29,10 @@ func (s *session) readAndPlanSync(ctx context.Context, docs []Document, opts Opt
 	}
 
 	snap := s.read(ctx, screened, opts.DryRun)
-	complete := hasDates && s.readPeriod(ctx, snap, issued)
+	var complete bool
+	if hasDates {
+		complete = s.readPeriod(ctx, snap, issued)
+	}
 	var p *syncPlan
 	s.planWithHistory(ctx, screened, snap, func() plan {
 		p = makeSyncPlan(screened, contradicted, snap, opts.CreditNoteParent)
@@ -159,10 +162,7 @@ func (p *syncPlanner) projectStatus(r *record, status maxpay.ReceivableStatus) {
 
 func (p *syncPlanner) projectSnapshot() *snapshot {
 	projected := *p.stored
-	projected.records = make([]*record, len(p.stored.records))
-	for i, r := range p.stored.records {
-		projected.records[i] = p.project(r)
-	}
+	projected.records = mapTo(p.stored.records, p.project)
 	return &projected
 }
 
