@@ -10,23 +10,24 @@ import (
 
 	"github.com/maxpaygo/maxpay-go/internal/journaltest"
 	"github.com/maxpaygo/maxpay-go/journal"
+	"github.com/maxpaygo/maxpay-go/journal/sqljournal"
 )
 
-func bookEntry(accountID, number, cents int64) journal.BookEntry {
-	return journal.BookEntry{AccountID: accountID, Number: number, Body: "{}", Uses: []journal.Use{{Kind: "deposit", Item: "7", Cents: cents, TotalCents: 100}}}
+func bookEntry(accountID, number, cents int64) sqljournal.BookEntry {
+	return sqljournal.BookEntry{AccountID: accountID, Number: number, Body: "{}", Uses: []sqljournal.Use{{Kind: "deposit", Item: "7", Cents: cents, TotalCents: 100}}}
 }
 
 func TestBooksRefuseToUseAnythingTwice(t *testing.T) {
 	journaltest.Each(t, func(t *testing.T, at journaltest.Location) {
 		j := at.MustOpen(t)
 		books := j.Books("https://example.test/v1", "acme")
-		add := func(books *journal.Books, entries ...journal.BookEntry) error {
+		add := func(books *sqljournal.Books, entries ...sqljournal.BookEntry) error {
 			_, err := books.Append(t.Context(), entries)
 			return err
 		}
 		require.NoError(t, add(books, bookEntry(1, 1, 60)))
-		assert.ErrorIs(t, add(books, bookEntry(1, 1, 10)), journal.ErrBooksChanged, "the same number")
-		assert.ErrorIs(t, add(books, bookEntry(2, 1, 10)), journal.ErrBooksChanged, "another account")
+		assert.ErrorIs(t, add(books, bookEntry(1, 1, 10)), sqljournal.ErrBooksChanged, "the same number")
+		assert.ErrorIs(t, add(books, bookEntry(2, 1, 10)), sqljournal.ErrBooksChanged, "another account")
 		assert.Error(t, add(books, bookEntry(1, 2, 40), bookEntry(1, 3, 1)), "more than there is")
 		assert.Error(t, add(books, bookEntry(1, 2, -61)), "giving back more than was taken")
 		require.NoError(t, add(books, bookEntry(1, 2, -60), bookEntry(1, 3, 100)))
@@ -35,7 +36,7 @@ func TestBooksRefuseToUseAnythingTwice(t *testing.T) {
 
 		entries, err := books.EntriesAfter(t.Context(), 1, 10)
 		require.NoError(t, err)
-		assert.Equal(t, []journal.BookEntry{{AccountID: 1, Number: 2, Cursor: 2, Body: "{}"}, {AccountID: 1, Number: 3, Cursor: 3, Body: "{}"}}, entries)
+		assert.Equal(t, []sqljournal.BookEntry{{AccountID: 1, Number: 2, Cursor: 2, Body: "{}"}, {AccountID: 1, Number: 3, Cursor: 3, Body: "{}"}}, entries)
 	})
 }
 
@@ -48,7 +49,7 @@ func TestBooksCursorSkipsNothingWhileOthersCommit(t *testing.T) {
 			books := at.MustOpen(t).Books("url", "acme")
 			writing.Go(func() {
 				for number := range int64(each) {
-					_, err := books.Append(t.Context(), []journal.BookEntry{{AccountID: account, Number: number + 1}})
+					_, err := books.Append(t.Context(), []sqljournal.BookEntry{{AccountID: account, Number: number + 1}})
 					assert.NoError(t, err)
 				}
 			})
@@ -68,10 +69,10 @@ func TestBooksCursorSkipsNothingWhileOthersCommit(t *testing.T) {
 func TestBooksKeepTheNewerFact(t *testing.T) {
 	journaltest.Each(t, func(t *testing.T, at journaltest.Location) {
 		books := at.MustOpen(t).Books("url", "acme")
-		fact := func(number int64) []journal.Fact {
-			return []journal.Fact{{AccountID: 1, Kind: "seen", SubjectID: 9, Number: number, Noted: time.Unix(number, 0).UTC()}}
+		fact := func(number int64) []sqljournal.Fact {
+			return []sqljournal.Fact{{AccountID: 1, Kind: "seen", SubjectID: 9, Number: number, Noted: time.Unix(number, 0).UTC()}}
 		}
-		stored := func() []journal.Fact {
+		stored := func() []sqljournal.Fact {
 			facts, err := books.AccountFacts(t.Context(), 1)
 			require.NoError(t, err)
 			return facts
@@ -86,7 +87,7 @@ func TestBooksKeepTheNewerFact(t *testing.T) {
 
 // checkBooksWork is for a journal that has just been migrated.
 func checkBooksWork(t *testing.T, j *journal.Journal) {
-	cursor, err := j.Books("url", "acme").Append(t.Context(), []journal.BookEntry{bookEntry(1, 1, 100)})
+	cursor, err := j.Books("url", "acme").Append(t.Context(), []sqljournal.BookEntry{bookEntry(1, 1, 100)})
 	require.NoError(t, err)
 	assert.EqualValues(t, 1, cursor)
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+
+	"github.com/maxpaygo/maxpay-go/journal/internal/engine"
 )
 
 // maxGroup bounds how long one commit keeps other processes waiting.
@@ -41,7 +43,7 @@ func newGroupWriter(ctx context.Context, db *sql.DB) (*groupWriter, error) {
 	}, nil
 }
 
-func (g *groupWriter) write(ctx context.Context, query string, args ...any) (int64, error) {
+func (g *groupWriter) Write(ctx context.Context, query string, args ...any) (int64, error) {
 	if err := ctx.Err(); err != nil {
 		return 0, err
 	}
@@ -106,7 +108,7 @@ func (g *groupWriter) exec(query string, args ...any) (int64, error) {
 		}
 		g.prepared[query] = stmt
 	}
-	return rowsAffected(g.prepared[query].Exec(args...))
+	return engine.RowsAffected(g.prepared[query].Exec(args...))
 }
 
 func (g *groupWriter) close() error {
@@ -121,11 +123,4 @@ func (g *groupWriter) close() error {
 		errs = append(errs, err)
 	}
 	return errors.Join(errs...)
-}
-
-func rowsAffected(result sql.Result, err error) (int64, error) {
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected()
 }

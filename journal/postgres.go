@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -16,22 +15,16 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/stdlib"
+
+	"github.com/maxpaygo/maxpay-go/journal/internal/engine"
+	"github.com/maxpaygo/maxpay-go/journal/sqljournal"
 )
-
-// postgresConns leaves room for several replicas under the server's default limit of 100.
-const postgresConns = 16
-
-// postgresTimeout bounds each operation, for a server that stops answering. Tests shorten it.
-var postgresTimeout = 20 * time.Second
-
-// The lock's number is "maxpay" in ASCII.
-var postgres = dialect{bytesType: "BYTEA", lock: "SELECT pg_advisory_xact_lock(120265299485049);"}
 
 // OpenPostgres opens the journal in the database that dsn names, as a URL or as
 // keyword=value pairs. If its tables are missing, it creates them in the first
 // schema of the search path. It uses up to 16 connections, and its commits are
 // durable whatever synchronous_commit is set to. An operation fails if it gets
-// no answer in 20 seconds.
+// no answer in 20 seconds. It needs no setting to work behind a pooler in transaction mode.
 func OpenPostgres(ctx context.Context, dsn string, opts ...Option) (*Journal, error) {
 	config, err := pgx.ParseConfig(dsn)
 	if err != nil || strings.TrimSpace(dsn) == "" {
@@ -39,28 +32,28 @@ func OpenPostgres(ctx context.Context, dsn string, opts ...Option) (*Journal, er
 			"write it as postgres://user:password@host:5432/database, with special characters percent-encoded")
 	}
 	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, 15*time.Second)
-	db := stdlib.OpenDB(*config, stdlib.OptionAfterConnect(readCommitted))
-	db.SetMaxOpenConns(postgresConns)
-	db.SetMaxIdleConns(postgresConns)
-	db.SetConnMaxIdleTime(5 * time.Minute)
+	config.DefaultQueryExecMode = pgx.QueryExecModeExec // prepares no statement
+	db := stdlib.OpenDB(*config)
 
-	engine := postgresEngine{db, postgresTimeout}
-	err = engine.limit(ctx, func(limited context.Context) error {
-		if err := db.PingContext(limited); err != nil {
-			return cmp.Or(ctx.Err(), connectCause(err))
-		}
-		return postgres.prepare(limited, db, slices.Contains(opts, MustExist))
-	})
+	j, err := openPostgres(ctx, db, opts)
 	if err != nil {
 		return nil, fmt.Errorf("journal: opening the PostgreSQL journal: %w", errors.Join(err, db.Close()))
 	}
-	return &Journal{db: db, engine: engine}, nil
+	return j, nil
 }
 
-// At a stricter level, the loser of a swap would get an error in place of false.
-func readCommitted(ctx context.Context, conn *pgx.Conn) error {
-	_, err := conn.Exec(ctx, "SET default_transaction_isolation = 'read committed'")
-	return err
+func openPostgres(ctx context.Context, db *sql.DB, opts []Option) (*Journal, error) {
+	postgres := engine.Own(db)
+	err := postgres.Limit(ctx, func(limited context.Context) error {
+		if err := db.PingContext(limited); err != nil {
+			return cmp.Or(ctx.Err(), connectCause(err))
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return sqljournal.OpenEngine(ctx, postgres, opts...)
 }
 
 // connectCause says why connecting failed without quoting the user, database or
@@ -88,40 +81,3 @@ func connectCause(err error) error {
 	}
 	return errors.New("no connection was made: check the host, port and sslmode")
 }
-
-type postgresEngine struct {
-	db      *sql.DB
-	timeout time.Duration
-}
-
-func (p postgresEngine) limit(ctx context.Context, query func(context.Context) error) error {
-	limited, cancel := context.WithTimeout(ctx, p.timeout)
-	defer cancel()
-	err := query(limited)
-	if err == nil || limited.Err() == nil || ctx.Err() != nil {
-		return err
-	}
-	// The idle connections are likely dead too, and each would cost another timeout.
-	p.db.SetMaxIdleConns(0)
-	p.db.SetMaxIdleConns(postgresConns)
-	return fmt.Errorf("PostgreSQL did not answer within %s", p.timeout)
-}
-
-// The setting rides in the statement, at no round trip, so that it also holds
-// behind a pooler that gives each transaction another session.
-func (p postgresEngine) write(ctx context.Context, query string, args ...any) (changed int64, err error) {
-	err = p.limit(ctx, func(ctx context.Context) error {
-		changed, err = rowsAffected(p.db.ExecContext(ctx, query+` RETURNING set_config('synchronous_commit', 'on', true)`, args...))
-		return err
-	})
-	return changed, err
-}
-
-func (p postgresEngine) now(ctx context.Context) (now time.Time, err error) {
-	err = p.limit(ctx, func(ctx context.Context) error {
-		return p.db.QueryRowContext(ctx, `SELECT clock_timestamp()`).Scan(&now)
-	})
-	return now, err
-}
-
-func (postgresEngine) close() error { return nil }

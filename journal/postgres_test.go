@@ -15,6 +15,7 @@ import (
 	"github.com/maxpaygo/maxpay-go/internal/journaltest"
 	"github.com/maxpaygo/maxpay-go/internal/proxytest"
 	"github.com/maxpaygo/maxpay-go/journal"
+	"github.com/maxpaygo/maxpay-go/journal/internal/engine"
 )
 
 func TestPostgresOverridesSessionDefaults(t *testing.T) {
@@ -73,7 +74,7 @@ func TestPostgresThatStopsAnsweringFailsEveryOperation(t *testing.T) {
 	query.Del("port")
 	dsn.Host, dsn.RawQuery = proxy.Addr(), query.Encode()
 
-	journal.SetPostgresTimeout(t, 2*time.Second)
+	setPostgresTimeout(t, 2*time.Second)
 	j := journaltest.Location(dsn.String()).MustOpen(t)
 	e := store(t, j, entry("k", ""))
 	fillPool(t, at, j)
@@ -128,4 +129,11 @@ func TestTheDatabaseTellsTheTime(t *testing.T) {
 		require.NoError(t, err)
 		assert.WithinDuration(t, time.Now(), now, time.Minute)
 	})
+}
+
+// setPostgresTimeout applies to the journals that are opened until the test ends.
+func setPostgresTimeout(t *testing.T, timeout time.Duration) {
+	previous := engine.PostgresTimeout
+	engine.PostgresTimeout = timeout
+	t.Cleanup(func() { engine.PostgresTimeout = previous })
 }

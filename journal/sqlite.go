@@ -17,6 +17,8 @@ import (
 
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
+
+	"github.com/maxpaygo/maxpay-go/journal/sqljournal"
 )
 
 // lockWait is how long a call waits for another process to release the file.
@@ -27,20 +29,18 @@ const lockWait = 30 * time.Second
 // not flush the drive's cache.
 const sqliteOptions = "mode=rw&_txlock=immediate&_pragma=busy_timeout(10)&_pragma=synchronous(FULL)&_pragma=fullfsync(ON)"
 
-var sqliteDialect = dialect{bytesType: "BLOB"}
-
 // Open opens the SQLite journal at path, and creates it, for its owner only, if
 // it is missing. The directory must exist and be on a local disk. SQLite keeps
 // two more files beside it, ending in -wal and -shm, which are part of the journal.
 func Open(ctx context.Context, path string, opts ...Option) (*Journal, error) {
-	j, err := openSQLite(ctx, path, slices.Contains(opts, MustExist))
+	j, err := openSQLite(ctx, path, opts)
 	if err != nil {
 		return nil, fmt.Errorf("journal: opening %q: %w", path, err)
 	}
 	return j, nil
 }
 
-func openSQLite(ctx context.Context, path string, mustExist bool) (*Journal, error) {
+func openSQLite(ctx context.Context, path string, opts []Option) (*Journal, error) {
 	if path == "" {
 		return nil, errors.New("the path is empty: give the name of a file")
 	}
@@ -48,7 +48,7 @@ func openSQLite(ctx context.Context, path string, mustExist bool) (*Journal, err
 	if err != nil {
 		return nil, err
 	}
-	if mustExist {
+	if slices.Contains(opts, MustExist) {
 		_, err = os.Stat(path)
 	} else {
 		err = createPrivate(path)
@@ -65,31 +65,29 @@ func openSQLite(ctx context.Context, path string, mustExist bool) (*Journal, err
 	db.SetMaxOpenConns(conns)
 	db.SetMaxIdleConns(conns)
 
-	var w *groupWriter
+	var writer *groupWriter
 	err = whileBusy(ctx, func() error {
-		err := sqliteDialect.prepare(ctx, db, mustExist)
-		if err != nil {
-			return err
-		}
-		if _, err := db.ExecContext(ctx, "PRAGMA journal_mode = WAL"); err != nil {
-			return err
-		}
-		w, err = newGroupWriter(ctx, db)
+		writer, err = newGroupWriter(ctx, db)
 		return err
 	})
 	if err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
-	return &Journal{db: db, engine: sqliteEngine{w}}, nil
+	e := sqliteEngine{writer, db}
+	j, err := sqljournal.OpenEngine(ctx, e, opts...)
+	if err != nil {
+		return nil, errors.Join(err, e.Close())
+	}
+	// This changes the file, so it waits until the file is known to be a journal.
+	err = whileBusy(ctx, func() error {
+		_, err := writer.conn.ExecContext(ctx, "PRAGMA journal_mode = WAL")
+		return err
+	})
+	if err != nil {
+		return nil, errors.Join(err, e.Close())
+	}
+	return j, nil
 }
-
-type sqliteEngine struct{ *groupWriter }
-
-func (sqliteEngine) limit(ctx context.Context, query func(context.Context) error) error {
-	return whileBusy(ctx, func() error { return query(ctx) })
-}
-
-func (sqliteEngine) now(context.Context) (time.Time, error) { return time.Now(), nil }
 
 // Closing any descriptor of a file drops all the process's POSIX locks on it.
 // So createPrivate never opens a file that exists, and creating keeps other

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
-	"github.com/maxpaygo/maxpay-go/journal"
+	"github.com/maxpaygo/maxpay-go/journal/sqljournal"
 )
 
 // Entry is one decision in the books. It never changes: a later entry takes it back.
@@ -99,11 +99,11 @@ const (
 )
 
 // encodeEntry adds to an entry what it uses, and how much there is of each.
-func (l *ledger) encodeEntry(e *Entry) (journal.BookEntry, error) {
-	var uses []journal.Use
+func (l *ledger) encodeEntry(e *Entry) (sqljournal.BookEntry, error) {
+	var uses []sqljournal.Use
 	use := func(kind, item string, part maxpay.Amount, total int64) {
 		if !part.IsZero() {
-			uses = append(uses, journal.Use{Kind: kind, Item: item, Cents: e.sign() * part.Abs().Cents(), TotalCents: total})
+			uses = append(uses, sqljournal.Use{Kind: kind, Item: item, Cents: e.sign() * part.Abs().Cents(), TotalCents: total})
 		}
 	}
 	for _, part := range e.Deposits {
@@ -118,10 +118,10 @@ func (l *ledger) encodeEntry(e *Entry) (journal.BookEntry, error) {
 		}
 	}
 	body, err := json.Marshal(e)
-	return journal.BookEntry{AccountID: e.AccountID, Number: e.Number, Body: string(body), Uses: uses}, err
+	return sqljournal.BookEntry{AccountID: e.AccountID, Number: e.Number, Body: string(body), Uses: uses}, err
 }
 
-func decodeEntries(stored []journal.BookEntry) ([]Entry, error) {
+func decodeEntries(stored []sqljournal.BookEntry) ([]Entry, error) {
 	entries := make([]Entry, len(stored))
 	for i, row := range stored {
 		if err := json.Unmarshal([]byte(row.Body), &entries[i]); err != nil {

@@ -4,7 +4,7 @@ import (
 	"time"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
-	"github.com/maxpaygo/maxpay-go/journal"
+	"github.com/maxpaygo/maxpay-go/journal/sqljournal"
 )
 
 // The kinds of fact: what the server's present state cannot tell a later run.
@@ -41,9 +41,9 @@ type factKey struct {
 	subjectID int64
 }
 
-type factSet map[factKey]journal.Fact
+type factSet map[factKey]sqljournal.Fact
 
-func newFactSet(facts []journal.Fact) factSet {
+func newFactSet(facts []sqljournal.Fact) factSet {
 	set := make(factSet, len(facts))
 	for _, fact := range facts {
 		set[factKey{fact.Kind, fact.SubjectID}] = fact
@@ -51,7 +51,7 @@ func newFactSet(facts []journal.Fact) factSet {
 	return set
 }
 
-func (s factSet) get(kind string, subjectID int64) (journal.Fact, bool) {
+func (s factSet) get(kind string, subjectID int64) (sqljournal.Fact, bool) {
 	fact, found := s[factKey{kind, subjectID}]
 	return fact, found
 }
@@ -63,7 +63,7 @@ func (s factSet) hasSince(kind string, subjectID int64, entry *Entry) bool {
 }
 
 // senders returns the runs whose changes may still arrive, and those that are long dead.
-func (s factSet) senders(now time.Time) (live, dead []journal.Fact) {
+func (s factSet) senders(now time.Time) (live, dead []sqljournal.Fact) {
 	for key, fact := range s {
 		switch {
 		case key.kind != factSending:
@@ -76,8 +76,8 @@ func (s factSet) senders(now time.Time) (live, dead []journal.Fact) {
 	return live, dead
 }
 
-func (l *ledger) newFact(kind string, subjectID int64) journal.Fact {
-	return journal.Fact{AccountID: l.account.ID, Kind: kind, SubjectID: subjectID, Number: l.lastNumber(), Noted: l.now}
+func (l *ledger) newFact(kind string, subjectID int64) sqljournal.Fact {
+	return sqljournal.Fact{AccountID: l.account.ID, Kind: kind, SubjectID: subjectID, Number: l.lastNumber(), Noted: l.now}
 }
 
 // mayShowOurPaid reports whether a PAID on the server would be one that a run set.
@@ -106,7 +106,7 @@ func (l *ledger) paidAt(d *document) time.Time {
 
 // observedFacts returns what the snapshot adds to the facts, and what it ends.
 // It is to be called before anything is planned.
-func (l *ledger) observedFacts() (store, remove []journal.Fact) {
+func (l *ledger) observedFacts() (store, remove []sqljournal.Fact) {
 	liveSenders, remove := l.facts.senders(l.now)
 	for _, d := range l.documents {
 		known := l.facts.hasSince(factPaidElsewhere, d.ID, d.closedBy)

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
-	"github.com/maxpaygo/maxpay-go/journal"
+	"github.com/maxpaygo/maxpay-go/journal/sqljournal"
 )
 
 // mostPlans is how often an account is planned again because other runs changed its books.
@@ -42,7 +42,7 @@ func (r *Reconciler) newJob(opts Options) *job {
 // accountPlan is a ledger with its new entries, and what goes with them.
 type accountPlan struct {
 	*ledger
-	newFacts, endedFacts []journal.Fact
+	newFacts, endedFacts []sqljournal.Fact
 	refusedChoices       []Problem
 }
 
@@ -63,7 +63,7 @@ func (j *job) reconcile(ctx context.Context, s *snapshot) (accountOutcome, error
 	var outcome accountOutcome
 	for plans := 1; ; plans++ {
 		err := j.reconcileOnce(ctx, s, &outcome)
-		if !errors.Is(err, journal.ErrBooksChanged) || plans == mostPlans {
+		if !errors.Is(err, sqljournal.ErrBooksChanged) || plans == mostPlans {
 			return outcome, err
 		}
 		s, err = j.readAccount(ctx, s.account, j.clients)
@@ -171,7 +171,7 @@ func (j *job) store(ctx context.Context, plan *accountPlan) error {
 		// What looks like someone else's PAID may be that of a run that came after the books were read.
 		return j.checkUnchanged(ctx, plan.ledger)
 	}
-	rows := make([]journal.BookEntry, len(planned))
+	rows := make([]sqljournal.BookEntry, len(planned))
 	for i, entry := range planned {
 		row, err := plan.encodeEntry(entry)
 		if err != nil {

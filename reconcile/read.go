@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
-	"github.com/maxpaygo/maxpay-go/journal"
+	"github.com/maxpaygo/maxpay-go/journal/sqljournal"
 )
 
 // snapshot is all that is known of one account.
@@ -20,7 +20,7 @@ import (
 type snapshot struct {
 	account   *maxpay.Account
 	entries   []Entry
-	facts     []journal.Fact
+	facts     []sqljournal.Fact
 	movements []*maxpay.Movement
 	documents []*maxpay.Receivable
 	// clients is nil unless the account needs more than its owner.

@@ -15,14 +15,14 @@ import (
 	"fmt"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
-	"github.com/maxpaygo/maxpay-go/journal"
+	"github.com/maxpaygo/maxpay-go/journal/sqljournal"
 )
 
 // Config configures a [Reconciler]. Client and Journal are required.
 type Config struct {
 	Client *maxpay.Client
 	// Journal holds the books. All that reconcile one company must share it.
-	Journal *journal.Journal
+	Journal *sqljournal.Journal
 	// Since leaves out the deposits made before that day in Argentina, unless the
 	// books or a person's choice have them. It is for a company that reconciled by
 	// other means until then. A run that is not dry stores it in the books, and
@@ -33,7 +33,7 @@ type Config struct {
 // Reconciler reconciles one company. It is safe for concurrent use.
 type Reconciler struct {
 	client *maxpay.Client
-	books  *journal.Books
+	books  *sqljournal.Books
 	// givenSince is [Config.Since]. A job has the day in force.
 	givenSince maxpay.Date
 }
@@ -44,7 +44,7 @@ func New(cfg Config) (*Reconciler, error) {
 		return nil, errors.New("reconcile: Config.Client is required")
 	}
 	if cfg.Journal == nil {
-		return nil, errors.New("reconcile: Config.Journal is required: open one with journal.Open or journal.OpenPostgres")
+		return nil, errors.New("reconcile: Config.Journal is required: open one with journal.Open, journal.OpenPostgres or sqljournal.Open")
 	}
 	books := cfg.Journal.Books(cfg.Client.BaseURL(), cfg.Client.Company())
 	return &Reconciler{client: cfg.Client, books: books, givenSince: cfg.Since}, nil

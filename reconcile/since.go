@@ -5,7 +5,7 @@ import (
 	"time"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
-	"github.com/maxpaygo/maxpay-go/journal"
+	"github.com/maxpaygo/maxpay-go/journal/sqljournal"
 )
 
 // loadSince takes the day from the configuration, or else from the books. They keep it
@@ -25,8 +25,8 @@ func (j *job) loadSince(ctx context.Context) error {
 	if j.DryRun {
 		return nil
 	}
-	fact := journal.Fact{AccountID: companyAccountID, Kind: factSince, SubjectID: companyAccountID, Noted: j.since.Time(time.UTC)}
-	return j.books.UpdateFacts(ctx, []journal.Fact{fact}, nil)
+	fact := sqljournal.Fact{AccountID: companyAccountID, Kind: factSince, SubjectID: companyAccountID, Noted: j.since.Time(time.UTC)}
+	return j.books.UpdateFacts(ctx, []sqljournal.Fact{fact}, nil)
 }
 
 // leaveOutPaidBeforeSince marks the documents whose payment belongs to the time before

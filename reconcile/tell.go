@@ -9,11 +9,11 @@ import (
 	"slices"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
-	"github.com/maxpaygo/maxpay-go/journal"
+	"github.com/maxpaygo/maxpay-go/journal/sqljournal"
 )
 
 // tell sends the writes of a ledger whose entries are stored. It ends in
-// [journal.ErrBooksChanged] if another run has added entries meanwhile, since what it sent may be out of date.
+// [sqljournal.ErrBooksChanged] if another run has added entries meanwhile, since what it sent may be out of date.
 //
 // A PAID that arrives after its entry was taken back must not pass for someone
 // else's. So a run notes that it is sending before it checks the books, and no
@@ -24,10 +24,10 @@ func (r *Reconciler) tell(ctx context.Context, l *ledger, writes []write) ([]Cha
 	}
 	sending := l.newFact(factSending, rand.Int64())
 	sending.Noted = r.client.Now()
-	if err := r.books.UpdateFacts(ctx, []journal.Fact{sending}, nil); err != nil {
+	if err := r.books.UpdateFacts(ctx, []sqljournal.Fact{sending}, nil); err != nil {
 		return plannedChanges(writes), err
 	}
-	finished := []journal.Fact{sending}
+	finished := []sqljournal.Fact{sending}
 	othersSending, err := r.checkBeforeSending(ctx, l)
 	if err != nil {
 		return nil, errors.Join(err, r.books.UpdateFacts(ctx, nil, finished))
@@ -39,7 +39,7 @@ func (r *Reconciler) tell(ctx context.Context, l *ledger, writes []write) ([]Cha
 	if sendErr != nil {
 		finished = nil
 	}
-	var facts []journal.Fact
+	var facts []sqljournal.Fact
 	for _, change := range changes {
 		switch {
 		case change.Outcome == OutcomeRefused:
@@ -66,7 +66,7 @@ func (r *Reconciler) checkBeforeSending(ctx context.Context, l *ledger) (othersS
 func (r *Reconciler) checkUnchanged(ctx context.Context, l *ledger) error {
 	count, err := r.books.EntryCount(ctx, l.account.ID)
 	if err == nil && count != l.lastNumber() {
-		return journal.ErrBooksChanged
+		return sqljournal.ErrBooksChanged
 	}
 	return err
 }

@@ -1,4 +1,4 @@
-package journal
+package sqljournal
 
 import (
 	"bytes"
@@ -85,7 +85,7 @@ func (j *Journal) Prune(ctx context.Context, before time.Time) (int64, error) {
 		low := []byte{byte(first)}
 		high := append([]byte{byte(first)}, bytes.Repeat([]byte{0xff}, sha256.Size)...)
 		start := time.Now()
-		n, err := j.engine.write(ctx, deleteSettled, low, high, before.UnixMicro())
+		n, err := j.engine.Write(ctx, deleteSettled, low, high, before.UnixMicro())
 		if err != nil {
 			return total, fmt.Errorf("journal: pruning: %w", err)
 		}

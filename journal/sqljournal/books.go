@@ -1,4 +1,4 @@
-package journal
+package sqljournal
 
 import (
 	"context"
@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/maxpaygo/maxpay-go/idem"
+	"github.com/maxpaygo/maxpay-go/journal/internal/engine"
 )
 
 // Books are the reconciliation decisions of one company on one server. They are
@@ -83,15 +84,14 @@ const (
 // others follow it. After an error other than [ErrBooksChanged] they may have been stored.
 func (b *Books) Append(ctx context.Context, entries []BookEntry) (firstCursor int64, err error) {
 	count := int64(len(entries))
-	err = b.journal.engine.transact(ctx, func(ctx context.Context, tx *sql.Tx) error {
-		var lastCursor int64
+	var lastCursor int64
+	err = b.journal.engine.Transact(ctx, func(ctx context.Context, tx engine.Tx) error {
 		err := tx.QueryRowContext(ctx, takeCursors, b.id, []byte(b.baseURL), []byte(b.company), count).Scan(&lastCursor)
 		if err != nil {
 			return err
 		}
-		firstCursor = lastCursor - count + 1
 		for i, entry := range entries {
-			entry.Cursor = firstCursor + int64(i)
+			entry.Cursor = lastCursor - count + 1 + int64(i)
 			if err := b.insert(ctx, tx, entry); err != nil {
 				return err
 			}
@@ -101,10 +101,10 @@ func (b *Books) Append(ctx context.Context, entries []BookEntry) (firstCursor in
 	if err != nil {
 		return 0, fmt.Errorf("journal: writing the books: %w", err)
 	}
-	return firstCursor, nil
+	return lastCursor - count + 1, nil
 }
 
-func (b *Books) insert(ctx context.Context, tx *sql.Tx, entry BookEntry) error {
+func (b *Books) insert(ctx context.Context, tx engine.Tx, entry BookEntry) error {
 	err := expectOneRow(tx.ExecContext(ctx, insertBookEntry, b.id, entry.AccountID, entry.Number, entry.Cursor, entry.Body))
 	if err != nil {
 		return err
@@ -123,7 +123,7 @@ func (b *Books) insert(ctx context.Context, tx *sql.Tx, entry BookEntry) error {
 }
 
 func expectOneRow(result sql.Result, err error) error {
-	changed, err := rowsAffected(result, err)
+	changed, err := engine.RowsAffected(result, err)
 	if err == nil && changed != 1 {
 		return ErrBooksChanged
 	}
@@ -135,7 +135,7 @@ func (b *Books) UpdateFacts(ctx context.Context, store, remove []Fact) error {
 	if len(store)+len(remove) == 0 {
 		return nil
 	}
-	err := b.journal.engine.transact(ctx, func(ctx context.Context, tx *sql.Tx) error {
+	err := b.journal.engine.Transact(ctx, func(ctx context.Context, tx engine.Tx) error {
 		for _, f := range store {
 			if _, err := tx.ExecContext(ctx, upsertFact, b.id, f.AccountID, f.Kind, f.SubjectID, f.Number, f.Noted.UnixMicro()); err != nil {
 				return err
@@ -172,11 +172,11 @@ func (b *Books) AccountFacts(ctx context.Context, accountID int64) ([]Fact, erro
 
 // EntryCount returns how many entries an account has.
 func (b *Books) EntryCount(ctx context.Context, accountID int64) (int64, error) {
-	counts, err := readBooks(ctx, b, func(n *int64) []any { return []any{n} }, selectLastNumber, accountID)
+	count, err := b.journal.selectNumber(ctx, selectLastNumber, b.id, accountID)
 	if err != nil {
-		return 0, err
+		return 0, fmt.Errorf("journal: reading the books: %w", err)
 	}
-	return counts[0], nil
+	return count, nil
 }
 
 // ItemAccounts returns the account of each item of a kind that was ever used, and whose name has a prefix.
