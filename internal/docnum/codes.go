@@ -111,7 +111,7 @@ func ParseOtherType(s string) (OtherType, bool) {
 	}
 	// ARCA words these names in several ways, which all start alike.
 	const start = 2
-	named, isKind := parseWords(name, "")
+	named, isKind := parseWords(name)
 	if isKind && named.Complete() {
 		return OtherType{}, false
 	}
@@ -141,7 +141,7 @@ var (
 
 // withName checks a code against the name beside it, since an ERP may number its types in its own way.
 func (n Number) withName(name string) (Number, bool) {
-	if named, ok := parseWords(name, ""); ok {
+	if named, ok := parseWords(name); ok {
 		return n.Merge(named)
 	}
 	_, letter := n.split()

@@ -3,6 +3,7 @@
 package docnum
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 )
@@ -49,7 +50,7 @@ func Parse(s string) (Number, bool) {
 
 // ParseWritten reads a number as an ERP writes it, where FC is any factura:
 // FA-0004-00000011, A0000400000011, 0004A00000011, 0001-NC-00001, 4-11,
-// 0004/00000011 or, with ARCA's code first, 001-00004-00000011. It does not allocate.
+// 0004/00000011 or, with ARCA's code first, 001-00004-00000011.
 func ParseWritten(s string) (Number, bool) {
 	before, first, rest := cutDigits(s)
 	between, second, rest := cutDigits(rest)
@@ -91,32 +92,24 @@ func ParseWritten(s string) (Number, bool) {
 func parsePrefix(before, between string) (Number, bool) {
 	switch {
 	case !isSeparator(between):
-		return parseWords(before, between)
+		return parseWords(before + " " + between)
 	case strings.ContainsAny(between, ".,/"): // An amount or a date.
 		return Number{}, false
 	case isSeparator(before):
 		return Number{}, strings.TrimSpace(before) == ""
 	}
-	return parseWords(before, "")
+	return parseWords(before)
 }
 
 // cutDigits splits s around its first run of digits.
 func cutDigits(s string) (before, digits, after string) {
-	i := 0
-	for i < len(s) && s[i]-'0' > 9 {
-		i++
-	}
-	j := i
-	for j < len(s) && s[j]-'0' <= 9 {
-		j++
-	}
-	return s[:i], s[i:j], s[j:]
+	fromDigits := strings.TrimLeftFunc(s, func(r rune) bool { return r < '0' || r > '9' })
+	after = strings.TrimLeft(fromDigits, "0123456789")
+	return strings.TrimSuffix(s, fromDigits), strings.TrimSuffix(fromDigits, after), after
 }
 
-func value(digits string) (v uint64) {
-	for i := range len(digits) {
-		v = v*10 + uint64(digits[i]-'0')
-	}
+func value(digits string) uint64 {
+	v, _ := strconv.ParseUint(digits, 10, 64) // Callers check the length.
 	return v
 }
 
@@ -124,32 +117,19 @@ func value(digits string) (v uint64) {
 // it would upload every document again. An invoice with no letter has no
 // prefix, so it is parsed back as Unspecified.
 func (n Number) String() string {
-	b := make([]byte, 0, 32)
+	var prefix string
 	switch family, letter := n.split(); {
 	case n.Class == Unspecified || n.Class > Receipt || family == utility:
-		b = append(b, n.Series...)
+		prefix = n.Series
 	case family == mipyme:
-		b = append(append(b, mipymePrefixes[n.Class]...), letter...)
+		prefix = mipymePrefixes[n.Class] + letter
 	case n.Class != Invoice || letter != "":
-		b = append(append(append(b, family...), prefixes[n.Class]...), letter...)
+		prefix = family + prefixes[n.Class] + letter
 	}
-	if len(b) > 0 {
-		b = append(b, '-')
-	}
-	b = append(appendPadded(b, uint64(n.PointOfSale), PointOfSaleDigits-1), '-')
-	return string(appendPadded(b, n.Serial, SerialDigits))
+	return strings.TrimPrefix(fmt.Sprintf("%s-%04d-%08d", prefix, n.PointOfSale, n.Serial), "-")
 }
 
 var (
 	prefixes       = [...]string{Invoice: "F", DebitNote: "ND", CreditNote: "NC", Receipt: "REC"}
 	mipymePrefixes = [...]string{Invoice: "FCE", DebitNote: "NDE", CreditNote: "NCE", Receipt: "RECE"}
 )
-
-func appendPadded(b []byte, v uint64, width int) []byte {
-	var buf [20]byte
-	digits := strconv.AppendUint(buf[:0], v, 10)
-	for range width - len(digits) {
-		b = append(b, '0')
-	}
-	return append(b, digits...)
-}

@@ -2,6 +2,7 @@ package docnum
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -43,7 +44,7 @@ var names = func() map[string]Number {
 // Series. For "FCE" or "Tique" the result is not [Number.Complete].
 func ParseKind(s string) (Number, bool) {
 	if _, digits, _ := cutDigits(s); digits == "" {
-		return parseWords(s, "")
+		return parseWords(s)
 	}
 	code, name, ok := cutCode(s)
 	kind, known := arcaKinds[code]
@@ -71,18 +72,14 @@ func (n Number) Merge(kind Number) (Number, bool) {
 	}
 	n.Class = cmp.Or(n.Class, kind.Class)
 	family, letter = cmp.Or(family, otherFamily), cmp.Or(letter, otherLetter)
-	if family == "" || letter == "" {
-		n.Series = cmp.Or(family, letter)
-		return n, true
+	if family != "" && letter != "" && !slices.Contains(familySeries, family+letter) {
+		return n, false
 	}
-	for _, series := range [...]string{"FCEA", "FCEB", "FCEC", "TA", "TB", "TC", "TM", "LSPA", "LSPB"} {
-		if last := len(series) - 1; series[:last] == family && series[last:] == letter {
-			n.Series = series
-			return n, true
-		}
-	}
-	return n, false
+	n.Series = family + letter
+	return n, true
 }
+
+var familySeries = []string{"FCEA", "FCEB", "FCEC", "TA", "TB", "TC", "TM", "LSPA", "LSPB"}
 
 func differ[T comparable](a, b T) bool {
 	var unset T
@@ -103,90 +100,52 @@ func (n Number) split() (family, letter string) {
 	return n.Series[:last], n.Series[last:]
 }
 
-// parseWords reads a type's name, which may come in two parts.
-func parseWords(first, second string) (Number, bool) {
-	var buf [96]byte
-	if len(first)+len(second) > len(buf) {
+// parseWords reads a type's name.
+func parseWords(text string) (Number, bool) {
+	const longestName = 96
+	if len(text) > longestName {
 		return Number{}, false
 	}
-	name, lastWord := buf[:0], 0
-	for _, part := range [...]string{first, second} {
-		for word := range strings.FieldsFuncSeq(part, separates) {
-			start := len(name)
-			name = appendWord(name, word, start > 0)
-			if len(name) > start {
-				lastWord = len(name) - start
-			}
-		}
-	}
-	if len(name) == 0 {
+	words := tellingWords(text)
+	if len(words) == 0 {
 		return Number{}, false
-	}
-	if string(name) == "FC" && strings.Contains(first, ".") {
-		lastWord = len(name) // F.C. is one abbreviation.
 	}
 	// A last character may be the letter or the end of a name: FAC is any
 	// factura, while FA-C and FCC are a Factura C.
-	head, i := name[:len(name)-1], strings.IndexByte(letters, name[len(name)-1])
-	kind, hasHead := names[string(head)]
-	hasLetter := i >= 0 && (hasHead || len(head) == 0)
-	if whole, ok := names[string(name)]; ok && (!hasLetter || lastWord > 1 && !endsInLetter(string(name))) {
-		return whole, true
+	name := strings.Join(words, "")
+	head, last := name[:len(name)-1], name[len(name)-1:]
+	kind, isKind := names[head]
+	mayBeLetter := strings.Contains("ABCEM", last) && (isKind || head == "")
+	isAbbreviation := name == "FC" && strings.Contains(text, ".") // F.C.
+	standsApart := words[len(words)-1] == last && !isAbbreviation
+	isOwnPrefix := name == "FA" || name == "NDE" || name == "NCE"
+	whole, isWhole := names[name]
+	if mayBeLetter && (!isWhole || standsApart || isOwnPrefix) {
+		return kind.Merge(Number{Series: last})
 	}
-	if !hasLetter {
-		return Number{}, false
-	}
-	return kind.Merge(Number{Series: letters[i : i+1]})
+	return whole, isWhole
 }
 
-const letters = "ABCEM"
-
-// endsInLetter has the names that, with no letter after them, are prefixes of our own.
-func endsInLetter(name string) bool {
-	return name == "FA" || name == "NDE" || name == "NCE"
-}
-
-// appendWord adds a word in capitals without accents, unless it tells nothing.
-func appendWord(name []byte, word string, afterAnother bool) []byte {
-	start := len(name)
-	for _, r := range word {
-		switch r = unicode.ToUpper(r); {
-		case r == '/' || r == 'º' || r == '°' || unicode.Is(unicode.Mn, r):
-		case r == 'É':
-			name = append(name, 'E')
-		case r == 'Ó':
-			name = append(name, 'O')
-		case r == 'Ú':
-			name = append(name, 'U')
-		case r < unicode.MaxASCII:
-			name = append(name, byte(r))
+// tellingWords returns a name's words in capitals without accents, less those that tell nothing.
+func tellingWords(text string) (words []string) {
+	for word := range strings.FieldsFuncSeq(plainLetters.Replace(strings.ToUpper(text)), separates) {
+		switch {
+		case word == "DE", word == "ELECTRONICA", word == "NRO":
+		case word == "N" && len(words) > 0:
+		case word == mipyme && strings.HasSuffix(strings.Join(words, ""), "MIPYME"):
+		case word == "MIPYMES", word == "VENTAS":
+			words = append(words, strings.TrimSuffix(word, "S"))
 		default:
-			name = append(name, '?')
+			words = append(words, word)
 		}
 	}
-	switch string(name[start:]) {
-	case "DE", "ELECTRONICA", "NRO":
-		return name[:start]
-	case "N":
-		if afterAnother {
-			return name[:start]
-		}
-	case "MIPYMES", "VENTAS":
-		return name[:len(name)-1]
-	case mipyme:
-		if strings.HasSuffix(string(name[:start]), "MIPYME") {
-			return name[:start]
-		}
-	}
-	return name
+	return words
 }
+
+var plainLetters = strings.NewReplacer("É", "E", "Ó", "O", "Ú", "U", "\u0301", "", "/", "", "º", "", "°", "")
 
 func separates(r rune) bool {
-	switch r {
-	case '-', '_', '.', '(', ')', '"', '#', '\u2010', '\u2011', '\u2013':
-		return true
-	}
-	return unicode.IsSpace(r)
+	return unicode.IsSpace(r) || strings.ContainsRune("-_.()\"#\u2010\u2011\u2013", r)
 }
 
 // isSeparator reports whether s has no word in it.
