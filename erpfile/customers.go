@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strings"
 
@@ -59,21 +58,11 @@ var (
 )
 
 // CustomerFields returns every field that [Options.Columns] accepts for a customer list.
-func CustomerFields() (names []Field) {
-	for _, name := range customerLayout.Names() {
-		names = append(names, Field(name))
-	}
-	return names
-}
+func CustomerFields() []Field { return fieldsOf(customerLayout) }
 
 // OpenCustomers reads the customer list at path. See [ReadCustomers].
 func OpenCustomers(path string, opts Options) (*CustomerList, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	return ReadCustomers(f, opts)
+	return readPath(path, opts, ReadCustomers)
 }
 
 // ReadCustomers reads a customer list for [bulk.EnsureCustomers], as [Read] does
@@ -144,15 +133,13 @@ func readCustomer(row table.Row, header *table.Header) bulk.Customer {
 		c.Skip = nil
 		r.report(fieldTaxID, buyerLeftOut)
 	}
-	if r.readInactive() {
+	isInactive := r.readInactive()
+	if isInactive {
 		c.Skip = cmp.Or(c.Skip, inactiveCustomer)
 	}
 
-	switch {
-	case r.Flaw != nil:
-		c.Skip, c.Reject = nil, atLine(*problems[r.Flaw], r.Line)
-	case c.Skip == nil && len(r.findings) > 0:
-		c.Reject = rejection(r.Line, r.findings)
+	if c.Skip == nil || r.Flaw != nil {
+		c.Skip, c.Reject = nil, r.rejection()
 	}
 	return c
 }

@@ -113,7 +113,7 @@ func readDecision(r *rowReader) Decision {
 	if isID && r.Flaw == nil {
 		d.Choice.DepositID = int64(id)
 	}
-	d.reject(r.badRow())
+	d.reject(newBadRow(r.Line, r.rejection()))
 	return d
 }
 

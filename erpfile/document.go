@@ -90,14 +90,16 @@ func (r *rowReader) read() {
 	switch {
 	case r.Flaw != nil:
 		// Its cells may be in the wrong columns, so nothing else said of them would hold.
-		doc.Skip, doc.Note, doc.Reject = nil, nil, atLine(*problems[r.Flaw], r.Line)
+		doc.Skip, doc.Note, doc.Reject = nil, nil, r.rejection()
 	case doc.Skip == outcome.NoBuyer && r.reported(fieldAmount) && !table.HasDigit(r.Text(fieldAmount)):
 		// With no amount either, this is no sale to a consumer but a line to look at.
-		doc.Skip, doc.Reject = nil, rejection(r.Line, r.findings)
-	case doc.Skip == nil && len(r.findings) > 0:
-		doc.Reject = rejection(r.Line, r.findings)
+		doc.Skip, doc.Reject = nil, r.rejection()
+	case doc.Skip == nil:
+		doc.Reject = r.rejection()
 	case r.isClosed():
-		doc.Reject = r.reasonNotToClose()
+		// What remains leaves in doubt which document the row is, or that it is paid.
+		r.findings = slices.DeleteFunc(r.findings, r.isHarmlessWhenClosed)
+		doc.Reject = r.rejection()
 	}
 	doc.Annulled = doc.Skip == annulled
 	doc.Paid = doc.Skip == paid
@@ -105,15 +107,6 @@ func (r *rowReader) read() {
 
 // isClosed reports whether the row is annulled or paid. An upload skips it, but a sync acts on it for good.
 func (r *rowReader) isClosed() bool { return r.doc.Skip == annulled || r.doc.Skip == paid }
-
-// reasonNotToClose names what leaves in doubt which document a closed row is, or that it is paid. It may be nil.
-func (r *rowReader) reasonNotToClose() *outcome.Reason {
-	doubts := slices.DeleteFunc(slices.Clone(r.findings), r.isHarmlessWhenClosed)
-	if len(doubts) == 0 {
-		return nil
-	}
-	return rejection(r.Line, doubts)
-}
 
 func (r *rowReader) isHarmlessWhenClosed(f finding) bool {
 	switch f.field {

@@ -89,13 +89,15 @@ type Column struct {
 }
 
 // Open reads the file at path. See [Read].
-func Open(path string, opts Options) (*File, error) {
+func Open(path string, opts Options) (*File, error) { return readPath(path, opts, Read) }
+
+func readPath[T any](path string, opts Options, read func(io.Reader, Options) (*T, error)) (*T, error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer f.Close()
-	return Read(f, opts)
+	return read(f, opts)
 }
 
 // Read reads a whole file, finding its format from its content. A long stream,

@@ -6,8 +6,10 @@ import "github.com/maxpaygo/maxpay-go/internal/table"
 type Field string
 
 // Fields returns every field that [Options.Columns] accepts.
-func Fields() (names []Field) {
-	for _, name := range sales.Names() {
+func Fields() []Field { return fieldsOf(sales) }
+
+func fieldsOf(layout *table.Layout) (names []Field) {
+	for _, name := range layout.Names() {
 		names = append(names, Field(name))
 	}
 	return names

@@ -56,12 +56,7 @@ func readPayment(row table.Row, header *table.Header) payout.Payment {
 	r.readPayee()
 	r.checkStanding()
 	r.payment.Date = r.date(paymentDate)
-
-	if r.Flaw != nil {
-		r.payment.Reject = atLine(*problems[r.Flaw], r.Line)
-	} else if len(r.findings) > 0 {
-		r.payment.Reject = rejection(r.Line, r.findings)
-	}
+	r.payment.Reject = r.rejection()
 	return r.payment
 }
 

@@ -44,12 +44,7 @@ var paymentSheet = &table.Layout{
 }
 
 // PaymentFields returns every field that [Options.Columns] accepts in [ReadPayments].
-func PaymentFields() (names []Field) {
-	for _, name := range paymentSheet.Names() {
-		names = append(names, Field(name))
-	}
-	return names
-}
+func PaymentFields() []Field { return fieldsOf(paymentSheet) }
 
 // ReadPayments reads a sheet of payments to make, in any format that [Read] does. A bad
 // row is a payment with Reject set. The File says how it was read, and has no documents.

@@ -17,11 +17,17 @@ type finding struct {
 	column, value string
 }
 
-// rejection names every finding. Its code is that of the first.
-func rejection(line int, findings []finding) *outcome.Reason {
-	reason := &outcome.Reason{Code: findings[0].Code}
-	english, spanish := fmt.Sprintf("line %d, ", line), fmt.Sprintf("línea %d, ", line)
-	for _, f := range findings {
+// rejection names the row's flaw or else every finding, under the code of the first. It is nil for a good row.
+func (r *rowReader) rejection() *outcome.Reason {
+	if r.Flaw != nil {
+		return atLine(*problems[r.Flaw], r.Line)
+	}
+	if len(r.findings) == 0 {
+		return nil
+	}
+	reason := &outcome.Reason{Code: r.findings[0].Code}
+	english, spanish := fmt.Sprintf("line %d, ", r.Line), fmt.Sprintf("línea %d, ", r.Line)
+	for _, f := range r.findings {
 		column, value := table.Quote(f.column), table.Quote(f.value)+" "
 		if f.value == "" {
 			value = ""

@@ -117,7 +117,13 @@ func (r *rowReader) readStatus() {
 			inDoubt = true
 		}
 	}
-	if r.doc.Skip == nil && !inDoubt && (isPaid || r.readBalance()) {
+	if r.doc.Skip != nil || inDoubt {
+		return
+	}
+	if !isPaid {
+		isPaid = r.readBalance()
+	}
+	if isPaid {
 		r.doc.Skip = paid
 		r.checkNothingIsOwed()
 	}

@@ -132,7 +132,7 @@ func weighStatus(h *table.Header, f *table.Field, header string) func(string, ta
 	named := f.Recognises(header)
 	allAreStatuses := named || table.HasAny(headerWords(header), "estado situacion status state")
 	return func(cell string, row table.Row) clue {
-		if !named && startsWithDigit(cell) && !allAreStatuses {
+		if startsWithDigit(cell) && !allAreStatuses {
 			return unrelated
 		}
 		said := statusAs(f, header, cell)
@@ -161,22 +161,15 @@ func surveyUnread(watched []unreadColumn, row table.Row) {
 	}
 }
 
-// contradiction returns a value that changes its row, if most of the column's values are the field's.
-func (c *unreadColumn) contradiction() (found table.Evidence, ok bool) {
-	related := c.seen[agrees].Count + c.seen[mayDiffer].Count + c.seen[differs].Count
-	switch {
-	case related <= c.seen[unrelated].Count:
-		return found, false
-	case c.seen[differs].Count > 0:
-		return c.seen[differs], true
-	}
-	return c.seen[mayDiffer], c.seen[mayDiffer].Count > 0 && c.seen[agrees].Count > 0
-}
-
-// checkUnread refuses a file whose rows would be read as something that a column denies.
+// checkUnread refuses a file in which most of a column's values are a field's, and one of them changes its row.
 func checkUnread(watched []unreadColumn, h *table.Header) error {
 	for _, c := range watched {
-		if found, ok := c.contradiction(); ok {
+		found := c.seen[differs]
+		if found.Count == 0 && c.seen[agrees].Count > 0 {
+			found = c.seen[mayDiffer]
+		}
+		related := c.seen[agrees].Count + c.seen[mayDiffer].Count + c.seen[differs].Count
+		if found.Count > 0 && related > c.seen[unrelated].Count {
 			return fmt.Errorf("the column %s, with %v, may be the %s: if so, pass %s, and if not, %s with nothing after it",
 				table.Quote(h.Names[c.index]), found, c.field.Name, setColumn(c.field, "HEADER"), setColumn(c.field, ""))
 		}

@@ -155,7 +155,7 @@ func readCertificate(r *rowReader) certificateRow {
 	if !strings.ContainsAny(c.Number, "123456789") || len(c.Number) > longestNumber {
 		r.report(certificateNumber, notACertificate)
 	}
-	return certificateRow{Certificate: c, line: r.Line, bad: r.badRow()}
+	return certificateRow{Certificate: c, line: r.Line, bad: newBadRow(r.Line, r.rejection())}
 }
 
 func (r *rowReader) withholderTaxID() string {
@@ -181,18 +181,11 @@ func (r *rowReader) withheldAmount() maxpay.Amount {
 	return amount
 }
 
-// badRow returns what has been found wrong with the row, or nil.
-func (r *rowReader) badRow() *BadRow {
-	switch {
-	case r.Flaw != nil:
-		return newBadRow(r.Line, atLine(*problems[r.Flaw], r.Line))
-	case len(r.findings) > 0:
-		return newBadRow(r.Line, rejection(r.Line, r.findings))
-	}
-	return nil
-}
-
+// newBadRow returns nil for no reason.
 func newBadRow(line int, reason *outcome.Reason) *BadRow {
+	if reason == nil {
+		return nil
+	}
 	return &BadRow{Line: line, Why: reconcile.Words{English: reason.Text, Spanish: reason.SpanishText}}
 }
 

@@ -169,8 +169,6 @@ type dateSurvey struct {
 	dayFirst, monthFirst, ambiguous Evidence
 	needsOrder, severalMonthFirst   bool
 	columns                         map[*Field]dateColumn
-	// What the columns that are not read show, such as a CAE's expiry.
-	dayFirstElsewhere, monthFirstElsewhere Evidence
 }
 
 // dateColumn looks for the mark that Excel leaves on opening a CSV with the wrong
@@ -257,20 +255,12 @@ func (s *dateSurvey) addUnread(text string, line int) {
 		return
 	}
 	parts := needsOrder.FindStringSubmatch(withoutTime(text))
-	if parts == nil || parts[1][0] != '/' && len(parts[2]) < 4 {
-		return
-	}
-	dayFirst, _ := parseDate(text, DayFirst)
-	monthFirst, _ := parseDate(text, MonthFirst)
-	switch {
-	case isPlausible(dayFirst) && !isPlausible(monthFirst):
-		s.dayFirstElsewhere.Add(text, line)
-	case isPlausible(monthFirst) && !isPlausible(dayFirst):
-		s.monthFirstElsewhere.Add(text, line)
+	if parts != nil && (parts[1][0] == '/' || len(parts[2]) == 4) {
+		s.addText(&dateColumn{}, text, line)
 	}
 }
 
-func (s *dateSurvey) settle(chosen DateOrder, fields []*Field) (DateOrder, error) {
+func (s *dateSurvey) settle(chosen DateOrder, fields []*Field, unread *dateSurvey) (DateOrder, error) {
 	if chosen != "" || !s.needsOrder {
 		return chosen, nil
 	}
@@ -283,9 +273,9 @@ func (s *dateSurvey) settle(chosen DateOrder, fields []*Field) (DateOrder, error
 	}
 	month, inOneMonth := s.looksMonthFirst(fields)
 	switch {
-	case s.isOpen() && s.ambiguous.Count > 0 && s.monthFirstElsewhere.Count > 0:
-		return "", fmt.Errorf("dates such as %v fit both orders, and another column has the month first (%v): %s", s.ambiguous, s.monthFirstElsewhere, fix)
-	case s.isOpen() && inOneMonth && s.dayFirstElsewhere.Count == 0:
+	case s.isOpen() && s.ambiguous.Count > 0 && unread.monthFirst.Count > 0:
+		return "", fmt.Errorf("dates such as %v fit both orders, and another column has the month first (%v): %s", s.ambiguous, unread.monthFirst, fix)
+	case s.isOpen() && inOneMonth && unread.dayFirst.Count == 0:
 		return "", fmt.Errorf("dates such as %v are all in %s if the month comes first, and in several months if the day does: %s",
 			s.ambiguous, month.Format("January 2006"), fix)
 	case s.monthFirst.Count == 0:

@@ -44,7 +44,8 @@ type Table struct {
 	view    view
 	closers []io.Closer
 	amounts amountSurvey
-	dates   dateSurvey
+	// unreadDates is for the columns that are not read, such as a CAE's expiry.
+	dates, unreadDates dateSurvey
 	// narrowest is the fewest cells of any row that reaches the last column.
 	narrowest int
 }
@@ -203,7 +204,7 @@ func (t *Table) Survey(keep func(Row) bool) error {
 		}
 		if t.dates.isOpen() {
 			for _, column := range unread {
-				t.dates.addUnread(row.At(column).Text, row.Line)
+				t.unreadDates.addUnread(row.At(column).Text, row.Line)
 			}
 		}
 		return nil
@@ -229,7 +230,7 @@ func (t *Table) Settle() (err error) {
 	if err != nil {
 		return err
 	}
-	t.DateOrder, err = t.dates.settle(t.opts.DateOrder, t.layout.Dates)
+	t.DateOrder, err = t.dates.settle(t.opts.DateOrder, t.layout.Dates, &t.unreadDates)
 	return err
 }
 
