@@ -21,6 +21,7 @@ func readDocuments(t *table.Table, opts Options) (documents []bulk.Document, tot
 	doubts := doubtsOf(t.Header)
 	vatRates := newVATRates(t.Header)
 	exchangeRates := map[int]decimal.Decimal{}
+	texts := sharedTexts{}
 	err = t.Each(func(row table.Row) {
 		if continuesDocument(row) {
 			return
@@ -34,6 +35,7 @@ func readDocuments(t *table.Table, opts Options) (documents []bulk.Document, tot
 			totals = append(totals, row.Line)
 			return
 		}
+		texts.detach(r.doc)
 		total.add(r.doc)
 		if vatRates != nil {
 			vatRates.add(r)

@@ -5,10 +5,12 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unsafe"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/maxpaygo/maxpay-go/bulk"
 	"github.com/maxpaygo/maxpay-go/erpfile"
 )
 
@@ -31,12 +33,16 @@ func held() int {
 func TestADocumentHoldsLittleMemory(t *testing.T) {
 	const rows = 5000
 	lines := strings.SplitAfter(sample(t, "arca-28.csv"), "\n")
-	file := lines[0] + strings.Repeat(lines[1], rows)
-	before := held()
-	f := read(t, file)
-	assert.Less(t, (held()-before)/rows, 600)
-	require.Len(t, f.Documents, rows)
-	runtime.KeepAlive(file)
+	for format, file := range map[string]string{
+		"csv":         lines[0] + strings.Repeat(lines[1], rows),
+		"fixed width": strings.Repeat(strings.SplitAfter(sample(t, "libro-iva-ventas.txt"), "\n")[0], rows),
+	} {
+		before := held()
+		f := read(t, file)
+		assert.Less(t, (held()-before)/rows, int(unsafe.Sizeof(bulk.Document{}))+80, format)
+		require.Len(t, f.Documents, rows)
+		runtime.KeepAlive(file)
+	}
 }
 
 func TestRowsPastTheLimitAreRefusedBeforeAnyIsHeld(t *testing.T) {
