@@ -114,7 +114,7 @@ func paidAndOwed(f *table.Field) *outcome.Reason {
 var partlyPaid = map[*table.Field]*outcome.Reason{fieldBalance: partlyPaidIn(fieldBalance), fieldPaid: partlyPaidIn(fieldPaid)}
 
 func setColumn(f *table.Field, header string) string {
-	return option.Columns.SetKey(f.Name, header).String()
+	return option.Columns.Key(f.Name).Set(header)
 }
 
 var (

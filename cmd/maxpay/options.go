@@ -1,8 +1,6 @@
 package main
 
 import (
-	"strings"
-
 	"github.com/maxpaygo/maxpay-go/bulk"
 	"github.com/maxpaygo/maxpay-go/internal/option"
 )
@@ -24,20 +22,7 @@ var flagOf = map[option.Name]string{
 }
 
 // withFlags puts the command's flags in place of the Go options in a message.
-func withFlags(message string) string {
-	return option.Rewrite(message, func(m option.Mention) string {
-		flag, ok := flagOf[m.Name]
-		switch {
-		case !ok:
-			return m.String()
-		case m.Value == nil:
-			return strings.TrimSpace(flag + " " + m.Key)
-		case m.Key == "":
-			return flag + " " + *m.Value
-		}
-		return flag + " " + m.Key + "=" + *m.Value
-	})
-}
+func withFlags(message string) string { return option.WithFlags(message, flagOf) }
 
 // flagFixes remembers each fix with its flags, since many rows have the same few.
 type flagFixes map[string]string

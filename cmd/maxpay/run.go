@@ -81,19 +81,14 @@ This program is unofficial, and has not been run against the real service.
 		Version:       buildVersion(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
-	},
-		under(taskSetUp, a.doctorCommand()),
-		under(taskSetUp, a.customersCommand()),
-		under(taskSend, a.checkCommand()),
-		under(taskSend, a.uploadCommand()),
-		under(taskSend, a.syncCommand()),
-		under(taskCollect, a.reconcileCommand()),
-		under(taskCollect, a.balancesCommand()),
-		under(taskReadBack, a.exportCommand()),
-		under(taskPay, a.payCommand()),
-		under(taskTools, a.mockCommand()),
-		under(taskTools, a.journalCommand()),
-	)
+	})
+	addTask(root, "Set up", a.doctorCommand(), a.customersCommand())
+	addTask(root, "Send documents", a.checkCommand(), a.uploadCommand(), a.syncCommand())
+	addTask(root, "Collect", a.reconcileCommand(), a.balancesCommand())
+	addTask(root, "Pay", a.payCommand())
+	addTask(root, "Read back", a.exportCommand())
+	addTask(root, "Tools", a.mockCommand(), a.journalCommand())
+	root.SetCompletionCommandGroupID("Tools")
 	helpByTask(root)
 	root.PersistentFlags().Var(pathFlag(&a.configPath), "config", "the settings file (default "+envConfig+", else maxpay/settings.toml in your config folder)")
 	for cmd := range a.jobs {

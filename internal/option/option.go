@@ -5,6 +5,7 @@ package option
 import (
 	"fmt"
 	"regexp"
+	"strings"
 )
 
 // Name is an option as a Go program spells it.
@@ -27,48 +28,30 @@ const (
 	RetryFailed Name = "payout.Options.RetryFailed"
 )
 
-// Mention is an option in a message, perhaps with a map's key and a value.
-// Both are the program's own words, never a user's text.
-type Mention struct {
-	Name  Name
-	Key   string
-	Value *string
-}
+// Key names one key of an option that is a map. The key is the program's own word, never a user's text.
+func (n Name) Key(key string) Name { return Name(fmt.Sprintf("%s[%q]", n, key)) }
 
-// Set advises a value for the option.
-func (n Name) Set(value string) Mention { return Mention{Name: n, Value: &value} }
-
-// SetKey advises a value for one key of an option that is a map.
-func (n Name) SetKey(key, value string) Mention { return Mention{Name: n, Key: key, Value: &value} }
-
-// String gives a text such as erpfile.Options.Columns["amount"]="HEADER".
-func (m Mention) String() string {
-	text := string(m.Name)
-	if m.Key != "" {
-		text += fmt.Sprintf("[%q]", m.Key)
-	}
-	if m.Value != nil {
-		text += fmt.Sprintf("=%q", *m.Value)
-	}
-	return text
-}
+// Set advises a value, which is the program's own word too: erpfile.Options.Columns["amount"]="HEADER".
+func (n Name) Set(value string) string { return fmt.Sprintf("%s=%q", n, value) }
 
 // The first alternative takes a quoted text whole, so that no mention is found inside it.
 var quotedOrMention = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|(\w+\.Options\.\w+)(?:\["(\w+)"\])?(="(\w*)")?`)
 
-// Rewrite spells each mention in a message, of any language, in another way.
+// WithFlags puts flags in place of the options in a message, of any language.
 // Text between quotes is the user's, and is left alone.
-func Rewrite(message string, spell func(Mention) string) string {
+func WithFlags(message string, flagOf map[Name]string) string {
 	return quotedOrMention.ReplaceAllStringFunc(message, func(found string) string {
 		parts := quotedOrMention.FindStringSubmatch(found)
 		name, key, assignment, value := parts[1], parts[2], parts[3], parts[4]
-		if name == "" {
+		flag, ok := flagOf[Name(name)]
+		switch {
+		case !ok:
 			return found
+		case assignment == "":
+			return strings.TrimSpace(flag + " " + key)
+		case key == "":
+			return flag + " " + value
 		}
-		mention := Mention{Name: Name(name), Key: key}
-		if assignment != "" {
-			mention.Value = &value
-		}
-		return spell(mention)
+		return flag + " " + key + "=" + value
 	})
 }

@@ -173,7 +173,7 @@ func (h *Header) assignChosen(f *Field, want string) {
 		return 1, h.folded[column] == folded && folded != ""
 	})
 	if !h.Has(f) {
-		mention := option.Mention{Name: option.Columns, Key: f.Name}
+		mention := option.Columns.Key(f.Name)
 		h.doubt = cmp.Or(h.doubt, fmt.Errorf("%s names %s, and the headers are %s", mention, Quote(want), quoteAll(h.Names)))
 	}
 }
@@ -249,7 +249,7 @@ func (h *Header) check() error {
 func adviseColumns(fields []string) string {
 	var advice []string
 	for _, field := range fields {
-		advice = append(advice, option.Columns.SetKey(field, "HEADER").String())
+		advice = append(advice, option.Columns.Key(field).Set("HEADER"))
 	}
 	return strings.Join(advice, " ")
 }
