@@ -7,10 +7,9 @@ import (
 	"slices"
 	"time"
 
-	jsonv2 "github.com/go-json-experiment/json"
-
 	maxpay "github.com/maxpaygo/maxpay-go"
 	"github.com/maxpaygo/maxpay-go/internal/lenient"
+	"github.com/maxpaygo/maxpay-go/internal/wire"
 )
 
 // The event types that the API's documentation names. There are others.
@@ -138,8 +137,8 @@ func decode[T any](data []byte, into *T) error {
 	if err == nil {
 		return nil
 	}
-	if semantic, ok := errors.AsType[*jsonv2.SemanticError](err); ok {
-		return fmt.Errorf("%w: it has an unexpected value at %.80q", ErrMalformedEvent, "#"+semantic.JSONPointer)
+	if field, isJSON := wire.ErrorPlace(err); isJSON {
+		return fmt.Errorf("%w: it has an unexpected value at %.80q", ErrMalformedEvent, "#"+field)
 	}
 	return fmt.Errorf("%w: it is missing or is not JSON", ErrMalformedEvent)
 }

@@ -39,8 +39,7 @@ func Verify(body []byte, signature string, cfg Config) error {
 	if int64(len(body)) > cfg.MaxBodyBytes {
 		return ErrTooLarge
 	}
-	var room [2]mac
-	sig, ok := parseSignature(signature, room[:0])
+	sig, ok := parseSignature(signature)
 	if !ok {
 		return ErrMalformedSignature
 	}
@@ -61,33 +60,29 @@ func Sign(body []byte, secret string, at time.Time) string {
 	return "t=" + stamp + ",v1=" + hex.EncodeToString(sum(secret, stamp, body))
 }
 
-type mac [sha256.Size]byte
-
 type signature struct {
 	// stamp is the time as it was written, which is what was signed.
 	stamp string
 	time  time.Time
-	macs  []mac
+	macs  [][]byte
 }
 
 // parseSignature skips the members that it cannot use, since the server may add a scheme.
-func parseSignature(header string, room []mac) (signature, bool) {
-	sig := signature{macs: room}
+func parseSignature(header string) (signature, bool) {
+	var sig signature
 	if len(header) > maxSignatureLength {
 		return sig, false
 	}
-	for more := true; more; {
-		var member string
-		member, header, more = strings.Cut(header, ",")
-		switch name, value, _ := strings.Cut(strings.TrimSpace(member), "="); {
+	for member := range strings.SplitSeq(header, ",") {
+		name, value, _ := strings.Cut(strings.TrimSpace(member), "=")
+		switch {
 		case name == "t" && sig.stamp != "" && sig.stamp != value:
 			return sig, false
 		case name == "t":
 			sig.stamp = value
 		case name == "v1" && len(value) == hex.EncodedLen(sha256.Size):
-			var m mac
-			if _, err := hex.Decode(m[:], []byte(value)); err == nil {
-				sig.macs = append(sig.macs, m)
+			if mac, err := hex.DecodeString(value); err == nil {
+				sig.macs = append(sig.macs, mac)
 			}
 		}
 	}
@@ -100,8 +95,8 @@ func parseSignature(header string, room []mac) (signature, bool) {
 func (s *signature) matches(body []byte, secrets []string) bool {
 	for _, secret := range secrets {
 		want := sum(secret, s.stamp, body)
-		for i := range s.macs {
-			if hmac.Equal(want, s.macs[i][:]) {
+		for _, mac := range s.macs {
+			if hmac.Equal(want, mac) {
 				return true
 			}
 		}
@@ -111,8 +106,7 @@ func (s *signature) matches(body []byte, secrets []string) bool {
 
 func sum(secret, stamp string, body []byte) []byte {
 	h := hmac.New(sha256.New, []byte(secret))
-	buf := append(append(make([]byte, 0, sha256.Size), stamp...), '.')
-	h.Write(buf)
+	h.Write([]byte(stamp + "."))
 	h.Write(body)
-	return h.Sum(buf[:0])
+	return h.Sum(nil)
 }
