@@ -37,29 +37,45 @@ var ErrMalformedEvent = errors.New("webhook: the event cannot be read")
 
 // Event is something that happened at Max Pay. It is read from the signed body
 // alone: the other headers are not signed.
+//
+// It survives encoding/json, so a job queue can carry it. Give it a named field
+// there: a struct that embeds it inherits [Event.UnmarshalJSON], which fills the event alone.
 type Event struct {
 	// ID is the same in every delivery of the event.
 	ID        string    `json:"id"`
 	Type      string    `json:"type"`
 	CreatedAt time.Time `json:"createdAt"`
-	// Data is the resource as it was then, in the bytes that came.
-	Data json.RawMessage `json:"data"`
+	// Data is the body's "data" member, in the bytes that came. It usually holds
+	// the record under its name, as in {"movement": {...}}, so read it with a
+	// method such as [Event.Movement] where there is one.
+	Data json.RawMessage `json:"data,omitzero"`
 
 	// MayHaveRun is false only when a journal shows that this is the first run for
 	// the event. Otherwise an earlier run may have done part of the work or all of
 	// it, and then failed or crashed: check before repeating what cannot be undone.
-	MayHaveRun bool `json:"-"`
+	MayHaveRun bool `json:"mayHaveRun"`
 }
+
+// UnmarshalJSON reads an event that was stored. MayHaveRun is true unless the
+// JSON says that it is false. It checks no signature: use [Parse] for a delivery.
+func (e *Event) UnmarshalJSON(data []byte) error {
+	e.MayHaveRun = true
+	return json.Unmarshal(data, (*eventFields)(e))
+}
+
+// eventFields is an Event without its UnmarshalJSON method.
+type eventFields Event
 
 // Parse is [Verify], and then decodes the body. An unknown type is no error.
 func Parse(body []byte, signature string, cfg Config) (*Event, error) {
 	if err := Verify(body, signature, cfg); err != nil {
 		return nil, err
 	}
-	e := &Event{MayHaveRun: true}
-	if err := decode(body, e); err != nil {
+	e := new(Event)
+	if err := decode(body, (*eventFields)(e)); err != nil {
 		return nil, err
 	}
+	e.MayHaveRun = true // only a journal can say otherwise, whatever the body does
 	if e.ID == "" || e.Type == "" {
 		return nil, fmt.Errorf("%w: it has no id or no type", ErrMalformedEvent)
 	}

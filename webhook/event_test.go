@@ -1,6 +1,7 @@
 package webhook_test
 
 import (
+	"encoding/json"
 	"testing"
 	"time"
 
@@ -24,7 +25,7 @@ func event(t *testing.T, eventType, data string) *webhook.Event {
 }
 
 func TestParsePassesOnAnUnknownType(t *testing.T) {
-	body := []byte(`{"id":"evt_9","type":"loan.granted","createdAt":"2026-05-15T10:30:00-03:00","new":1,"MayHaveRun":false,"data":{ "n" : 1.10 }}`)
+	body := []byte(`{"id":"evt_9","type":"loan.granted","createdAt":"2026-05-15T10:30:00-03:00","new":1,"MayHaveRun":false,"mayHaveRun":false,"data":{ "n" : 1.10 }}`)
 	e, err := webhook.Parse(body, webhook.Sign(body, secret, vectorTime), vectorConfig(0))
 	require.NoError(t, err)
 	clear(body)
@@ -48,6 +49,38 @@ func TestParseRefuses(t *testing.T) {
 	e, err := webhook.Parse([]byte(vectorBody), "t=1780000000,v1="+otherMAC, vectorConfig(0))
 	assert.ErrorIs(t, err, webhook.ErrWrongSignature)
 	assert.Nil(t, e)
+}
+
+func TestAnEventSurvivesJSON(t *testing.T) {
+	type job struct {
+		Tenant string
+		Event  webhook.Event
+	}
+	created := time.Date(2026, 5, 15, 13, 30, 0, 5, time.UTC)
+	for _, e := range []webhook.Event{
+		{},
+		{ID: "evt_1", Type: webhook.MovementCreated, CreatedAt: created, Data: []byte(`{"movement":{"id":9,"amount":9007199254740993.10}}`)},
+		{ID: "evt_2", Type: "loan.granted", Data: []byte(`null`), MayHaveRun: true},
+	} {
+		encoded, err := json.Marshal(job{"sur", e})
+		require.NoError(t, err)
+		var got job
+		require.NoError(t, json.Unmarshal(encoded, &got))
+		assert.Equal(t, job{"sur", e}, got)
+	}
+}
+
+func TestAStoredEventMayHaveRunUnlessItSaysOtherwise(t *testing.T) {
+	for stored, want := range map[string]bool{
+		`{"id":"evt_1"}`:                    true,
+		`{"id":"evt_1","mayHaveRun":null}`:  true,
+		`{"id":"evt_1","mayHaveRun":true}`:  true,
+		`{"id":"evt_1","mayHaveRun":false}`: false,
+	} {
+		var e webhook.Event
+		require.NoError(t, json.Unmarshal([]byte(stored), &e))
+		assert.Equal(t, webhook.Event{ID: "evt_1", MayHaveRun: want}, e, stored)
+	}
 }
 
 func TestAccountEvents(t *testing.T) {
