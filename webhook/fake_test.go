@@ -94,6 +94,30 @@ func TestRotationOnTheFake(t *testing.T) {
 	}
 }
 
+func TestRotationOnTheFakeNeedsNoNewHandler(t *testing.T) {
+	c, fake := maxpaytest.Start(t)
+	mux, endpoint := subscribe(t, c, webhook.MovementCreated)
+	v := &vault{secrets: []string{endpoint.Secret}}
+	var runs runLog
+	mux.Handle("/", newHandler(t, webhook.Config{SecretsFunc: v.get, Now: fake.Now}, runs.record))
+	deposit(t, fake)
+
+	fake.Advance(time.Minute)
+	rotated, err := c.Webhooks.RotateSecret(t.Context(), endpoint.ID)
+	require.NoError(t, err)
+	v.set(nil, errors.New("the vault is sealed"))
+	_, err = fake.Deposit(fake.Accounts()[0].ID, 8_40)
+	require.NoError(t, err)
+	fake.FlushWebhooks()
+
+	v.set([]string{rotated}, nil)
+	fake.Advance(time.Minute)
+	fake.FlushWebhooks()
+
+	assert.Equal(t, []int{200, 503, 200}, answers(fake))
+	assert.Len(t, runs.mayHaveRun, 2)
+}
+
 func TestTypedEventsFromTheFake(t *testing.T) {
 	readers := map[string]func(*webhook.Event) error{
 		webhook.AccountCreated:      func(e *webhook.Event) error { return errorOf(e.Account()) },

@@ -42,14 +42,20 @@ func NewHandler(cfg Config, handle func(context.Context, *Event) error) (http.Ha
 	if cfg.Journal != nil && cfg.Name == "" {
 		return nil, errors.New(`webhook: Config.Name is required with a Journal: name what this handler does, such as "collect"`)
 	}
-	cfg.Timeout = cmp.Or(cfg.Timeout, defaultTimeout)
 	h := &handler{cfg: cfg, handle: handle}
+	if cfg.SecretsFunc != nil && len(cfg.Secrets) == 0 {
+		h.secrets = newSecretCache(cfg)
+	} else if err := cfg.checkFixedSecrets(); err != nil {
+		return nil, err
+	}
 	return http.HandlerFunc(h.serve), nil // printed, a struct would show the secrets
 }
 
 type handler struct {
 	cfg    Config
 	handle func(context.Context, *Event) error
+	// secrets is nil if they are fixed.
+	secrets *secretCache
 	// running has the ids of the events that this handler is working on.
 	running sync.Map
 }
@@ -70,6 +76,10 @@ func (h *handler) deliver(w http.ResponseWriter, r *http.Request) (status int) {
 	}
 	ctx := context.WithoutCancel(r.Context())
 	e, err := h.read(w, r)
+	if errors.Is(err, errNoSecrets) {
+		h.logger().ErrorContext(ctx, "webhook delivery not verified", "error", err.Error())
+		return http.StatusServiceUnavailable
+	}
 	if err != nil {
 		h.logger().WarnContext(ctx, "webhook delivery refused", "error", err.Error())
 		return refusalStatus(err)
@@ -98,7 +108,11 @@ func (h *handler) read(w http.ResponseWriter, r *http.Request) (*Event, error) {
 	} else if err != nil {
 		return nil, fmt.Errorf("webhook: reading the body: %w", err)
 	}
-	return Parse(body, strings.Join(r.Header.Values(SignatureHeader), ","), h.cfg)
+	signature := strings.Join(r.Header.Values(SignatureHeader), ",")
+	if h.secrets != nil {
+		return h.secrets.parse(body, signature)
+	}
+	return Parse(body, signature, h.cfg)
 }
 
 func refusalStatus(err error) int {

@@ -26,7 +26,7 @@ func succeed(context.Context, *webhook.Event) error { return nil }
 
 func newHandler(t *testing.T, cfg webhook.Config, handle func(context.Context, *webhook.Event) error) http.Handler {
 	t.Helper()
-	if cfg.Secrets == nil {
+	if cfg.Secrets == nil && cfg.SecretsFunc == nil {
 		cfg.Secrets = []string{secret}
 	}
 	cfg.Name = cmp.Or(cfg.Name, "collect")

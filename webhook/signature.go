@@ -33,6 +33,9 @@ var (
 // with one of cfg's secrets and within its tolerance. body must be the bytes as
 // they came: JSON that was decoded and encoded again does not match.
 func Verify(body []byte, signature string, cfg Config) error {
+	if err := cfg.checkFixedSecrets(); err != nil {
+		return err
+	}
 	if err := cfg.prepare(); err != nil {
 		return err
 	}

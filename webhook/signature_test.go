@@ -136,6 +136,7 @@ func TestBadConfigIsRefused(t *testing.T) {
 		"Secrets[0] is empty": {Secrets: []string{""}},
 		"Secrets[1] is empty": {Secrets: []string{secret, " "}},
 		"line break":          {Secrets: []string{secret + "\n"}},
+		"in place of":         {Secrets: []string{secret}, SecretsFunc: new(vault).get},
 		"cannot be negative":  {Secrets: []string{secret}, Tolerance: -1},
 	} {
 		for _, signer := range append(cfg.Secrets, "") {
