@@ -2,6 +2,7 @@ package maxpaytest_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log"
 	"time"
@@ -43,4 +44,20 @@ func ExampleServer_Advance() {
 	fake.Advance(72 * time.Hour)
 	fmt.Println(fake.Receivables()[0].Status)
 	// Output: EXPIRED
+}
+
+func ExampleServer_Inject() {
+	fake := maxpaytest.New()
+
+	// The next three status changes fail. Times: -1 is for ever, and Skip lets some through first.
+	fake.Inject(maxpaytest.Fault{Method: "PATCH", Path: "/v1/receivables/*/status", Status: 503, Times: 3})
+
+	// Any answer: a Code, or a whole Body and Header.
+	fake.Inject(maxpaytest.Fault{Status: 403, Code: "resource-not-accessible"})
+
+	_, err := fake.Client().Me(context.Background())
+	if refused, ok := errors.AsType[*maxpay.APIError](err); ok {
+		fmt.Println(refused.StatusCode, refused.Code)
+	}
+	// Output: 403 resource-not-accessible
 }

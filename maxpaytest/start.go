@@ -6,6 +6,9 @@ import (
 	maxpay "github.com/maxpaygo/maxpay-go"
 )
 
+// testCompany is part of every key, which tests may match.
+const testCompany = "distribuidora-demo"
+
 // TB is the part of testing.TB that [Start] needs.
 type TB interface {
 	Helper()
@@ -34,7 +37,7 @@ func Start(t TB, opts ...Option) (*maxpay.Client, *Server) {
 func (s *Server) Config() maxpay.Config {
 	id, secret := s.Credentials()
 	return maxpay.Config{
-		BaseURL: s.URL(), ClientID: id, ClientSecret: secret, Company: "distribuidora-demo",
+		BaseURL: s.URL(), ClientID: id, ClientSecret: secret, Company: testCompany,
 		HTTPClient: s.HTTPClient(), Now: s.Now, Journal: &s.journal,
 		MinBackoff: time.Millisecond, MaxBackoff: 5 * time.Millisecond,
 	}

@@ -32,3 +32,18 @@ func TestBillWithTheFake(t *testing.T) {
 	require.Len(t, stored, 1)
 	assert.Equal(t, maxpaytest.Cents(45000_00), stored[0].Amount)
 }
+
+func TestBillOnEveryKindOfServer(t *testing.T) {
+	for _, b := range maxpaytest.Behaviors() {
+		t.Run(b.Name, func(t *testing.T) {
+			client, fake := maxpaytest.Start(t, maxpaytest.WithBehavior(b.Behavior))
+			kiosk := fake.SeedClient(maxpaytest.Client{BusinessName: "Kiosco Sur", TaxID: "30712345671"})
+			account := fake.SeedAccount(maxpaytest.Account{ClientID: kiosk.ID})
+
+			_, err := usertest.Bill(t.Context(), client, account.ID, "0001-00012345", maxpay.MustParseAmount("45000.00"))
+
+			require.NoError(t, err)
+			assert.Len(t, fake.Receivables(), 1)
+		})
+	}
+}

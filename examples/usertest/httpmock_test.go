@@ -1,7 +1,6 @@
 package usertest_test
 
 import (
-	"net/http"
 	"testing"
 
 	"github.com/jarcoal/httpmock"
@@ -13,11 +12,27 @@ import (
 	"github.com/maxpaygo/maxpay-go/maxpaytest"
 )
 
-// With httpmock a test writes each reply. Here the invoice exists, with another amount.
+// With httpmock a test writes each reply.
 func TestBillWithHTTPMock(t *testing.T) {
-	// Use a transport for each test: httpmock.Activate does not reach the SDK's own.
 	transport := httpmock.NewMockTransport()
-	transport.RegisterResponder("POST", "/v1/auth/login", maxpaytest.LoginResponder())
+	client := maxpaytest.MockClient(t, transport)
+	unavailable := httpmock.NewStringResponder(503, "")
+	created := httpmock.NewStringResponder(201, `{
+		"id": 401, "receivableAccountId": 301, "receivableType": "INVOICE", "status": "PENDING",
+		"legalNumber": "0001-00012345", "amount": 45000.00, "currencyCode": "ARS"
+	}`)
+	transport.RegisterResponder("GET", "/v1/receivables", maxpaytest.EmptyListResponder()) // Ensure looks first
+	transport.RegisterResponder("POST", "/v1/receivables", unavailable.Then(created))
+
+	id, err := usertest.Bill(t.Context(), client, 301, "0001-00012345", maxpay.MustParseAmount("45000.00"))
+
+	require.NoError(t, err)
+	assert.Equal(t, int64(401), id)
+}
+
+func TestBillFindsTheInvoiceWithAnotherAmount(t *testing.T) {
+	transport := httpmock.NewMockTransport()
+	client := maxpaytest.MockClient(t, transport)
 	transport.RegisterResponder("GET", "/v1/receivables", maxpaytest.EmptyListResponder()) // Ensure looks first
 	transport.RegisterMatcherResponder("POST", "/v1/receivables",
 		httpmock.HeaderIs("Idempotency-Key", "erp-distribuidora-demo-fac-0001-00012345"),
@@ -26,13 +41,8 @@ func TestBillWithHTTPMock(t *testing.T) {
 		"id": 401, "receivableAccountId": 301, "receivableType": "INVOICE", "status": "PENDING",
 		"legalNumber": "0001-00012345", "amount": 54000.00, "currencyCode": "ARS"
 	}`))
-	client, err := maxpay.New(maxpay.Config{
-		BaseURL: "http://127.0.0.1:0/v1", ClientID: "id", ClientSecret: "secret", Company: "distribuidora-demo",
-		HTTPClient: &http.Client{Transport: transport}, MaxAttempts: 1,
-	})
-	require.NoError(t, err)
 
-	_, err = usertest.Bill(t.Context(), client, 301, "0001-00012345", maxpay.MustParseAmount("45000.00"))
+	_, err := usertest.Bill(t.Context(), client, 301, "0001-00012345", maxpay.MustParseAmount("45000.00"))
 
 	var mismatch *maxpay.MismatchError
 	require.ErrorAs(t, err, &mismatch)
