@@ -119,7 +119,7 @@ func TestBadTextIsAnErrorAndChangesNothing(t *testing.T) {
 		"json": {`{"total":"abc"}`, `{"total":1.005}`, `{"total":{}}`, `{"due":"30/05/2026"}`},
 		"xml":  {"<i><total>abc</total></i>", "<i><total/></i>", "<i><total>45.000</total></i>", "<i><total><cents>5</cents></total></i>", "<i><due>2026-02-30</due></i>"},
 		"yaml": {"total: 1,50", "total: ''", "total: 45.000", "total: {}", "total: [1]", "total: true", "due: {}", "due: 2026-05-30T23:00:00Z"},
-		"toml": {"total = 'abc'", "total = 1.005", "total = {}", "due = 20260530"},
+		"toml": {"total = 'abc'", "total = 1.005", "total = {}", "due = 20260530", "due = 2026-05-30"},
 	} {
 		for _, text := range texts {
 			before := invoice{amount("1.00"), date("2020-01-01")}
