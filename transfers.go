@@ -28,7 +28,7 @@ type TransferService struct {
 }
 
 func newTransferService(c *Client) *TransferService {
-	s := &TransferService{c: c, res: newResource[Transfer](c, "/transfers")}
+	s := &TransferService{c: c, res: newResource[Transfer](c, transfersPath)}
 	s.index = paging.NewIndex(paging.Source[Transfer, struct{}, string]{
 		List:      s.res.Paged(nil),
 		Summarize: func(t *Transfer) (struct{}, []string) { return struct{}{}, []string{t.ExternalID} },
@@ -208,6 +208,7 @@ func (s *TransferService) prepare(ctx context.Context, p *TransferParams, opts [
 	if err := cmp.Or(err, s.c.requireJournal("a transfer")); err != nil {
 		return w, err
 	}
+	w.Label = p.label()
 	err = s.c.fileByExternalID(ctx, &w, id)
 	return w, err
 }

@@ -1,7 +1,9 @@
 package idem
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"sync"
 	"time"
 )
@@ -35,6 +37,22 @@ func (m *MemoryJournal) Swap(ctx context.Context, e Entry) (bool, error) {
 	e.Version++
 	m.entries[e.EntryID] = e
 	return true, nil
+}
+
+// InDoubt implements [DoubtLister].
+func (m *MemoryJournal) InDoubt(ctx context.Context) ([]Entry, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	var entries []Entry
+	for _, e := range m.entries {
+		if e.State == InDoubt {
+			entries = append(entries, e)
+		}
+	}
+	slices.SortFunc(entries, func(a, b Entry) int {
+		return cmp.Or(a.FirstSent.Compare(b.FirstSent), cmp.Compare(a.Key, b.Key))
+	})
+	return entries, ctx.Err()
 }
 
 // Now implements [Clock].

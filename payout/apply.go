@@ -40,20 +40,8 @@ func (p *plan) apply(ctx context.Context, c *maxpay.Client, opts Options) error 
 	for _, queue := range p.queues {
 		s.total += len(queue)
 	}
-	parallel.Each(p.found, workers, func(row *Row) { s.settle(ctx, row) })
 	parallel.Each(p.queues, workers, func(queue []*Row) { s.sendQueue(ctx, queue) })
 	return s.stopped(ctx)
-}
-
-// settle ends the journal's doubt about a transfer that the list shows, as a killed run leaves it.
-// If that fails, the next run tries again.
-func (s *sender) settle(ctx context.Context, row *Row) {
-	// This revision has made its transfer, so Ensure cannot make another.
-	revision := len(s.stored[row.ExternalID]) - 1
-	inDoubt, _ := s.transfers.InDoubt(ctx, row.ExternalID, revision)
-	if inDoubt {
-		_, _, _ = s.transfers.Ensure(ctx, s.params(row), maxpay.WithRevision(revision))
-	}
 }
 
 // sendQueue goes no further than a row that has not taken its place. See [plan.queueAtFreePlaces].
@@ -77,14 +65,8 @@ func (s *sender) sendQueue(ctx context.Context, queue []*Row) {
 }
 
 func (s *sender) send(ctx context.Context, row *Row) {
-	params := s.params(row)
-	if params.ScheduledDate.Cmp(s.today) <= 0 {
-		params.ScheduledDate = maxpay.Date{} // what the server does with a date that has come is not documented
-	}
-	failedBefore := len(s.stored[row.ExternalID])
-	wasInDoubt, _ := s.transfers.InDoubt(ctx, row.ExternalID, failedBefore) // Ensure reports a journal that cannot be read
 	row.Transfer = nil
-	transfer, created, err := s.transfers.Ensure(ctx, params, maxpay.WithRevision(failedBefore))
+	transfer, created, err := s.transfers.Ensure(ctx, s.paramsToSend(row), maxpay.WithRevision(s.revision(row)))
 
 	mismatch, isMismatch := errors.AsType[*maxpay.MismatchError](err)
 	duplicate, isDuplicate := errors.AsType[*maxpay.DuplicateError](err)
@@ -99,7 +81,7 @@ func (s *sender) send(ctx context.Context, row *Row) {
 		row.finish(Conflict, outcome.Fill(paidTwice, duplicate.IDs))
 	case errors.Is(err, maxpay.ErrOutcomeUnknown):
 		row.finish(Unknown, outcome.Fill(noAnswer, err))
-		if !wasInDoubt { // an older doubt can keep a row back while the server is well
+		if !s.resent[row] { // an older doubt can keep a row back while the server is well
 			failure = err
 		}
 	case isMismatch:

@@ -1,101 +1,91 @@
 package payout
 
 import (
-	"context"
+	"cmp"
 	"slices"
-	"strings"
+	"time"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
+	"github.com/maxpaygo/maxpay-go/internal/lenient"
 	"github.com/maxpaygo/maxpay-go/internal/outcome"
 )
 
-// heedDoubts corrects the plan for transfers that the journal has as sent, and that no list shows yet.
-//
-// A failed transfer's place goes to any row that is left over, so after an edit a row
-// that is on its way can get another place than the one that it was sent under.
-func (p *plan) heedDoubts(ctx context.Context, transfers *maxpay.TransferService) error {
-	var suspects []string
-	for _, row := range p.found {
-		if row.Outcome == Failed && !row.lacksID() {
-			suspects = append(suspects, row.ExternalID)
-		}
-	}
-	for prefix, failed := range p.failedPlaces {
-		suspects = append(suspects, failed...)
-		suspects = append(suspects, placeID(prefix, p.nextFreePlace(prefix, 0)))
-	}
+// heedDoubts keeps back each row that may be a transfer which was sent, and which no list shows yet.
+// No option overrides it, and it lasts no longer than the doubt.
+func (p *plan) heedDoubts(rows []*Row, doubts []*maxpay.TransferDoubt) {
+	toPay := slices.DeleteFunc(slices.Clone(rows), func(row *Row) bool { return row.Outcome != ToPay })
 
-	onItsWay := map[string]bool{}
-	doubtsByPrefix := map[string][]string{}
-	for _, externalID := range suspects {
-		mayArrive, err := transfers.MayArrive(ctx, externalID, len(p.stored[externalID]))
-		if err != nil {
-			return err
-		}
-		if mayArrive {
-			onItsWay[externalID] = true
-			prefix := prefixOf(externalID)
-			doubtsByPrefix[prefix] = append(doubtsByPrefix[prefix], externalID)
-		}
-	}
-
-	for _, row := range p.found {
-		if row.Outcome == Failed && onItsWay[row.ExternalID] {
-			row.finish(Unknown, outcome.Fill(retryOnItsWay, row.Transfer.ID))
-		}
-	}
-	var queues [][]*Row
-	for _, queue := range p.queues {
-		row := queue[0]
-		if row.lacksID() {
-			queues = append(queues, doubtsFirst(queue, doubtsByPrefix[prefixOf(row.ExternalID)]))
-			continue
-		}
-		reason, err := p.doubtUnderZeros(ctx, transfers, row.ExternalID)
-		if err != nil {
-			return err
-		}
-		if reason != nil {
-			row.finish(Unknown, reason)
-			continue
-		}
-		queues = append(queues, queue)
-	}
-	p.queues = queues
-	return nil
-}
-
-// doubtsFirst puts first the rows whose places are in doubt, so that the others go only once
-// those are settled. If no row is to be sent under one of those places, it leaves the queue empty.
-func doubtsFirst(queue []*Row, doubts []string) []*Row {
-	for _, externalID := range doubts {
-		i := slices.IndexFunc(queue, func(row *Row) bool { return row.ExternalID == externalID })
+	// A row that goes again under the same key with the same body cannot be paid twice, and settles its doubt.
+	var unexplained []*maxpay.TransferDoubt
+	for _, doubt := range doubts {
+		i := slices.IndexFunc(toPay, func(row *Row) bool { return p.hasKeyOf(row, doubt) && p.hasBodyOf(row, doubt) })
 		if i < 0 {
-			for _, row := range queue {
-				row.finish(NotAttempted, outcome.Fill(behindADoubt, externalID))
-			}
-			return nil
+			unexplained = append(unexplained, doubt)
+			continue
 		}
-		queue = slices.Concat(queue[i:i+1], queue[:i], queue[i+1:])
+		p.resent[toPay[i]] = true
+		toPay = slices.Delete(toPay, i, i+1)
 	}
-	return queue
+
+	// Two rows of a file are two payments, so one row that has a doubt's body clears the others.
+	unmatched := slices.Clone(toPay)
+	byName := map[string][]*Row{}
+	for _, row := range toPay {
+		name := looseName(row.ExternalID)
+		byName[name] = append(byName[name], row)
+	}
+	for _, doubt := range unexplained {
+		suspects := slices.Clone(byName[looseName(doubt.ExternalID)])
+		if i := slices.IndexFunc(unmatched, func(row *Row) bool { return p.hasBodyOf(row, doubt) }); i >= 0 {
+			suspects = append(suspects, unmatched[i])
+			unmatched = slices.Delete(unmatched, i, i+1)
+		} else {
+			suspects = append(suspects, withAmountOf(doubt, toPay)...)
+		}
+		reason := mayBeOnItsWay(doubt)
+		for _, row := range suspects {
+			row.finish(Unknown, reason)
+		}
+		for _, row := range rows {
+			if row.Outcome == Failed && row.ExternalID == doubt.ExternalID {
+				row.finish(Unknown, outcome.Fill(retryOnItsWay, row.Transfer.ID))
+			}
+		}
+	}
+	p.cutQueues()
 }
 
-// doubtUnderZeros names a transfer that may still arrive under the id as it was before
-// a spreadsheet dropped its leading zeros, or returns nil. A journal can only be asked by key.
-func (p *plan) doubtUnderZeros(ctx context.Context, transfers *maxpay.TransferService, id string) (*Reason, error) {
-	const mostDigits = 15 // a spreadsheet keeps no more
-	if strings.Trim(id, "0123456789") != "" {
-		return nil, nil
-	}
-	for padded := "0" + id; len(padded) <= mostDigits; padded = "0" + padded {
-		mayArrive, err := transfers.MayArrive(ctx, padded, len(p.stored[padded]))
-		if err != nil {
-			return nil, err
+func (p *plan) hasKeyOf(row *Row, doubt *maxpay.TransferDoubt) bool {
+	return row.ExternalID == doubt.ExternalID && p.revision(row) == doubt.Revision
+}
+
+// hasBodyOf tries the row with its date too, which may have come since it was sent.
+func (p *plan) hasBodyOf(row *Row, doubt *maxpay.TransferDoubt) bool {
+	return doubt.WasSentAs(p.paramsToSend(row)) || doubt.WasSentAs(p.params(row))
+}
+
+// withAmountOf returns all the rows if the amount is not known.
+func withAmountOf(doubt *maxpay.TransferDoubt, rows []*Row) []*Row {
+	return slices.DeleteFunc(slices.Clone(rows), func(row *Row) bool { return doubt.Amount != nil && *doubt.Amount != row.Payment.Amount })
+}
+
+func mayBeOnItsWay(doubt *maxpay.TransferDoubt) *Reason {
+	nextMinute := doubt.Until.Truncate(time.Minute).Add(time.Minute)
+	return outcome.Fill(inDoubt, cmp.Or(doubt.ExternalID, doubt.Key), nextMinute.In(lenient.Argentina).Format("15:04"))
+}
+
+// cutQueues ends each queue at its first row that is kept back. See [plan.queueAtFreePlaces].
+func (p *plan) cutQueues() {
+	for i, queue := range p.queues {
+		end := slices.IndexFunc(queue, func(row *Row) bool { return row.Outcome != ToPay })
+		if end < 0 {
+			continue
 		}
-		if mayArrive {
-			return outcome.Fill(sentWithZeros, padded), nil
+		for _, row := range queue[end:] {
+			if row.Outcome == ToPay {
+				row.finish(NotAttempted, outcome.Fill(behindAnother, queue[end].Payment.Line))
+			}
 		}
+		p.queues[i] = queue[:end]
 	}
-	return nil, nil
 }

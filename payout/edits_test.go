@@ -64,8 +64,8 @@ func TestAFailedRowAndOneOnItsWayAreNotMixedUp(t *testing.T) {
 		retriesNext         bool
 		want, moved         string
 	}{
-		{"the failed row is removed", "molino.sur 100, molino.sur 200", "molino.sur 200", false, true, "notAttempted", "200"},
-		{"a row is added beside a corrected one", "molino.sur 150", "molino.sur 50, molino.sur 150", true, false, "unknown notAttempted", "150"},
+		{"the failed row is removed", "molino.sur 100, molino.sur 200", "molino.sur 200", false, true, "unknown", "200"},
+		{"a row is added beside a corrected one", "molino.sur 150", "molino.sur 50, molino.sur 150", true, false, "unknown unknown", "150"},
 		{"a row is added, and the retry repeated", "molino.sur 150", "molino.sur 50, molino.sur 150", true, true, "", "150"},
 		{"the retry is not repeated", "molino.sur 100", "molino.sur 100", true, false, "unknown", "100"},
 	} {

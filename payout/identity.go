@@ -39,6 +39,25 @@ func placeID(recipientPrefix string, place int) string { return recipientPrefix 
 // prefixOf undoes placeID.
 func prefixOf(externalID string) string { return externalID[:strings.LastIndex(externalID, "/")+1] }
 
+var placeIDForm = regexp.MustCompile(`^([\pL\pN-]+)/[a-z0-9.-]{6,22}/[0-9]+$`)
+
+// runOf returns the run's name in an external id that placeID made.
+func runOf(externalID string) (run string, isPlaceID bool) {
+	parts := placeIDForm.FindStringSubmatch(externalID)
+	if parts == nil {
+		return "", false
+	}
+	return parts[1], true
+}
+
+// looseName is equal for the external ids that one row may have had: an id's spellings, or a recipient's places in a run.
+func looseName(externalID string) string {
+	if _, isPlaceID := runOf(externalID); isPlaceID {
+		return prefixOf(externalID)
+	}
+	return looseID(externalID)
+}
+
 // byContent is the order in which a recipient's rows take their places. It owes nothing to the order of the sheet.
 func byContent(a, b *Row) int {
 	p, q := a.Payment, b.Payment

@@ -72,7 +72,7 @@ func (c company) requireExact(result *payout.Result, payments []payout.Payment, 
 
 // process is one run's way to the server and the journal. Once it is killed, nothing that it does reaches either.
 type process struct {
-	idem.Journal
+	*idem.MemoryJournal
 	transport http.RoundTripper
 	postsLeft atomic.Int64
 	// atLastPost is called when the server has answered the last of those, and the process has not heard yet.
@@ -92,7 +92,7 @@ func (p *process) Swap(ctx context.Context, e idem.Entry) (bool, error) {
 	if p.killed.Load() {
 		return false, errKilled
 	}
-	return p.Journal.Swap(ctx, e)
+	return p.MemoryJournal.Swap(ctx, e)
 }
 
 func (p *process) RoundTrip(req *http.Request) (*http.Response, error) {
@@ -110,10 +110,10 @@ func (p *process) RoundTrip(req *http.Request) (*http.Response, error) {
 }
 
 // runProcess pays with the SDK's own backoff, and calls then after so many transfers.
-func (c company) runProcess(journal idem.Journal, payments []payout.Payment, posts int, then func(*process)) (*payout.Result, error) {
+func (c company) runProcess(journal *idem.MemoryJournal, payments []payout.Payment, posts int, then func(*process)) (*payout.Result, error) {
 	ctx, cancel := context.WithCancel(c.t.Context())
 	defer cancel()
-	p := &process{Journal: journal, transport: c.HTTPClient().Transport, atLastPost: then, cancel: cancel}
+	p := &process{MemoryJournal: journal, transport: c.HTTPClient().Transport, atLastPost: then, cancel: cancel}
 	p.postsLeft.Store(int64(posts))
 	cfg := c.Config()
 	cfg.Journal, cfg.HTTPClient, cfg.MinBackoff, cfg.MaxBackoff = p, &http.Client{Transport: p}, 0, 0
@@ -124,7 +124,7 @@ func (c company) runProcess(journal idem.Journal, payments []payout.Payment, pos
 	return payout.Pay(ctx, client, payments, confirmed(payments, may))
 }
 
-func (c company) runToEnd(journal idem.Journal, payments []payout.Payment) *payout.Result {
+func (c company) runToEnd(journal *idem.MemoryJournal, payments []payout.Payment) *payout.Result {
 	result, err := c.runProcess(journal, payments, len(payments), func(*process) {})
 	require.NoError(c.t, err)
 	return result

@@ -81,7 +81,8 @@ func (o Options) show(stage Stage, done, total int) {
 	}
 }
 
-// Pay makes the transfer of each payment that has none. The client needs a journal.
+// Pay makes the transfer of each payment that has none. The client needs a journal
+// that can list its entries in doubt, as package journal's does.
 //
 // It always returns a row for each payment. The error says why the run was refused
 // or stopped early. Running it again, with the same options, is always safe.
@@ -123,9 +124,6 @@ func (r *Result) pay(ctx context.Context, c *maxpay.Client, opts Options) error 
 	}
 	plan, err := newPlan(r.Rows, r.Source.ID, snapshot, opts)
 	if err != nil {
-		return err
-	}
-	if err := plan.heedDoubts(ctx, c.Transfers); err != nil {
 		return err
 	}
 	r.PlanOnly = opts.DryRun || !opts.Confirm.Decimal().Equal(r.Total)

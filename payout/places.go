@@ -30,9 +30,6 @@ func (p *plan) matchPlaces(recipients map[string][]*Row) {
 	for externalID, transfers := range p.stored {
 		if prefix := prefixOf(externalID); recipients[prefix] != nil {
 			taken[prefix] = append(taken[prefix], transfers.current())
-			if !isLive(transfers.current()) {
-				p.failedPlaces[prefix] = append(p.failedPlaces[prefix], externalID)
-			}
 		}
 	}
 	for prefix, transfers := range taken {
@@ -106,8 +103,8 @@ func pair(rows []*Row, transfers []*maxpay.Transfer, matches func(*Row, *maxpay.
 // queue, behind the rows that are paid again.
 //
 // So a new transfer that is on its way, and in no list yet, always has the lowest free place. Whatever is
-// done to the sheet meanwhile, the next run tries that place first, and the journal or the key stops it.
-// For a recipient with a failed transfer, see [plan.heedDoubts].
+// done to the sheet meanwhile, the next run tries that place first, and the key stops it.
+// That holds even if the journal is lost, when [plan.heedDoubts] knows of no doubt.
 func (p *plan) queueAtFreePlaces(prefix string, rows []*Row) {
 	var retries, added []*Row
 	place := 0

@@ -20,10 +20,8 @@ type plan struct {
 	stored map[string]history
 	// queues has the rows to send. Those of one queue go one after another.
 	queues [][]*Row
-	// failedPlaces has, under a recipientPrefix, the external ids whose transfers have all failed.
-	failedPlaces map[string][]string
-	// found has the rows that have a transfer and are not to be sent.
-	found []*Row
+	// resent has those of them that an earlier attempt left in doubt.
+	resent map[*Row]bool
 }
 
 // history is the transfers of one external id, oldest first. All but one should have failed.
@@ -49,7 +47,7 @@ func (h history) liveIDs() []int64 {
 
 // newPlan gives every row an outcome, which is ToPay for those that are to be sent.
 func newPlan(rows []*Row, sourceID int64, snapshot *maxpay.TransferSnapshot, opts Options) (*plan, error) {
-	p := &plan{sourceID: sourceID, today: maxpay.DateOf(snapshot.Time.In(lenient.Argentina)), stored: map[string]history{}, failedPlaces: map[string][]string{}}
+	p := &plan{sourceID: sourceID, today: maxpay.DateOf(snapshot.Time.In(lenient.Argentina)), stored: map[string]history{}, resent: map[*Row]bool{}}
 	slices.SortFunc(snapshot.Transfers, func(a, b *maxpay.Transfer) int {
 		return cmp.Or(a.CreationDate.Compare(b.CreationDate), cmp.Compare(a.ID, b.ID))
 	})
@@ -93,16 +91,14 @@ func newPlan(rows []*Row, sourceID int64, snapshot *maxpay.TransferSnapshot, opt
 	}
 
 	for _, row := range rows {
-		switch {
-		case row.Outcome == ToPay && !row.lacksID():
+		if row.Outcome == ToPay && !row.lacksID() {
 			p.queues = append(p.queues, []*Row{row})
-		case row.Outcome != ToPay && row.Transfer != nil:
-			p.found = append(p.found, row)
 		}
 	}
 	for _, prefix := range slices.Sorted(maps.Keys(recipients)) {
 		p.queueAtFreePlaces(prefix, recipients[prefix])
 	}
+	p.heedDoubts(rows, snapshot.Doubts)
 	return p, nil
 }
 
@@ -185,6 +181,18 @@ func (p *plan) differences(row *Row, t *maxpay.Transfer) []maxpay.Difference {
 
 func describe(reason *Reason, t *maxpay.Transfer, d maxpay.Difference) *Reason {
 	return outcome.Fill(reason, t.ID, d.Field, d.Stored, d.Wanted)
+}
+
+// revision passes over the row's transfers, which have all failed if it is to be sent.
+func (p *plan) revision(row *Row) int { return len(p.stored[row.ExternalID]) }
+
+// paramsToSend leaves out a date that has come, since what the server does with one is not documented.
+func (p *plan) paramsToSend(row *Row) maxpay.TransferParams {
+	params := p.params(row)
+	if params.ScheduledDate.Cmp(p.today) <= 0 {
+		params.ScheduledDate = maxpay.Date{}
+	}
+	return params
 }
 
 func (p *plan) params(row *Row) maxpay.TransferParams {

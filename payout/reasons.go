@@ -70,10 +70,10 @@ var (
 		"antes hay que pagar la línea %d, al mismo destinatario", "resuelva esa línea, y repita el comando")
 	retryOnItsWay = outcome.NewReason(noAnswer.Code, "transfer %d moved no money, but the one that was sent in its place may", noAnswer.Fix,
 		"la transferencia %d no movió dinero, pero la que se envió en su lugar puede moverlo", noAnswer.SpanishFix)
-	sentWithZeros = outcome.NewReason(noAnswer.Code, "it may have been paid as %q", noAnswer.Fix,
-		"puede haberse pagado como %q", noAnswer.SpanishFix)
-	behindADoubt = outcome.NewReason("behind-another", "transfer %.80q, to the same recipient, was sent and has no known result", "run it again, now or in an hour",
-		"la transferencia %.80q, al mismo destinatario, se envió y no se conoce su resultado", "repita el comando, ahora o dentro de una hora")
+	inDoubt = outcome.NewReason("in-doubt", "it was not sent, since it may be transfer %.80q, which has no known result and may still be made until %s, Argentine time",
+		"do not pay it another way; run it again after that time, or first send that transfer again exactly as it was",
+		"no se envió, porque puede ser la transferencia %.80q, que no tiene resultado conocido y todavía puede hacerse hasta las %s, hora argentina",
+		"no lo pague por otro medio; repita el comando después de esa hora, o antes reenvíe esa transferencia tal como estaba")
 	stoppedEarly = outcome.NewReason("stopped", "the run stopped: %v", runAgain,
 		"la ejecución se detuvo: %v", runAgainSpanish)
 )
