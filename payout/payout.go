@@ -52,6 +52,7 @@ type Options struct {
 	// DryRun makes the plan and sends nothing.
 	DryRun bool
 	// Run names a list whose payments have no ID. Give the same name whenever that list is run, and never to another.
+	// For payments that recur each month, put the month in it, as in "alquileres 2026-06".
 	Run string
 	// From is the source account's id, CVU or alias. The default is the only active MAIN account.
 	From string

@@ -67,6 +67,7 @@ func newPlan(rows []*Row, sourceID int64, snapshot *maxpay.TransferSnapshot, opt
 	for _, row := range rows {
 		if row.Outcome != Conflict {
 			p.decide(row, opts.RetryFailed)
+			p.questionReusedName(row, opts.Run, snapshot.Time)
 		}
 	}
 	unretried := map[maxpay.Amount]*maxpay.Transfer{}

@@ -31,6 +31,18 @@ var (
 		"reemplaza a la transferencia %d, que no movió dinero", "")
 	looksRepeated = outcome.NewReason("repeat", "transfer %d (%.80q), of %s, has the same recipient and amount", allowRepeat,
 		"la transferencia %d (%.80q), del %s, tiene el mismo destinatario y el mismo importe", allowRepeatSpanish)
+	sheetRepeated = outcome.NewReason(looksRepeated.Code, "transfer %d (%.80q), of %s, has the same recipient and amount, and nothing shows that this is another payment",
+		"for a monthly payment, put its month in "+string(option.Run)+"; for any other, give the row its date or pass "+string(option.AllowRepeat)+"; if it was paid, remove the row",
+		"la transferencia %d (%.80q), del %s, tiene el mismo destinatario y el mismo importe, y nada indica que este sea otro pago",
+		"si es un pago mensual, ponga su mes en "+string(option.Run)+"; si es otro pago, indique su fecha en la fila o use "+string(option.AllowRepeat)+"; si ya se pagó, quite la fila")
+	paidEarlier = outcome.NewReason("paid-earlier", "transfer %d (%.80q), of %s, paid it under this name",
+		"if this is a new period's sheet, it is not paid: give it another "+string(option.Run)+", with its month",
+		"la transferencia %d (%.80q), del %s, lo pagó con este nombre de lote",
+		"si esta planilla es de un período nuevo, no está pagada: use otro "+string(option.Run)+", con su mes")
+	nameReused = outcome.NewReason("name-reused", "transfer %d (%.80q), of %s, paid a row like it under this name, perhaps for an earlier period",
+		"if this is that same sheet, nothing is owed; "+paidEarlier.Fix,
+		"la transferencia %d (%.80q), del %s, pagó una fila igual con este nombre de lote, tal vez por un período anterior",
+		"si es aquella misma planilla, no se debe nada; "+paidEarlier.SpanishFix)
 	recipientChanged = outcome.NewReason("recipient-changed", "transfer %d (%.80q), of %s, paid this amount in this run, for a row that is gone or has another recipient", allowRepeat,
 		"la transferencia %d (%.80q), del %s, pagó este importe en este lote, por una fila que ya no está o que tiene otro destinatario", allowRepeatSpanish)
 	failedElsewhere = outcome.NewReason("recipient-changed", "transfer %d (%.80q), of %s, failed or was cancelled with this amount in this run, for a row that is gone or has another recipient",

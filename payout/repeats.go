@@ -1,6 +1,7 @@
 package payout
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -10,11 +11,12 @@ import (
 )
 
 // repeatWindow is how long a transfer holds back a row that looks like it.
-const repeatWindow = 7 * 24 * time.Hour
+const repeatWindow = 7 * day
 
 // pastTransfers is what the company's transfers say of a row that has none.
 type pastTransfers struct {
 	now time.Time
+	run string
 	// paid has the CBUs and aliases that a completed transfer went to, in small letters.
 	paid map[string]bool
 	// cbuOfAlias has the accounts of which a transfer shows both names.
@@ -35,7 +37,7 @@ type likeness struct {
 
 func newPastTransfers(snapshot *maxpay.TransferSnapshot, rows []*Row, run string) *pastTransfers {
 	past := &pastTransfers{
-		now: snapshot.Time, paid: map[string]bool{}, cbuOfAlias: map[string]string{}, disputed: map[string]bool{},
+		now: snapshot.Time, run: run, paid: map[string]bool{}, cbuOfAlias: map[string]string{}, disputed: map[string]bool{},
 		outside: map[likeness][]*maxpay.Transfer{}, leftByRun: map[maxpay.Amount]*maxpay.Transfer{},
 	}
 	inFile := map[string]bool{}
@@ -88,16 +90,23 @@ func (past *pastTransfers) everPaid(p Payment) bool { return past.paid[strings.T
 
 // repeatedBy names a transfer that the payment may repeat, or returns nil.
 func (past *pastTransfers) repeatedBy(p Payment) *Reason {
+	var alike []*maxpay.Transfer
 	for _, name := range past.names(p.CBU, p.Alias, p.TaxID) {
-		for _, t := range past.outside[likeness{p.Amount, name}] {
-			if past.isRecent(t, p) || past.disputed[t.ExternalID] {
-				return naming(looksRepeated, t)
-			}
+		alike = append(alike, past.outside[likeness{p.Amount, name}]...)
+	}
+	for _, t := range alike {
+		if past.isRecent(t, p) || past.disputed[t.ExternalID] {
+			return naming(looksRepeated, t)
 		}
 	}
 	// Nothing may show that an alias and a CBU are one account, so within a run the amount is enough.
 	if t := past.leftByRun[p.Amount]; t != nil {
 		return naming(recipientChanged, t)
+	}
+	for _, t := range slices.Backward(alike) {
+		if past.mayRepeatSheet(t, p) {
+			return naming(sheetRepeated, t)
+		}
 	}
 	return nil
 }

@@ -28,7 +28,8 @@ const (
 	Pending = outcome.Pending
 	// Failed is a row whose transfer failed or was cancelled. See [Options.RetryFailed].
 	Failed = outcome.Failed
-	// Held is a row that was not sent because it may repeat another transfer. See [Options.AllowRepeat].
+	// Held is a row that was not sent because it may repeat another transfer (see [Options.AllowRepeat]),
+	// or because its transfer may be that of an earlier period with the same [Options.Run].
 	Held = outcome.Held
 	// Conflict is a row that differs from its transfer, or has two.
 	Conflict = outcome.Conflict

@@ -34,7 +34,8 @@ func (a *app) payCommand() *cobra.Command {
 
 A row is known by its id column (Orden de pago, OP or externalId). A sheet with none
 needs --run NAME: the same name whenever that sheet is run, and never for another.
-Running it again is then safe, however the rows are sorted.
+Running it again is then safe, however the rows are sorted. For payments that recur
+each month, put the month in the name: --run "alquileres 2026-06".
 
 ` + settingsHelp + `
 
