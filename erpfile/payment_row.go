@@ -19,8 +19,8 @@ var (
 		"is not the recipient that the row's other column gives", "leave only the account that is to be paid",
 		"no es el destinatario que indica la otra columna de la fila", "deje solo la cuenta a la que hay que pagar")
 	remarkAsAlias = outcome.NewReason(outcome.BadAlias.Code,
-		"looks like a remark, and would be taken for an alias", "write the recipient's CBU or CVU, or remove the row",
-		"parece una nota, y se tomaría por un alias", "escriba el CBU o CVU del destinatario, o quite la fila")
+		"looks like a remark, and would be taken for an alias", "write the recipient's CBU or CVU, or remove the row; an alias of one word goes in a column headed Alias",
+		"parece una nota, y se tomaría por un alias", "escriba el CBU o CVU del destinatario, o quite la fila; un alias de una sola palabra va en una columna titulada Alias")
 	notInPesos = outcome.NewReason("foreign-currency",
 		"is not in pesos, and Max Pay transfers only pesos", "give the amount in pesos, or pay it another way",
 		"no está en pesos, y Max Pay solo transfiere pesos", "indique el importe en pesos, o páguelo por otro medio")
@@ -82,7 +82,7 @@ func (r *paymentReader) readRecipient() {
 			if r.payment.CBU != number {
 				r.report(f, twoRecipients)
 			}
-		case isRemark(text) && r.payment.CBU == "":
+		case cbu.IsAlias(text) && isRemark(text, f) && r.payment.CBU == "":
 			r.report(f, remarkAsAlias)
 		case cbu.IsAlias(text):
 			r.payment.Alias = cmp.Or(r.payment.Alias, text)
@@ -96,13 +96,6 @@ func (r *paymentReader) readRecipient() {
 	if r.payment.Recipient() == "" && !r.reported(paymentAlias) {
 		r.report(paymentCBU, outcome.NoRecipient)
 	}
-}
-
-// isRemark is true of the words that people write where a CBU is missing. Each is a valid alias, and may be a stranger's.
-func isRemark(text string) bool {
-	const remarks = "efectivo cheque cheques echeqs e-cheq transferencia deposito tarjeta debito mercadopago pendiente faltante ninguno ninguna " +
-		"consultar solicitar confirmar revisar pagado pagada anulado anulada sindatos sin-datos sincbu sin-cbu notiene no-tiene"
-	return table.HasAny([]string{strings.ToLower(strings.Trim(text, ".-"))}, remarks)
 }
 
 func isAccountNumber(text string) bool {

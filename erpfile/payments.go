@@ -67,12 +67,12 @@ func ReadPayments(r io.Reader, opts Options) ([]payout.Payment, *File, error) {
 	var cents int64
 	err = t.Each(func(row table.Row) {
 		p := readPayment(row, t.Header)
-		isBareTotal := t.Header.IsLine() && row.FilledCells() == 1 && cents > 0 && p.Amount.Cents() == cents
-		if isBareTotal {
+		isSum := cents > 0 && p.Amount.Cents() == cents
+		if isSum && t.Header.IsLine() && mayShowSum(row, len(payments)) {
 			totals = append(totals, row.Line)
 			return
 		}
-		if cents > 0 && p.Amount.Cents() == cents && p.CBU == "" && mayLabelTotal(p.Alias) {
+		if isSum && p.CBU == "" && mayLabelTotal(p.Alias) {
 			p.Reject = cmp.Or(p.Reject, atLine(*totalAsAlias, row.Line))
 		}
 		cents += p.Amount.Cents()
@@ -84,19 +84,33 @@ func ReadPayments(r io.Reader, opts Options) ([]payout.Payment, *File, error) {
 	return payments, describe(t, totals), nil
 }
 
-// isPaymentTotalOrCaption is true only of a row that names no recipient. A label such as Totales is not taken for an alias.
 func isPaymentTotalOrCaption(row table.Row) bool {
+	if !namesNobody(row, isPaymentTotalsLabel) {
+		return false
+	}
+	isCaption := row.FilledCells() == 1 && row.Text(paymentName) == "" && !table.HasDigit(row.Text(paymentAmount))
+	return row.Flaw == nil && isCaption || slices.ContainsFunc(row.Texts(), isPaymentTotalsLabel)
+}
+
+// mayShowSum is for a row whose amount is the sum of those above it. Any label that starts with Total is then
+// enough, except under a single row, where it may be a supplier such as TOTAL SA with the same amount.
+func mayShowSum(row table.Row, rowsAbove int) bool {
+	isLabel := func(cell string) bool { return strings.Contains(cell, " ") && isTotalsLabel(cell, false) }
+	isLabelled := namesNobody(row, isLabel) && slices.ContainsFunc(row.Texts(), isLabel)
+	return row.FilledCells() == 1 || (isLabelled && rowsAbove > 1)
+}
+
+// namesNobody reports whether a row has no recipient, id or CUIT. A label such as Totales is not taken for an alias.
+func namesNobody(row table.Row, isLabel func(string) bool) bool {
 	for _, f := range []*table.Field{paymentCBU, paymentAlias, paymentID, paymentTaxID} {
 		text := row.Text(f)
 		isPhrase := row.FilledCells() == 1 && strings.Contains(text, " ") && !cbu.IsAlias(text) && !isAccountNumber(text)
 		isAlias := cbu.IsAlias(text) && len(table.Words(text)) > 1 // such as total.final
-		isLabel := isTotalsLabel(text, true) && !isAlias
-		if text != "" && !isLabel && !isPhrase {
+		if text != "" && !isPhrase && (isAlias || !isLabel(text)) {
 			return false
 		}
 	}
-	isCaption := row.FilledCells() == 1 && row.Text(paymentName) == "" && !table.HasDigit(row.Text(paymentAmount))
-	return row.Flaw == nil && isCaption || slices.ContainsFunc(row.Texts(), func(cell string) bool { return isTotalsLabel(cell, true) })
+	return true
 }
 
 var totalAsAlias = outcome.NewReason(outcome.BadAlias.Code,

@@ -84,19 +84,20 @@ func TestPaymentSheetsThatCouldBeMisreadAreRefused(t *testing.T) {
 }
 
 func TestNoMoneyGoesToAWordThatOnlyLooksLikeAnAlias(t *testing.T) {
-	const twoRows = "CBU;Alias;Importe\nmolino;;5\nmolino;;6\n"
+	const twoRows = "CBU;Alias;Importe\n;molino;5\n;molino;6\n"
 	for row, want := range map[string]string{
 		"Pendiente;molino.sur;7":               "bad-alias",
 		"EFECTIVO;;7":                          "bad-alias",
 		";cheque;7":                            "bad-alias",
-		"Galicia;molino.sur;7":                 "two-recipients",
+		"Galicia;molino.sur;7":                 "bad-alias",
+		"kiosco.norte;molino.sur;7":            "two-recipients",
 		payeeCBU + ";9990001800000000000123;7": "two-recipients",
-		"Total-mayo;;11":                       "bad-alias",
-		"Sumatoria;;11":                        "bad-alias",
+		";Total-mayo;11":                       "bad-alias",
+		";Sumatoria;11":                        "bad-alias",
 		payeeCBU + ";pendiente;7":              payeeCBU + " 7.00",
 		"molino.sur;MOLINO.SUR;7":              "molino.sur 7.00",
 		"total.final;;7":                       "total.final 7.00",
-		"kiosco;;11":                           "kiosco 11.00",
+		";kiosco;11":                           "kiosco 11.00",
 	} {
 		assert.Equal(t, []string{"molino 5.00", "molino 6.00", want}, paymentsIn(t, twoRows+row), row)
 	}
@@ -106,5 +107,30 @@ func TestARowThatIsTickedOffIsNotPaid(t *testing.T) {
 	for _, header := range []string{"Pagado", "Anulado", "Estado"} {
 		content := "Alias;Importe;" + header + "\nmolino;5;✓\nmolino;6;*\nmolino;7;-\n"
 		assert.Equal(t, []string{"not-to-be-paid", "not-to-be-paid", "molino 7.00"}, paymentsIn(t, content), header)
+	}
+}
+
+func TestAWordInAColumnOfCBUsIsNoAlias(t *testing.T) {
+	for _, header := range []string{"CBU", "CBU/CVU/Alias"} {
+		for cell, want := range map[string]string{
+			"Galicia": "bad-alias", "Llamar.": "bad-alias", "ver-correo": "bad-alias", "Bco.Nacion": "bad-alias",
+			"molino.sur": "molino.sur 5.00", "molino24": "molino24 5.00", "galicia.pan.sol": "galicia.pan.sol 5.00",
+		} {
+			assert.Equal(t, []string{want}, paymentsIn(t, header+";Importe\n"+cell+";5\n"), header+" "+cell)
+		}
+	}
+	assert.Equal(t, []string{"molino 5.00", "bad-alias"}, paymentsIn(t, "Alias;Importe\nmolino;5\nGalicia;6\n"))
+}
+
+func TestFootersOfAPaymentSheet(t *testing.T) {
+	const twoRows = "OP;Proveedor;CBU;Importe\n1;;molino.sur;5\n2;;molino.sur;6\n"
+	for footer, want := range map[string]string{
+		"Total a pagar;;;11": "", ";TOTAL A PAGAR:;;11": "", ";;Total a pagar;11": "", ";Importe total a transferir;;11": "",
+		";Neto a pagar;;11": "", ";Total del mes;;20": "", ";Total Banco Galicia;;11": "", "Total 2 pagos;;;11": "",
+		";Total Austral SA;;7": "no-recipient", "3;Total a pagar;;11": "no-recipient", ";A pagar;;7": "no-recipient",
+		"3;Total a pagar;molino.sur;11": "3 molino.sur 11.00 Total a pagar",
+	} {
+		payments := paymentsIn(t, twoRows+footer)
+		assert.Equal(t, want, strings.Join(payments[2:], "|"), footer)
 	}
 }
