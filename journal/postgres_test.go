@@ -18,23 +18,6 @@ import (
 	"github.com/maxpaygo/maxpay-go/journal/internal/engine"
 )
 
-func TestPostgresOverridesSessionDefaults(t *testing.T) {
-	at := journaltest.Postgres(t) + "&synchronous_commit=off&default_transaction_isolation=serializable"
-	j := at.MustOpen(t)
-	_, err := at.DB(t).Exec(`
-		CREATE FUNCTION durable() RETURNS trigger LANGUAGE plpgsql AS
-			$$ BEGIN ASSERT current_setting('synchronous_commit') = 'on'; RETURN NULL; END $$;
-		CREATE CONSTRAINT TRIGGER at_commit AFTER INSERT OR UPDATE ON maxpay_journal
-			INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION durable()`)
-	require.NoError(t, err)
-	var g errgroup.Group
-	for range 8 {
-		g.Go(func() error { return increment(t.Context(), j, 5) })
-	}
-	require.NoError(t, g.Wait())
-	assert.Equal(t, 40, get(t, j, counter).Status)
-}
-
 func TestPostgresErrorsHoldNoPassword(t *testing.T) {
 	check := func(t *testing.T, dsn, want string) {
 		_, err := journal.OpenPostgres(t.Context(), dsn)
@@ -63,19 +46,11 @@ func TestPostgresErrorsHoldNoPassword(t *testing.T) {
 func TestPostgresThatStopsAnsweringFailsEveryOperation(t *testing.T) {
 	at := journaltest.Postgres(t)
 	at.MustOpen(t)
-	server, err := pgconn.ParseConfig(string(at))
-	require.NoError(t, err)
-	network, address := pgconn.NetworkAddress(server.Host, server.Port)
-	proxy := proxytest.New(t, network, address)
-	dsn, err := url.Parse(string(at))
-	require.NoError(t, err)
-	query := dsn.Query()
-	query.Del("host")
-	query.Del("port")
-	dsn.Host, dsn.RawQuery = proxy.Addr(), query.Encode()
+	proxy := newProxy(t, at)
+	dsn := withAddress(t, at, proxy.Addr())
 
 	setPostgresTimeout(t, 2*time.Second)
-	j := journaltest.Location(dsn.String()).MustOpen(t)
+	j := dsn.MustOpen(t)
 	e := store(t, j, entry("k", ""))
 	fillPool(t, at, j)
 
@@ -88,7 +63,7 @@ func TestPostgresThatStopsAnsweringFailsEveryOperation(t *testing.T) {
 		func() error { _, err := j.Now(ctx); return err },
 		func() error { _, err := j.InDoubt(ctx); return err },
 		func() error { _, err := j.Prune(ctx, monday); return err },
-		func() error { _, err := journal.OpenPostgres(ctx, dsn.String()); return err },
+		func() error { _, err := journal.OpenPostgres(ctx, string(dsn)); return err },
 	} {
 		operations.Go(func() error {
 			err := operation()
@@ -136,4 +111,26 @@ func setPostgresTimeout(t *testing.T, timeout time.Duration) {
 	previous := engine.PostgresTimeout
 	engine.PostgresTimeout = timeout
 	t.Cleanup(func() { engine.PostgresTimeout = previous })
+}
+
+func serverAddress(t *testing.T, at journaltest.Location) (network, address string) {
+	server, err := pgconn.ParseConfig(string(at))
+	require.NoError(t, err)
+	return pgconn.NetworkAddress(server.Host, server.Port)
+}
+
+func newProxy(t *testing.T, at journaltest.Location) *proxytest.Proxy {
+	network, address := serverAddress(t, at)
+	return proxytest.New(t, network, address)
+}
+
+// withAddress returns the same database at a proxy's address.
+func withAddress(t *testing.T, at journaltest.Location, address string) journaltest.Location {
+	dsn, err := url.Parse(string(at))
+	require.NoError(t, err)
+	query := dsn.Query()
+	query.Del("host")
+	query.Del("port")
+	dsn.Host, dsn.RawQuery = address, query.Encode()
+	return journaltest.Location(dsn.String())
 }

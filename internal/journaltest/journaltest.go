@@ -16,9 +16,15 @@ import (
 	"github.com/maxpaygo/maxpay-go/journal"
 )
 
-// PostgresVariable names the environment variable that holds the postgres://
-// URL of a server for tests.
-const PostgresVariable = "MAXPAY_TEST_POSTGRES"
+const (
+	// PostgresVariable names the environment variable that holds the postgres://
+	// URL of a server for tests.
+	PostgresVariable = "MAXPAY_TEST_POSTGRES"
+	// pgBouncerVariable holds the URL of a PgBouncer, in transaction mode, for every database of that server.
+	pgBouncerVariable = "MAXPAY_TEST_PGBOUNCER"
+	// requireVariable, if set, fails the tests that would be skipped for want of a server.
+	requireVariable = "MAXPAY_TEST_REQUIRE_SERVERS"
+)
 
 // Location is a SQLite path or a postgres:// URL. It is a string so that a
 // child process can take it from its environment.
@@ -77,23 +83,51 @@ func SQLite(t testing.TB) Location {
 // ends. It skips the test if [PostgresVariable] is not set.
 func Postgres(t testing.TB) Location {
 	t.Helper()
-	server := Location(os.Getenv(PostgresVariable))
-	if server == "" {
-		t.Skip("set " + PostgresVariable + " to test on PostgreSQL")
-	}
-	u, err := url.Parse(string(server))
-	require.True(t, err == nil && server.IsPostgres(), "%s must be a postgres:// URL", PostgresVariable)
-
-	schema := "test_" + strings.ToLower(rand.Text())
-	db := server.DB(t)
-	_, err = db.Exec("CREATE SCHEMA " + schema)
-	require.NoError(t, err)
-	t.Cleanup(func() {
-		_, err := db.Exec("DROP SCHEMA " + schema + " CASCADE")
-		require.NoError(t, err)
-	})
+	u := serverURL(t, PostgresVariable)
+	schema := create(t, "SCHEMA", "CASCADE")
 	query := u.Query()
 	query.Set("search_path", schema)
 	u.RawQuery = query.Encode()
 	return Location(u.String())
+}
+
+// Pooled returns the URL of an empty database behind PgBouncer, which takes no
+// search_path. The database has the settings, each written as "name = value",
+// and is dropped when the test ends. It skips the test if there is no PgBouncer.
+func Pooled(t testing.TB, settings ...string) Location {
+	t.Helper()
+	u := serverURL(t, pgBouncerVariable)
+	database := create(t, "DATABASE", "WITH (FORCE)")
+	admin := Location(serverURL(t, PostgresVariable).String()).DB(t)
+	for _, setting := range settings {
+		_, err := admin.Exec("ALTER DATABASE " + database + " SET " + setting)
+		require.NoError(t, err)
+	}
+	u.Path = "/" + database
+	return Location(u.String())
+}
+
+// create makes an object with a random name, until the test ends.
+func create(t testing.TB, kind, dropOptions string) string {
+	name := "test_" + strings.ToLower(rand.Text())
+	admin := Location(serverURL(t, PostgresVariable).String()).DB(t)
+	_, err := admin.Exec("CREATE " + kind + " " + name)
+	require.NoError(t, err)
+	t.Cleanup(func() {
+		_, err := admin.Exec("DROP " + kind + " " + name + " " + dropOptions)
+		require.NoError(t, err)
+	})
+	return name
+}
+
+func serverURL(t testing.TB, variable string) *url.URL {
+	t.Helper()
+	server := Location(os.Getenv(variable))
+	if server == "" {
+		require.Empty(t, os.Getenv(requireVariable), "%s is set, so %s must be", requireVariable, variable)
+		t.Skip("set " + variable + " to run this test")
+	}
+	u, err := url.Parse(string(server))
+	require.True(t, err == nil && server.IsPostgres(), "%s must be a postgres:// URL", variable)
+	return u
 }
