@@ -64,6 +64,9 @@ type Document struct {
 	Annulled bool
 	// Paid, beside Skip, says that the source has collected the document. [Sync] sets its record to PAID.
 	Paid bool
+	// Outstanding says that the source shows the document as still open, by its status or its balance.
+	// Such a credit note is credit that the customer has yet to use, so [Sync] does not pay it with its invoice.
+	Outstanding bool
 }
 
 const pesos = "ARS"

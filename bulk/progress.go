@@ -9,7 +9,7 @@ type Stage string
 const (
 	// Planning counts stored receivables read. Its total is 0 while unknown.
 	Planning Stage = "planning"
-	// Changing counts the rows whose records a sync has changed.
+	// Changing counts the rows whose records a sync has changed. Payments are a second such stage, after Sending.
 	Changing Stage = "changing"
 	// Accounts counts accounts created.
 	Accounts Stage = "accounts"

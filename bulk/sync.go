@@ -66,7 +66,7 @@ type Change struct {
 
 // Sync is an [Upload] that also applies what has changed in the documents that are stored:
 //   - an annulled document disables its record and that record's notes;
-//   - a paid one sets its record to PAID;
+//   - a paid one sets its record to PAID, with the credit notes that were taken off it;
 //   - another due date, issue date or description is edited, and so is the amount
 //     of an open record that has no fiscal number and no notes.
 //
@@ -94,8 +94,7 @@ func Sync(ctx context.Context, c *maxpay.Client, docs []Document, opts SyncOptio
 	case err != nil:
 		p.holdBack()
 	default:
-		s.applyUpdates(ctx, p)
-		owners = s.apply(ctx, p.plan, p.projected, opts.Options)
+		owners = s.applySync(ctx, p, opts.Options)
 	}
 	finishStopped(p.steps, context.Cause(ctx))
 	p.finishRows(context.Cause(ctx))
@@ -105,9 +104,7 @@ func Sync(ctx context.Context, c *maxpay.Client, docs []Document, opts SyncOptio
 
 	result := &SyncResult{Result: *newResult(p.steps, opts.Options, owners), NotInFile: p.notInFile}
 	for i, st := range p.steps {
-		if remark := st.remarkOnCollection(); remark != nil {
-			result.Rows[i].Reason = joinRemarks(remark, result.Rows[i].Reason)
-		}
+		result.Rows[i].Reason = joinRemarks(p.remarkOnNotes(st), st.remarkOnCollection(), result.Rows[i].Reason)
 	}
 	for _, u := range p.updates {
 		result.Changes = append(result.Changes, u.changes...)

@@ -21,8 +21,9 @@ type update struct {
 	outcome Outcome
 	// edit is empty if no field changes.
 	edit maxpay.ReceivableEdit
-	// notes are disabled with the record.
-	notes []*record
+	// notes are disabled or paid with the record. newNotes are paid with it too, once they are stored.
+	notes    []*record
+	newNotes []*step
 	// after are the updates of other rows that must succeed first. They disable the record's other notes, or pay its parent.
 	after   []*update
 	changes []Change
@@ -40,29 +41,42 @@ func (u *update) end(ended Outcome, reason *Reason) { u.ended = &verdict{ended, 
 func (u *update) succeed()                          { u.end(u.outcome, nil) }
 func (u *update) succeeded() bool                   { return u.ended != nil && u.ended.outcome == u.outcome }
 
+// isAnswered reports whether the server has taken or refused each of the update's writes so far.
+func (u *update) isAnswered() bool { return u.succeeded() || u.ended.outcome == Conflict }
+
 func (u *update) markApplied(isApplied func(Change) bool) {
 	for i, c := range u.changes {
 		u.changes[i].Applied = c.Applied || isApplied(c)
 	}
 }
 
-// applyUpdates comes before the creates, so that no note is stored under a record whose amount has still to change.
-func (s *session) applyUpdates(ctx context.Context, p *syncPlan) {
-	if len(p.updates) == 0 {
+// applySync carries out a plan. Edits come before the creates, so that no note is stored under a record
+// whose amount has still to change. Payments come after them, so that new notes are paid with their parent.
+func (s *session) applySync(ctx context.Context, p *syncPlan, opts Options) newOwners {
+	if len(p.updates) > 0 {
+		s.stopOnError(s.checkScopes(ctx, p.plan))
+	}
+	s.applyUpdates(ctx, filter(p.updates, func(u *update) bool { return u.outcome != Paid }))
+	s.checkLateNotes(ctx, p)
+	p.holdNotesOfUneditedAmounts()
+	owners := s.apply(ctx, p.plan, p.projected, opts)
+	s.applyUpdates(ctx, filter(p.updates, func(u *update) bool { return u.outcome == Paid }))
+	return owners
+}
+
+func (s *session) applyUpdates(ctx context.Context, updates []*update) {
+	if len(updates) == 0 {
 		return
 	}
-	s.stopOnError(s.checkScopes(ctx, p.plan))
-	s.progress.begin(Changing, len(p.updates))
-	independent := filter(p.updates, func(u *update) bool { return len(u.after) == 0 })
-	dependent := filter(p.updates, func(u *update) bool { return len(u.after) > 0 })
+	s.progress.begin(Changing, len(updates))
+	independent := filter(updates, func(u *update) bool { return len(u.after) == 0 })
+	dependent := filter(updates, func(u *update) bool { return len(u.after) > 0 })
 	for _, round := range [][]*update{independent, dependent} {
 		inParallelUpTo(ctx, updateWorkers, round, func(u *update) {
 			s.applyUpdate(ctx, u)
 			s.progress.advance(1)
 		})
 	}
-	s.checkLateNotes(ctx, p)
-	p.holdNotesOfUneditedAmounts()
 }
 
 func (s *session) applyUpdate(ctx context.Context, u *update) {
@@ -86,9 +100,12 @@ func (s *session) applyUpdate(ctx context.Context, u *update) {
 	if u.edit != (maxpay.ReceivableEdit{}) {
 		s.editRecord(ctx, u)
 	}
-	// A server that takes no edits must still learn of a payment.
-	if u.outcome == Paid && (u.succeeded() || u.ended.outcome == Conflict) {
-		s.markPaid(ctx, u)
+	// A server that takes no edits, or changes no note's status, must still learn of a payment.
+	if u.outcome == Paid && u.isAnswered() {
+		s.payNotes(ctx, u)
+	}
+	if u.outcome == Paid && u.isAnswered() {
+		s.markPaid(ctx, u, u.record)
 	}
 	if u.outcome == Disabled {
 		s.disable(ctx, u)
@@ -104,15 +121,16 @@ func (s *session) editRecord(ctx context.Context, u *update) {
 		isField := func(d maxpay.Difference) bool { return d.Field == c.Field }
 		return c.Field != "status" && (err == nil || isPartial && !slices.ContainsFunc(partial.NotApplied, isField))
 	})
-	s.judgeUpdate(ctx, u, err)
+	s.judgeUpdate(ctx, u, u.record, err)
 }
 
-func (s *session) markPaid(ctx context.Context, u *update) {
+// markPaid is for the update's record, or one of its notes.
+func (s *session) markPaid(ctx context.Context, u *update, r *record) {
 	_, err := write(ctx, s, func(ctx context.Context) (*maxpay.Receivable, error) {
-		return s.client.Receivables.MarkPaid(ctx, u.record.id)
+		return s.client.Receivables.MarkPaid(ctx, r.id)
 	})
-	u.markApplied(func(c Change) bool { return c.Field == "status" && err == nil })
-	s.judgeUpdate(ctx, u, err)
+	u.markApplied(func(c Change) bool { return c.ReceivableID == r.id && c.Field == "status" && err == nil })
+	s.judgeUpdate(ctx, u, r, err)
 }
 
 func (s *session) disable(ctx context.Context, u *update) {
@@ -122,11 +140,11 @@ func (s *session) disable(ctx context.Context, u *update) {
 		u.markApplied(func(c Change) bool { return err == nil || slices.Contains(disabled, c.ReceivableID) })
 		return nil, err
 	})
-	s.judgeUpdate(ctx, u, err)
+	s.judgeUpdate(ctx, u, u.record, err)
 }
 
-// judgeUpdate ends u if its write failed.
-func (s *session) judgeUpdate(ctx context.Context, u *update, err error) {
+// judgeUpdate ends u if its write to r failed.
+func (s *session) judgeUpdate(ctx context.Context, u *update, r *record, err error) {
 	closed, isClosed := errors.AsType[*maxpay.ReceivableClosedError](err)
 	ignored, isIgnored := errors.AsType[*maxpay.UpdateError](err)
 	var unanswered error
@@ -138,10 +156,10 @@ func (s *session) judgeUpdate(ctx context.Context, u *update, err error) {
 	case isClosed:
 		u.end(Conflict, closedReason(closed.Stored.ID, closed.Stored.Status))
 	case isIgnored:
-		u.end(Conflict, ignoredReason(u.record.id, ignored))
+		u.end(Conflict, ignoredReason(r.id, ignored))
 	// A server that has no such method may say so with no error code.
 	case isRefusal(err) && !isDenied(err), hasStatus(err, http.StatusMethodNotAllowed):
-		u.end(Conflict, refusedReason(u, err))
+		u.end(Conflict, refusedReason(u, r, err))
 	default:
 		unanswered = err
 		u.ended = new(s.judgeFailure(ctx, err))

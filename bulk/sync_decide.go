@@ -125,6 +125,11 @@ func (p *syncPlanner) planPaid(st *step, r *record) {
 	case p.reducesOpenDebt(r):
 		st.finish(Unchanged, nil)
 	default:
+		notesAreReadable := p.needNotes(r)
+		if !notesAreReadable {
+			st.finish(NotAttempted, unprovenNotes)
+			return
+		}
 		u := p.newEdit(st, r, editFor(st.Document, r, false))
 		u.outcome = Paid
 		if parent := p.paidBy[r.parentID]; parent != nil && st.isNote() {

@@ -24,7 +24,7 @@ func TestSyncByCustomerCodeFindsWhatTheSDKStored(t *testing.T) {
 		}{
 			{dueIn(30, row), "updated", " PENDING PENDING PENDING"},
 			{costing("120", row), "conflict stored-differently", " PENDING PENDING PENDING"},
-			{asPaid(row), "paid", " PAID PENDING PENDING"},
+			{asPaid(row), "paid", " PAID PAID PAID"},
 			{asAnnulled(row), "disabled", " DISABLED DISABLED DISABLED"},
 			{asAnnulled(byCode(row, "C1", "")), "conflict stored-differently", " PENDING PENDING PENDING"},
 			{asPaid(byCode(row, "Z9", "")), "rejected unknown-customer-code", " PENDING PENDING PENDING"},

@@ -178,7 +178,11 @@ func (w world) tiesOut(result *bulk.SyncResult, file docs) {
 	for _, row := range result.Rows {
 		r, stored := byNumber[row.Document.LegalNumber]
 		reported := row.Outcome == bulk.Conflict || row.Outcome == bulk.Rejected
-		assert.Equal(w, !standsAs(row.Document, r, stored), reported, "%+v\n%+v\n%s %v", row.Document, r, row.Outcome, row.Reason)
+		differs := !standsAs(row.Document, r, stored)
+		if reported && row.Reason.Code == "note-not-paid" {
+			differs = slices.ContainsFunc(ledger, func(note maxpaytest.Receivable) bool { return note.ParentID == r.ID && note.Status == "PENDING" })
+		}
+		assert.Equal(w, differs, reported, "%+v\n%+v\n%s %v", row.Document, r, row.Outcome, row.Reason)
 	}
 
 	var lacking, listed []int64

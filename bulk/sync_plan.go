@@ -16,6 +16,10 @@ type syncPlan struct {
 	stored, projected *snapshot
 	// conflicts are rows that end so, though they do not hold up their notes.
 	conflicts map[*step]*Reason
+	// paidWith has the rows of the notes that are paid with their parent, and the parent's update.
+	paidWith map[*step]*update
+	// openNotes has the remark for each paid or annulled row that leaves notes open.
+	openNotes map[*step]*Reason
 	notInFile *NotInFile
 }
 
@@ -66,7 +70,7 @@ type syncPlanner struct {
 
 // makeSyncPlan is makePlan for a sync. contradicted is from screenForSync.
 func makeSyncPlan(screened []*step, contradicted map[int]int, snap *snapshot, rule ParentRule) *syncPlan {
-	p := &syncPlan{plan: newPlan(screened), stored: snap, conflicts: map[*step]*Reason{}}
+	p := &syncPlan{plan: newPlan(screened), stored: snap, conflicts: map[*step]*Reason{}, paidWith: map[*step]*update{}, openNotes: map[*step]*Reason{}}
 	inDispute := map[*step]bool{}
 	for position, otherPosition := range contradicted {
 		st, other := p.steps[position], p.steps[otherPosition]
@@ -101,6 +105,9 @@ func makeSyncPlan(screened []*step, contradicted map[int]int, snap *snapshot, ru
 
 	p.projected = planner.projectSnapshot()
 	p.decide(live, liveMatches, p.projected, rule)
+	planner.planNotesOfPaid()
+	p.projected = planner.projectSnapshot()
+	p.listOpenNotes()
 	p.needsHistory = append(p.needsHistory, planner.history...)
 	planner.explainDisabledNotes(live)
 	p.keepUpdatesInRowOrder()

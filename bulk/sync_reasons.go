@@ -28,6 +28,14 @@ var (
 		"antes hay que marcar como pagado su comprobante asociado, en la línea %d", "resuelva esa línea y "+runAgainSpanish)
 	noteOfOwedParent = outcome.NewReason("parent-owed", "the note stays open, to be taken off the debt, until its parent is paid", "",
 		"la nota sigue abierta, y descontándose de la deuda, hasta que se pague su comprobante asociado", "")
+	unsentNote = outcome.NewReason("note-pending", "its note, on line %d, has to be stored first", runAgain,
+		"antes hay que cargar su nota, en la línea %d", runAgainSpanish)
+	paidWithParent = outcome.NewReason("paid-with-parent", "the note is set to PAID with its parent, on line %d", "",
+		"la nota se marca como pagada con su comprobante asociado, en la línea %d", "")
+	notesLeftOpen = outcome.NewReason("notes-open", "these notes of it stay open in Max Pay: %.400s", "if one is used up or collected, mark it as paid in the source or in Max Pay",
+		"estas notas suyas siguen abiertas en Max Pay: %.400s", "si alguna ya se usó o se cobró, márquela como pagada en el archivo o en Max Pay")
+	noteNotPaid = outcome.NewReason("note-not-paid", "its note, receivable %d, could not be set to PAID, and shows as credit (%v)", "ask Max Pay to close the note, if no settlement does",
+		"su nota, con el id %d, no se pudo marcar como pagada, y figura como saldo a favor (%v)", "pida a Max Pay que cierre la nota, si no la cierra una liquidación")
 	collectedRecord = outcome.NewReason("collected-in-max-pay", "it is %[1]s in Max Pay, and the source does not say that it is paid", "",
 		"en Max Pay está %[2]s, y el archivo no dice que esté pagado", "")
 
@@ -65,7 +73,10 @@ func notEditedReason(r *record, edit maxpay.ReceivableEdit) *Reason {
 	return withValues(outcome.Fill(uneditableRecord, r.id, r.status, spanishStatus(r.status)), r.editedFields(edit))
 }
 
-func refusedReason(u *update, err error) *Reason {
+func refusedReason(u *update, r *record, err error) *Reason {
+	if r != u.record {
+		return outcome.Fill(noteNotPaid, r.id, err)
+	}
 	var pending []maxpay.Difference
 	for _, c := range u.changes {
 		if !c.Applied && c.ReceivableID == u.record.id {

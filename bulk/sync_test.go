@@ -114,6 +114,11 @@ func syncCases() map[string]syncCase {
 	type list = []string
 	fiscal, order, letterless := invoice("FA-0001-00000001", "100"), invoice("P-1", "100"), invoice("0001-00000001", "100")
 	credit := note("N-1", "10", "P-1")
+	debit := with(note("D-1", "10", "P-1"), func(d *bulk.Document) { d.Type = maxpay.Debt })
+	unused := with(credit, func(d *bulk.Document) { d.Outstanding = true })
+	badCredit := with(credit, func(d *bulk.Document) { d.Reject = &bulk.Reason{Code: "bad-date"} })
+	draftCredit := with(credit, func(d *bulk.Document) { d.Skip = &bulk.Reason{Code: "draft"} })
+	bothPaid, noteOpen := list{"P-1 PAID 100.00", "N-1 PAID 10.00"}, list{"P-1 PAID 100.00", "N-1 PENDING 10.00"}
 	inDollars := with(costing("0.08", order), func(d *bulk.Document) { d.Currency = "USD" })
 	const conversion = "USD 0.08, tipo de cambio 1250"
 	return map[string]syncCase{
@@ -157,6 +162,28 @@ func syncCases() map[string]syncCase {
 		"a paid note, its parent paid": {docs{in("PAID", order), credit}, docs{asPaid(credit)}, list{"paid"}, list{"P-1 PAID 100.00", "N-1 PAID 10.00"}},
 		"paid with its note": {docs{order, credit}, docs{asPaid(credit), asPaid(order)}, list{"paid", "paid"},
 			list{"P-1 PAID 100.00", "N-1 PAID 10.00"}},
+		"paid, its note not in the file": {docs{order, credit}, docs{asPaid(order)}, list{"paid"}, bothPaid},
+		"paid, its note listed":          {docs{order, credit}, docs{credit, credit, asPaid(order)}, list{"unchanged paid-with-parent", "skipped repeated", "paid"}, bothPaid},
+		"paid, its note new":             {docs{order}, docs{credit, asPaid(order)}, list{"created paid-with-parent", "paid"}, bothPaid},
+		"paid, its note edited": {docs{order, credit}, docs{costing("15", credit), asPaid(order)}, list{"updated paid-with-parent", "paid"},
+			list{"P-1 PAID 100.00", "N-1 PAID 15.00"}},
+		"paid by its note alone": {docs{order, costing("100", credit)}, docs{asPaid(order)}, list{"paid"}, list{"P-1 PAID 100.00", "N-1 PAID 100.00"}},
+		"paid, its note annulled": {docs{order, credit}, docs{asAnnulled(credit), asPaid(order)}, list{"disabled", "paid"},
+			list{"P-1 PAID 100.00", "N-1 DISABLED 10.00"}},
+		"paid, its note unused":      {docs{order, credit}, docs{unused, asPaid(order)}, list{"unchanged", "paid notes-open"}, noteOpen},
+		"paid, its new note unused":  {docs{order}, docs{unused, asPaid(order)}, list{"created", "paid notes-open"}, noteOpen},
+		"paid, its note's row bad":   {docs{order, credit}, docs{badCredit, asPaid(order)}, list{"rejected bad-date", "paid notes-open"}, noteOpen},
+		"paid, its note's row draft": {docs{order, credit}, docs{draftCredit, asPaid(order)}, list{"conflict skipped-and-stored", "paid notes-open"}, noteOpen},
+		"paid, its note names none":  {docs{order, credit}, docs{note("N-1", "10", ""), asPaid(order)}, list{"unchanged", "paid notes-open"}, noteOpen},
+		"paid before its note":       {docs{in("PAID", order)}, docs{credit, asPaid(order)}, list{"created", "unchanged notes-open"}, noteOpen},
+		"paid, with notes above it": {docs{order, credit}, docs{note("N-2", "95", "P-1"), asPaid(order)}, list{"created", "paid notes-open"},
+			list{"P-1 PAID 100.00", "N-1 PENDING 10.00", "N-2 PENDING 95.00"}},
+		"paid, with a stored note above it": {docs{order, costing("101", credit)}, docs{asPaid(order)}, list{"paid notes-open"},
+			list{"P-1 PAID 100.00", "N-1 PENDING 101.00"}},
+		"paid, its debit note owed": {docs{order, debit}, docs{asPaid(order)}, list{"paid notes-open"}, list{"P-1 PAID 100.00", "D-1 PENDING 10.00"}},
+		"paid with its debit note":  {docs{order, debit}, docs{asPaid(order), asPaid(debit)}, list{"paid", "paid"}, list{"P-1 PAID 100.00", "D-1 PAID 10.00"}},
+		"annulled, its debit note owed": {docs{order, debit}, docs{asAnnulled(order), debit}, list{"disabled notes-open", "unchanged"},
+			list{"P-1 DISABLED 100.00", "D-1 PENDING 10.00"}},
 		"paid, never stored":     {nil, docs{asPaid(order)}, list{"skipped paid"}, nil},
 		"paid, settled":          {docs{in("SETTLED", order)}, docs{asPaid(order)}, list{"unchanged"}, nil},
 		"paid, disabled":         {docs{in("DISABLED", order)}, docs{asPaid(order)}, list{"conflict stored-differently"}, nil},

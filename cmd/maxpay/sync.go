@@ -26,7 +26,7 @@ func (a *app) syncCommand() *cobra.Command {
 		Long: `Upload a file as "maxpay upload" does, and apply what has changed in the documents
 that are stored already:
   - an annulled row disables its record and that record's notes;
-  - a paid row sets its record to PAID;
+  - a paid row sets its record to PAID, with the credit notes taken off it;
   - another due date, issue date or description is edited, and so is the amount of
     an unpaid document that has no fiscal number and no notes.
 
