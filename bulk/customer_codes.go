@@ -6,6 +6,7 @@ import (
 
 	maxpay "github.com/maxpaygo/maxpay-go"
 	"github.com/maxpaygo/maxpay-go/internal/outcome"
+	"github.com/maxpaygo/maxpay-go/internal/samedoc"
 )
 
 // resolveCodes gives its buyer's tax id to each row that has only a customer code, or ends the row.
@@ -21,6 +22,8 @@ func (s *session) resolveCodes(ctx context.Context, steps []*step) {
 		switch {
 		case obstacle == nil:
 			st.Document = resolved
+		case st.findOnly && obstacle.outcome == Rejected:
+			st.findOnly, st.buyerDoubt = false, obstacle.reason
 		case st.isWanted():
 			// With no buyer it cannot be looked for, whatever else it asked for.
 			*st = step{Row: Row{Document: st.Document}, line: st.line}
@@ -28,6 +31,32 @@ func (s *session) resolveCodes(ctx context.Context, steps []*step) {
 		}
 	}
 	finishRepeats(steps) // two codes may have turned out to be one buyer
+}
+
+func (st *step) hasBuyerDoubt() bool { return st.buyerDoubt != nil }
+
+// judgeBuyerless leaves skipped the annulled or paid rows whose code names no buyer, if the company has
+// nothing that they could change. Their record may be on any account, so only its whole list can show that.
+func (p *plan) judgeBuyerless(snap *snapshot) {
+	rows := filter(p.steps, (*step).hasBuyerDoubt)
+	if len(rows) == 0 {
+		return
+	}
+	var index samedoc.Index
+	for i, r := range snap.records {
+		index.Add(r.identity(), i)
+	}
+	for _, st := range rows {
+		d := st.Document
+		mayNeedChange := func(position int) bool {
+			r := snap.records[position]
+			agrees := (d.Annulled && r.disabled()) || (!d.Annulled && r.isCollected())
+			return !agrees && samedoc.Compare(d.identity(nil), r.identity(), true) >= samedoc.UnclearSeries
+		}
+		if !snap.wholeCompany || slices.ContainsFunc(index.Search(d.identity(nil)), mayNeedChange) {
+			st.finish(Rejected, st.buyerDoubt)
+		}
+	}
 }
 
 // resolve returns a copy of a document with the tax id and branch that its code stands for.

@@ -82,6 +82,7 @@ func (p *plan) decide(wanted []*step, matches []match, snap *snapshot, rule Pare
 			p.newAccounts = append(p.newAccounts, st.buyer)
 		}
 	}
+	p.judgeBuyerless(snap)
 	mayHoldParents := placeNotes(p.steps, snap, rule)
 	p.needsHistory = slices.Concat(mayHoldParents, accountsOf(filter(p.steps, (*step).isToSend)))
 }

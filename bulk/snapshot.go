@@ -28,6 +28,8 @@ type snapshot struct {
 	wholeHistory bool
 	// historyRead has the accounts that were, if not all were.
 	historyRead map[int64]bool
+	// wholeCompany says that every receivable of the company was read.
+	wholeCompany bool
 
 	// recent selects the receivables created since shortly before the documents were issued,
 	// and recentSize is how many the company had before any was read.
@@ -112,7 +114,7 @@ func (s *session) readSnapshot(ctx context.Context, docs []*step, buyers int, aw
 
 	switch {
 	case total.isEmpty() && snap.takenAt.IsZero(): // the first receivable may be newer than the counts
-		snap.wholeHistory = true
+		snap.wholeHistory, snap.wholeCompany = true, true
 	case total.fitsIn(shortList) || (olderSize.isEmpty() && total.fitsIn(byBuyer)):
 		snap.wholeHistory = true
 		r.readCompany(ctx, all)
@@ -178,6 +180,8 @@ func (r snapshotReader) readCompany(ctx context.Context, f maxpay.ReceivableFilt
 	complete := r.listCompany(ctx, f, r.keep)
 	if !complete {
 		r.readBuyers(ctx, f)
+	} else if f == (maxpay.ReceivableFilter{}) {
+		r.snap.wholeCompany = true
 	}
 }
 

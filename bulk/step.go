@@ -24,6 +24,8 @@ type step struct {
 	findOnly bool
 	// buyer is nil if no row of that buyer is looked for on the server.
 	buyer *buyer
+	// buyerDoubt says why the customer code of an annulled or paid row names no buyer. Such a row is not findOnly.
+	buyerDoubt *Reason
 	// record is the stored document, or nil.
 	record *record
 	// parent is what a note reduces, or nil.

@@ -56,3 +56,31 @@ func TestSyncByCustomerCodeFindsWhatTheSDKStored(t *testing.T) {
 		}
 	}
 }
+
+func TestAClosedRowWithAnUnknownCodeNeedsAPersonOnlyIfARecordMayHaveToChange(t *testing.T) {
+	const rejected = "rejected unknown-customer-code"
+	unknown := func(number string) bulk.Document { return byCode(invoice(number, "10"), "Z9", "") }
+	onEveryServer(t, func(w world) {
+		old := func(number string) bulk.Document { return issuedOn(-300, invoice(number, "10")) }
+		w.seed(300*day, old("P-1"), old("P-2"), old("P-3 PAID"), old("P-4 DISABLED"), old("P-5 PAID"), old("P-6 DISABLED"), old("0001-00000007"))
+		result := w.sync(bulk.SyncOptions{},
+			asPaid(unknown("P-1")), asAnnulled(unknown("P-2")), asPaid(unknown("P-3")), asAnnulled(unknown("P-4")),
+			asAnnulled(unknown("P-5")), asPaid(unknown("P-6")), asPaid(unknown("1-7")),
+			asPaid(unknown("P-8")), asAnnulled(unknown("P-9")), unknown("P-10"))
+		assert.Equal(w, []string{
+			rejected, rejected, "skipped paid", "skipped annulled", rejected, rejected, rejected, "skipped paid", "skipped annulled", rejected,
+		}, outcomes(&result.Result))
+		assert.Zero(w, w.writes())
+	})
+}
+
+func TestAnUploadSkipsAnAnnulledRowWithAnUnknownCodeIfItHasReadEveryRecord(t *testing.T) {
+	inBubble(t, func(w world) {
+		row := asAnnulled(byCode(invoice("P-1", "10"), "Z9", ""))
+		w.expect([]string{"skipped annulled"}, row)
+		w.seed(day, invoice("P-2", "10"))
+		w.expect([]string{"skipped annulled"}, row)
+		w.crowd(400 * day)
+		w.expect([]string{"rejected unknown-customer-code"}, row)
+	})
+}

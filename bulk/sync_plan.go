@@ -33,6 +33,9 @@ func (s *session) readAndPlanSync(ctx context.Context, docs []Document, opts Opt
 	}
 
 	snap := s.read(ctx, screened, opts.DryRun)
+	if !snap.wholeCompany && slices.ContainsFunc(screened, (*step).hasBuyerDoubt) {
+		snap.wholeCompany = s.listCompany(ctx, maxpay.ReceivableFilter{}, snap.add)
+	}
 	var complete bool
 	if hasDates {
 		complete = s.readPeriod(ctx, snap, issued)
