@@ -17,6 +17,8 @@ type match struct {
 	contested bool
 	// duplicate is a second record of the same document. Neither is disabled.
 	duplicate *record
+	// seriesDoubt says why the record may be of another series though its name fits, or is nil.
+	seriesDoubt *Reason
 }
 
 // conflict says why the match needs a person whatever the record's values are, or is nil.
@@ -29,7 +31,7 @@ func (m match) conflict() *Reason {
 	case m.contested || m.likeness == samedoc.UnclearSeries:
 		return outcome.Fill(contestedRecord, m.record.legalNumber)
 	}
-	return nil
+	return m.seriesDoubt
 }
 
 // candidate is a record that may be the document at a position.

@@ -55,7 +55,14 @@ func (s *session) planWithHistory(ctx context.Context, screened []*step, snap *s
 func makePlan(screened []*step, snap *snapshot, rule ParentRule) plan {
 	p := newPlan(screened)
 	wanted := filter(p.steps, (*step).isWanted)
-	p.decide(wanted, matchRecords(wanted, snap.records), snap, rule)
+	matches := matchRecords(wanted, snap.records)
+	for i, st := range wanted {
+		// An upload changes no record, so it only remarks on another date unless the source is known to have series.
+		if st.Document.Series != "" {
+			matches[i].seriesDoubt = st.seriesDoubt(matches[i].record)
+		}
+	}
+	p.decide(wanted, matches, snap, rule)
 	return p
 }
 

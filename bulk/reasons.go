@@ -71,6 +71,10 @@ var (
 		"", "la carga no modifica nada: corrija el archivo, o el registro en Max Pay")
 	contestedRecord = outcome.NewReason("stored-ambiguously", "the stored record %.80q may be this document or another with its number", "check in Max Pay which it is, and correct its legal number there",
 		"el registro %.80q puede ser este comprobante u otro con el mismo número", "verifique en Max Pay cuál es, y corrija allí su número")
+	otherSeries = outcome.NewReason("stored-ambiguously", "the stored record %.80q may be of another letter or point of sale",
+		"if it is another document, put the letter and point of sale in this one's number; if not, correct the source or the record",
+		"el registro %.80q puede ser de otra letra u otro punto de venta",
+		"si es otro comprobante, incluya la letra y el punto de venta en el número de este; si no, corrija el archivo o el registro")
 	namelessRecord = outcome.NewReason("stored-ambiguously", "receivable %d has no number and no external id, and is otherwise this document", "check in Max Pay whether it is, and give it its legal number there",
 		"el registro %d no tiene número ni identificador externo, y en lo demás es este comprobante", "verifique en Max Pay si lo es, y cárguele allí su número")
 	storedTwice = outcome.NewReason("stored-twice", "it is stored twice, as receivables %d and %d", "an upload deletes nothing: disable one of them in Max Pay",
@@ -105,7 +109,7 @@ var (
 
 var spanishFields = map[string]string{
 	"receivableAccountId": "cuenta", "receivableType": "tipo", "amount": "importe",
-	"currencyCode": "moneda", "parentReceivableId": "comprobante asociado", "externalId": "identificador externo",
+	"currencyCode": "moneda", "parentReceivableId": "comprobante asociado", "externalId": "identificador externo", "authCode": "CAE",
 }
 
 // conflictReason shows both values of each field that differs.

@@ -17,7 +17,7 @@ type record struct {
 	legalNumber, externalID string
 	issueDate, dueDate      maxpay.Date
 	description             string
-	hasAuthCode             bool
+	authCode                string
 	created                 time.Time
 }
 
@@ -26,7 +26,7 @@ func newRecord(r *maxpay.Receivable) *record {
 		id: r.ID, accountID: r.AccountID, parentID: r.ParentID, typ: r.Type, status: r.Status,
 		amount: r.Amount, currency: r.Currency, legalNumber: r.LegalNumber, externalID: r.ExternalID,
 		issueDate: r.IssueDate, dueDate: r.DueDate, description: r.Description,
-		hasAuthCode: r.InvoiceData.AuthCode != "", created: r.CreationDate,
+		authCode: r.InvoiceData.AuthCode, created: r.CreationDate,
 	}
 }
 

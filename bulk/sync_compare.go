@@ -15,7 +15,7 @@ func (r *record) isCollected() bool {
 	return r.status == maxpay.ReceivablePaid || r.status == maxpay.ReceivableSettled
 }
 
-func (r *record) isFiscal() bool   { return r.hasAuthCode || isFiscalNumber(r.legalNumber) }
+func (r *record) isFiscal() bool   { return r.authCode != "" || isFiscalNumber(r.legalNumber) }
 func (d *Document) isFiscal() bool { return d.AuthCode != "" || isFiscalNumber(d.LegalNumber) }
 
 func isFiscalNumber(legalNumber string) bool {
@@ -41,25 +41,6 @@ func (st *step) differencesFrom(r *record) []maxpay.Difference {
 
 func withoutField(differences []maxpay.Difference, field string) []maxpay.Difference {
 	return filter(differences, func(d maxpay.Difference) bool { return d.Field != field })
-}
-
-// mayBeOtherSeries reports whether the names alone leave it open that r is another document: ARCA numbers each letter from 1.
-func (st *step) mayBeOtherSeries(r *record) bool {
-	lacksLetter := func(legalNumber string) bool {
-		n, isFiscal := docnum.Parse(legalNumber)
-		return isFiscal && n.Series == ""
-	}
-	d := st.Document
-	sharesID := d.ExternalID != "" && d.ExternalID == r.externalID
-	// With a Series, the row has a letter or a point of sale that its number does not show.
-	return !sharesID && (d.Series != "" || lacksLetter(d.LegalNumber) || lacksLetter(r.legalNumber))
-}
-
-// lacksEvidence reports whether r may be of another series, and the row has neither an amount nor r's issue date to show that it is not.
-func (st *step) lacksEvidence(r *record) bool {
-	d := st.Document
-	sameDay := !d.IssueDate.IsZero() && d.IssueDate == r.issueDate
-	return st.mayBeOtherSeries(r) && !d.hasAmount() && !sameDay
 }
 
 // editFor returns the fields that d has, and on which r differs.

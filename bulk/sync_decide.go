@@ -18,6 +18,7 @@ func (p *syncPlanner) planClosedRow(st *step, m match) {
 		st.finish(Rejected, doubt)
 	case doubt != nil: // its record is closed already, and is not edited either
 		st.setRecord(m.record)
+	case m.seriesDoubt != nil && st.Document.Paid && m.record.isCollected(): // whichever document it is, nothing is owed
 	case !m.isCertain():
 		planAnnulled(st, m)
 	case m.record.disabled() && st.Document.Annulled && len(p.notes[m.record.id]) == 0:

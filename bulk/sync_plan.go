@@ -85,6 +85,9 @@ func makeSyncPlan(screened []*step, contradicted map[int]int, snap *snapshot, ru
 
 	wanted := filter(p.steps, (*step).isWanted)
 	matches := matchRecords(wanted, snap.records)
+	for i, st := range wanted {
+		matches[i].seriesDoubt = st.seriesDoubt(matches[i].record)
+	}
 	planner := newSyncPlanner(p)
 	for _, i := range planningOrder(wanted) {
 		switch st, m := wanted[i], matches[i]; {

@@ -119,6 +119,7 @@ func syncCases() map[string]syncCase {
 	badCredit := with(credit, func(d *bulk.Document) { d.Reject = &bulk.Reason{Code: "bad-date"} })
 	draftCredit := with(credit, func(d *bulk.Document) { d.Skip = &bulk.Reason{Code: "draft"} })
 	bothPaid, noteOpen := list{"P-1 PAID 100.00", "N-1 PAID 10.00"}, list{"P-1 PAID 100.00", "N-1 PENDING 10.00"}
+	laterInSeries := issuedOn(3, inSeries(order))
 	inDollars := with(costing("0.08", order), func(d *bulk.Document) { d.Currency = "USD" })
 	const conversion = "USD 0.08, tipo de cambio 1250"
 	return map[string]syncCase{
@@ -205,13 +206,20 @@ func syncCases() map[string]syncCase {
 		"annulled, of a series": {docs{order}, docs{asAnnulled(inSeries(order))}, list{"disabled"}, list{"P-1 DISABLED 100.00"}},
 		"annulled, of a series, another amount": {docs{order}, docs{asAnnulled(inSeries(costing("120", order)))},
 			list{"conflict stored-differently"}, nil},
-		"annulled, never stored":     {nil, docs{asAnnulled(order)}, list{"skipped annulled"}, nil},
-		"annulled, paid":             {docs{in("PAID", order), credit}, docs{asAnnulled(order)}, list{"conflict record-closed"}, nil},
-		"annulled, its note settled": {docs{order, in("SETTLED", credit)}, docs{asAnnulled(order)}, list{"conflict record-closed"}, nil},
-		"annulled, doubtful":         {docs{letterless}, docs{asAnnulled(costing("120", fiscal))}, list{"conflict stored-ambiguously"}, nil},
-		"annulled, another series":   {docs{letterless}, docs{asAnnulled(costing("120", letterless))}, list{"conflict stored-differently"}, nil},
-		"annulled, with no evidence": {docs{letterless}, docs{asAnnulled(issuedOn(-1, costing("0", letterless)))}, list{"conflict stored-ambiguously"}, nil},
-		"annulled, stored twice":     {docs{fiscal, letterless}, docs{asAnnulled(fiscal)}, list{"conflict stored-twice"}, nil},
+		"another series, live":        {docs{order}, docs{laterInSeries}, list{"conflict stored-ambiguously"}, nil},
+		"another series, paid":        {docs{order}, docs{asPaid(laterInSeries)}, list{"conflict stored-ambiguously"}, nil},
+		"another series, both paid":   {docs{in("PAID", order)}, docs{asPaid(laterInSeries)}, list{"skipped paid"}, nil},
+		"another series, annulled":    {docs{order}, docs{asAnnulled(laterInSeries)}, list{"conflict stored-ambiguously"}, nil},
+		"another series, and a note":  {docs{order}, docs{laterInSeries, credit}, list{"conflict stored-ambiguously", "rejected parent-rejected"}, nil},
+		"no letter, another day":      {docs{letterless}, docs{issuedOn(3, letterless)}, list{"conflict stored-ambiguously"}, nil},
+		"no letter, paid another day": {docs{letterless}, docs{asPaid(issuedOn(3, letterless))}, list{"conflict stored-ambiguously"}, nil},
+		"annulled, never stored":      {nil, docs{asAnnulled(order)}, list{"skipped annulled"}, nil},
+		"annulled, paid":              {docs{in("PAID", order), credit}, docs{asAnnulled(order)}, list{"conflict record-closed"}, nil},
+		"annulled, its note settled":  {docs{order, in("SETTLED", credit)}, docs{asAnnulled(order)}, list{"conflict record-closed"}, nil},
+		"annulled, doubtful":          {docs{letterless}, docs{asAnnulled(costing("120", fiscal))}, list{"conflict stored-ambiguously"}, nil},
+		"annulled, another series":    {docs{letterless}, docs{asAnnulled(costing("120", letterless))}, list{"conflict stored-differently"}, nil},
+		"annulled, with no evidence":  {docs{letterless}, docs{asAnnulled(issuedOn(-1, costing("0", letterless)))}, list{"conflict stored-ambiguously"}, nil},
+		"annulled, stored twice":      {docs{fiscal, letterless}, docs{asAnnulled(fiscal)}, list{"conflict stored-twice"}, nil},
 		"annulled, another buyer's": {docs{fiscal}, docs{asAnnulled(with(fiscal, func(d *bulk.Document) { d.TaxID = club }))},
 			list{"conflict stored-differently"}, nil},
 		"annulled with no buyer": {docs{fiscal}, docs{asAnnulled(with(fiscal, func(d *bulk.Document) { d.TaxID = "" }))},
@@ -253,6 +261,24 @@ func TestSyncDoesWhatItsDryRunShowsAndOnlyOnce(t *testing.T) {
 				assert.Equal(w, result.Count(bulk.Conflict), again.Count(bulk.Conflict))
 				assert.Equal(w, result.NotInFile, again.NotInFile)
 			})
+		})
+	}
+}
+
+func TestTwoSeriesWithOneNumberBuyerAndAmountAreToldApartByDateOrCAE(t *testing.T) {
+	first := with(invoice("15", "100"), func(d *bulk.Document) { d.Series, d.AuthCode = "A", "76190000000100" })
+	second := with(first, func(d *bulk.Document) { d.Series = "B" })
+	for evidence, row := range map[string]bulk.Document{
+		`issueDate is "2000-01-01", not "2000-01-04"`:        issuedOn(3, second),
+		`authCode is "76190000000100", not "76190000000200"`: with(second, func(d *bulk.Document) { d.AuthCode = "76190000000200" }),
+	} {
+		inBubble(t, func(w world) {
+			w.expect([]string{"created"}, first)
+			uploaded := w.expect([]string{"conflict stored-ambiguously"}, row)
+			assert.Contains(w, uploaded.Rows[0].Reason.Text, evidence)
+			assert.Equal(w, []string{"conflict stored-ambiguously"}, outcomes(&w.sync(bulk.SyncOptions{}, asPaid(row)).Result))
+			assert.Equal(w, []string{"15 PENDING 100.00"}, w.books())
+			assert.Equal(w, []string{"paid"}, outcomes(&w.sync(bulk.SyncOptions{}, asPaid(first)).Result))
 		})
 	}
 }
