@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	changeByHand        = "make the change in Max Pay, or undo it in the source"
-	changeByHandSpanish = "haga el cambio en Max Pay, o deshágalo en el archivo"
+	changeByHand        = "make the change in Max Pay, or undo it in the source; until then, every sync asks for it again"
+	changeByHandSpanish = "haga el cambio en Max Pay, o deshágalo en el archivo; hasta entonces, cada sincronización vuelve a pedirlo"
 )
 
 // These are a sync's own reasons, written as those of an upload are.

@@ -336,6 +336,21 @@ func TestAnEditThatTheServerWillNotMakeHoldsUpOnlyWhatDependsOnIt(t *testing.T) 
 	}
 }
 
+func TestEverySyncReportsAnEditThatTheServerWillNotMake(t *testing.T) {
+	for put, conflict := range map[maxpaytest.Put]string{maxpaytest.PutRefused: "conflict change-refused", maxpaytest.PutIgnored: "conflict change-ignored"} {
+		inBubble(t, func(w world) {
+			w.seed(time.Hour, dueIn(5, invoice("P-1", "10")))
+			for run := 1; run <= 2; run++ {
+				result := w.sync(bulk.SyncOptions{}, dueIn(9, invoice("P-1", "10")))
+				assert.Equal(w, []string{conflict}, outcomes(&result.Result))
+				assert.Contains(w, result.Rows[0].Reason.Text, `dueDate is "2000-01-06", not "2000-01-10"`)
+				assert.Contains(w, result.Rows[0].Reason.Fix, "every sync asks for it again")
+				assert.Equal(w, run, w.writes())
+			}
+		}, maxpaytest.WithBehavior(maxpaytest.Behavior{Put: put}))
+	}
+}
+
 func TestAParentWaitsForTheRowThatDisablesItsNote(t *testing.T) {
 	inBubble(t, func(w world) {
 		order, credit := invoice("P-1", "10"), note("N-1", "1", "P-1")
