@@ -77,6 +77,7 @@ func shorten(key string) string {
 
 func escape(s string) string {
 	var escaped strings.Builder
+	escaped.Grow(len(s))
 	for _, b := range []byte(s) {
 		if check.IsVisibleASCII(rune(b)) && b != '%' && b != '~' {
 			escaped.WriteByte(b)

@@ -62,6 +62,9 @@ func (c *call) prepare(req *http.Request) (*http.Request, error) {
 	if err := c.sender.pacer.wait(ctx, c.queued); err != nil {
 		return nil, err
 	}
+	if !c.journaled {
+		return signed, nil
+	}
 	return signed, c.claimEntry(ctx, entry)
 }
 

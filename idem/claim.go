@@ -171,9 +171,6 @@ func (c *call) checkResend(ctx context.Context, e Entry) error {
 
 // claimEntry marks the write as in flight, provided that the entry is still e.
 func (c *call) claimEntry(ctx context.Context, e Entry) error {
-	if !c.journaled {
-		return nil
-	}
 	// The server's window may have opened at a refused send, so that one is kept while it can be open.
 	firstClaimOfFreeEntry := e.State != InDoubt && c.written == nil
 	windowPassed := firstClaimOfFreeEntry && (!e.Exists() || c.sender.surelyPassed(ctx, e.firstSent(), c.sender.cfg.Window+skewMargin))

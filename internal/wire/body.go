@@ -2,6 +2,7 @@
 package wire
 
 import (
+	"cmp"
 	"strconv"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -12,16 +13,27 @@ import (
 // they are spelled out member by member, where neither a reordered struct nor a
 // new version of a library can change them. A member that is not set is left out.
 type Body struct {
-	members []byte
-	err     error
+	json []byte
+	err  error
+}
+
+// usualSize holds most bodies without growing.
+const usualSize = 320
+
+// name starts a member. The opening brace comes with the first one.
+func (b *Body) name(name string) {
+	if b.json == nil {
+		b.json = append(make([]byte, 0, usualSize), '{')
+	} else {
+		b.json = append(b.json, ',')
+	}
+	b.json = append(b.json, `"`+name+`":`...)
 }
 
 // Raw adds a member whose value is JSON already.
 func (b *Body) Raw(name, value string) {
-	if len(b.members) > 0 {
-		b.members = append(b.members, ',')
-	}
-	b.members = append(b.members, `"`+name+`":`+value...)
+	b.name(name)
+	b.json = append(b.json, value...)
 }
 
 // Text adds a string.
@@ -29,11 +41,12 @@ func (b *Body) Text(name, value string) {
 	if value == "" {
 		return
 	}
-	quoted, err := jsontext.AppendQuote(nil, value)
-	if err != nil && b.err == nil {
-		b.err = notUTF8(name)
+	b.name(name)
+	var err error
+	b.json, err = jsontext.AppendQuote(b.json, value)
+	if err != nil {
+		b.err = cmp.Or(b.err, notUTF8(name))
 	}
-	b.Raw(name, string(quoted))
 }
 
 // ID adds an id.
@@ -45,15 +58,16 @@ func (b *Body) ID(name string, id int64) {
 
 // Object nests the members of another body.
 func (b *Body) Object(name string, inner Body) {
-	if len(inner.members) == 0 {
-		return
+	if inner.json != nil {
+		b.Raw(name, string(inner.json)+"}")
+		b.err = cmp.Or(b.err, inner.err)
 	}
-	object, err := inner.Bytes()
-	if b.err == nil {
-		b.err = err
-	}
-	b.Raw(name, string(object))
 }
 
-// Bytes returns the JSON.
-func (b *Body) Bytes() ([]byte, error) { return []byte("{" + string(b.members) + "}"), b.err }
+// Bytes returns the JSON. No member may be added afterwards.
+func (b *Body) Bytes() ([]byte, error) {
+	if b.json == nil {
+		return []byte("{}"), nil
+	}
+	return append(b.json, '}'), b.err
+}
