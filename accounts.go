@@ -213,7 +213,9 @@ func (s *AccountService) Count(ctx context.Context, f AccountFilter) (int, error
 
 // FindByTaxID returns the accounts of the clients with a CUIT or CUIL, branches
 // included, whatever their status.
-func (s *AccountService) FindByTaxID(ctx context.Context, taxID string) ([]*Account, error) {
+func (s *AccountService) FindByTaxID(ctx context.Context, taxID string) (_ []*Account, err error) {
+	ctx, call := s.res.StartCall(ctx, "Accounts.FindByTaxID")
+	defer call.End(&err)
 	if err := check.TaxID(&taxID); err != nil {
 		return nil, err
 	}
@@ -321,12 +323,16 @@ func (p *AccountParams) compare(a *Account) []Difference {
 // associate shares it, since one may have been attached since. For another
 // account beside that one, call Create.
 func (s *AccountService) Ensure(ctx context.Context, p AccountParams, opts ...CallOption) (account *Account, created bool, err error) {
+	ctx, call := s.res.StartCall(ctx, "Accounts.Ensure")
+	defer call.End(&err)
 	return s.ensure(ctx, p, nil, opts)
 }
 
 // EnsureForClient takes a client's data and returns its account in pesos,
 // creating the client and the account if they are missing. created is about the account.
 func (s *AccountService) EnsureForClient(ctx context.Context, p ClientParams) (account *Account, created bool, err error) {
+	ctx, call := s.res.StartCall(ctx, "Accounts.EnsureForClient")
+	defer call.End(&err)
 	client, _, err := s.c.Clients.Ensure(ctx, p)
 	if err != nil {
 		return nil, false, err
@@ -410,7 +416,9 @@ const (
 // WaitUntilActive polls an account until it has its CVU, for as long as ctx
 // allows, or for 5 minutes if ctx has no deadline. If provisioning fails, the
 // error matches [ErrAccountDisabled].
-func (s *AccountService) WaitUntilActive(ctx context.Context, id int64) (*Account, error) {
+func (s *AccountService) WaitUntilActive(ctx context.Context, id int64) (_ *Account, err error) {
+	ctx, call := s.res.StartCall(ctx, "Accounts.WaitUntilActive")
+	defer call.End(&err)
 	if _, bounded := ctx.Deadline(); !bounded {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, activationTimeout)

@@ -118,6 +118,8 @@ func (s *AssociateService) Create(ctx context.Context, p AssociateParams, opts .
 // Ensure returns the associate with p's tax id, and creates it if there is none.
 // It edits nothing. A disabled associate is a [*MismatchError].
 func (s *AssociateService) Ensure(ctx context.Context, p AssociateParams, opts ...CallOption) (associate *Associate, created bool, err error) {
+	ctx, call := s.res.StartCall(ctx, "Associates.Ensure")
+	defer call.End(&err)
 	w, err := s.prepare(&p, opts)
 	if err != nil {
 		return nil, false, err

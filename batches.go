@@ -85,7 +85,9 @@ func (s *ReceivableService) SubmitBatch(ctx context.Context, items []ReceivableP
 // GetBatch is GET /receivables/batches/{id} or, if that is not found, GET
 // /batches/{id}: the API's documentation gives both. The reply is not documented,
 // so take it as a hint.
-func (s *ReceivableService) GetBatch(ctx context.Context, id int64) (*Batch, error) {
+func (s *ReceivableService) GetBatch(ctx context.Context, id int64) (_ *Batch, err error) {
+	ctx, call := s.res.StartCall(ctx, "Receivables.GetBatch")
+	defer call.End(&err)
 	if err := check.ID("id", id); err != nil {
 		return nil, err
 	}
@@ -99,8 +101,8 @@ func (s *ReceivableService) GetBatch(ctx context.Context, id int64) (*Batch, err
 			return errors.New("the reply has neither a status nor counts")
 		},
 	}
-	_, err := s.res.Sender.Send(ctx, req)
-	if rest.StatusOf(err) == http.StatusNotFound {
+	_, err = s.res.Sender.Send(ctx, req)
+	if errors.Is(err, ErrNotFound) {
 		req.Path = "/batches/" + wire.ID(id)
 		_, err = s.res.Sender.Send(ctx, req)
 	}

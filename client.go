@@ -36,13 +36,16 @@ const (
 // keyWindow is how long Max Pay remembers an idempotency key.
 const keyWindow = 24 * time.Hour
 
-// Config configures a [Client]. The first four fields are required.
+// Config configures a [Client]. It needs BaseURL, Company, and either ClientID and ClientSecret or Credentials.
 type Config struct {
 	// BaseURL is [Sandbox], [Production] or a URL that ends in /v1. It must be
 	// HTTPS, unless its host is loopback.
 	BaseURL      string
 	ClientID     string
 	ClientSecret string
+	// Credentials takes the place of ClientID and ClientSecret when they can be rotated.
+	// It is called for each login, and once more if that is refused, so it should cache nothing.
+	Credentials func(context.Context) (Credentials, error)
 	// Company is your own name for the company. It is part of every key, so never change it.
 	Company string
 
@@ -58,6 +61,10 @@ type Config struct {
 	Logger *slog.Logger
 	// OnAttempt is called after each attempt, from the goroutine that made it.
 	OnAttempt func(Attempt)
+	// OnCall is called around each call, with all its attempts. The name is the
+	// endpoint, as in "GET /receivables/{id}", or for a method that chooses among several,
+	// the method, as in "Receivables.Ensure". Each page of a list is a call. Package maxpayotel uses both hooks.
+	OnCall CallHook
 
 	// AttemptTimeout bounds one attempt, reply included. The default is 30 s.
 	AttemptTimeout time.Duration
@@ -83,6 +90,9 @@ func (c Config) GoString() string { return c.String() }
 // LogValue is [Config.String], for log/slog.
 func (c Config) LogValue() slog.Value { return slog.StringValue(c.String()) }
 
+// Credentials are what [Config.Credentials] returns: a ClientID and a ClientSecret. Printing them leaves the secret out.
+type Credentials = login.Credentials
+
 // Client is the Max Pay API. It is safe for concurrent use. Share one in a
 // program: it holds the token, the connections and the server's rate.
 type Client struct {
@@ -107,23 +117,18 @@ type Client struct {
 
 // New returns a client. It makes no request: the first call logs in.
 func New(cfg Config) (*Client, error) {
-	for _, field := range []struct{ name, value string }{
-		{"BaseURL", cfg.BaseURL}, {"ClientID", cfg.ClientID}, {"ClientSecret", cfg.ClientSecret}, {"Company", cfg.Company},
-	} {
-		if check.IsBlank(field.value) {
-			return nil, fmt.Errorf("maxpay: Config.%s is required", field.name)
-		}
+	if err := cfg.checkRequired(); err != nil {
+		return nil, err
 	}
 
-	session := &login.Session{ClientID: cfg.ClientID, Secret: cfg.ClientSecret}
-	judge := func(resp *idem.Response) (idem.Verdict, error) {
-		return judgeProblem(resp.Status, session.Redact(resp.Body))
-	}
+	fixed := Credentials{ClientID: cfg.ClientID, ClientSecret: cfg.ClientSecret}
+	session, auth := login.New(fixed, cfg.Credentials)
+	judge := func(resp *idem.Response) (idem.Verdict, error) { return judgeProblem(resp, session.Redact(resp.Body)) }
 	sender, err := idem.New(idem.Config{
 		BaseURL: cfg.BaseURL, KeyHeader: "Idempotency-Key", Window: keyWindow,
-		Auth: session, Judge: judge,
-		Journal: cfg.Journal, Company: cfg.Company, Credential: cfg.ClientID + "\n" + cfg.ClientSecret,
-		HTTPClient: cfg.HTTPClient, Logger: cfg.Logger, OnAttempt: cfg.OnAttempt, Now: cfg.Now,
+		Auth: auth, Judge: judge, Route: routeOf,
+		Journal: cfg.Journal, Company: cfg.Company, Credential: login.KeyScope(fixed),
+		HTTPClient: cfg.HTTPClient, Logger: cfg.Logger, OnAttempt: cfg.OnAttempt, OnCall: cfg.OnCall, Now: cfg.Now,
 		AttemptTimeout: cfg.AttemptTimeout, MaxAttempts: cfg.MaxAttempts,
 		MinBackoff: cfg.MinBackoff, MaxBackoff: cfg.MaxBackoff, MaxRetryAfter: cfg.MaxRetryAfter,
 	})
@@ -151,6 +156,37 @@ func New(cfg Config) (*Client, error) {
 	c.Webhooks = &WebhookService{c, newResource[Webhook](c, "/webhooks")}
 	c.movements = newResource[Movement](c, "/movements")
 	return c, nil
+}
+
+func (c Config) checkRequired() error {
+	hasFixed := c.ClientID != "" || c.ClientSecret != ""
+	switch {
+	case check.IsBlank(c.BaseURL):
+		return errors.New("maxpay: Config.BaseURL is required")
+	case c.Credentials != nil && hasFixed:
+		return errors.New("maxpay: Config.Credentials takes the place of ClientID and ClientSecret: leave those empty")
+	case c.Credentials == nil && check.IsBlank(c.ClientID):
+		return errors.New("maxpay: Config.ClientID is required")
+	case c.Credentials == nil && check.IsBlank(c.ClientSecret):
+		return errors.New("maxpay: Config.ClientSecret is required")
+	case check.IsBlank(c.Company):
+		return errors.New("maxpay: Config.Company is required")
+	}
+	return nil
+}
+
+// routeOf names the variable parts of a path.
+func routeOf(path string) string {
+	segments := strings.Split(path, "/")
+	for i, segment := range segments {
+		switch {
+		case i == 2 && segments[1] == "route-settlements":
+			segments[i] = "{routeCode}"
+		case segment != "" && strings.Trim(segment, "0123456789") == "":
+			segments[i] = "{id}"
+		}
+	}
+	return strings.Join(segments, "/")
 }
 
 // record is a pointer to a resource's type.

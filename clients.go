@@ -145,6 +145,8 @@ func (s *ClientService) Create(ctx context.Context, p ClientParams, opts ...Call
 // Ensure returns the client with p's tax id and branch, and creates it if there
 // is none. It edits nothing: call Update for a name that has changed.
 func (s *ClientService) Ensure(ctx context.Context, p ClientParams, opts ...CallOption) (client *ClientRecord, created bool, err error) {
+	ctx, call := s.res.StartCall(ctx, "Clients.Ensure")
+	defer call.End(&err)
 	w, err := s.prepare(&p, opts)
 	if err != nil {
 		return nil, false, err

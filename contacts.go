@@ -74,6 +74,8 @@ func (s *ContactService) Create(ctx context.Context, p ContactParams, opts ...Ca
 // Ensure returns the contact with p's CBU, CVU or alias, and creates it if there
 // is none. One with another tax id is a [*MismatchError].
 func (s *ContactService) Ensure(ctx context.Context, p ContactParams, opts ...CallOption) (contact *Contact, created bool, err error) {
+	ctx, call := s.res.StartCall(ctx, "Contacts.Ensure")
+	defer call.End(&err)
 	w, err := s.prepare(&p, opts)
 	if err != nil {
 		return nil, false, err

@@ -1,10 +1,12 @@
 package maxpay
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/http"
 	"strings"
+	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -30,7 +32,8 @@ var (
 
 	// ErrAccountDisabled is matched by the [*MismatchError] for an account that is DISABLED.
 	ErrAccountDisabled = errors.New("maxpay: the account is disabled")
-	// ErrNotFound is the answer of a Find method that read a whole list and found nothing.
+	// ErrNotFound is matched by a 404 for a record, and is the answer of a Find method that read a
+	// whole list and found nothing. A 404 for the login or for a whole list says nothing of any record, and does not match.
 	ErrNotFound = errors.New("maxpay: no such record")
 	// ErrListIncomplete ends a list whose rows never added up to the server's own
 	// count, or one of which could not be read. The other rows have been yielded.
@@ -51,6 +54,17 @@ func TryLater(err error) bool {
 	return idem.TryLater(err) || (errors.Is(err, ErrListIncomplete) && !errors.Is(err, ErrUnsettled))
 }
 
+// RetryAfter tells a job queue how long to wait, at least, before it makes the call
+// that gave err again: what the server's Retry-After asked for, what is left of the
+// client's pause for a rate limit, or the time until the journal can settle a doubt.
+// It is 0 if nothing calls for a wait.
+func RetryAfter(err error) time.Duration {
+	if e, ok := errors.AsType[*APIError](err); ok {
+		return max(e.RetryAfter, idem.RetryAfter(err))
+	}
+	return idem.RetryAfter(err)
+}
+
 // APIError is any reply that is not 2xx. If it came from a proxy, only
 // StatusCode and Body may be set.
 type APIError struct {
@@ -65,7 +79,20 @@ type APIError struct {
 	InvalidParams []InvalidParam `json:"invalidParams"`
 	// Body is the reply as it came, less any echo of the credentials. Error does not print it.
 	Body []byte `json:"-"`
+	// RetryAfter is the wait that the reply's header asked for, whatever [Config.MaxRetryAfter] is.
+	RetryAfter time.Duration `json:"-"`
+
+	// namesNoRecord says that the request was for an endpoint that every company has.
+	namesNoRecord bool
 }
+
+// Is matches [ErrNotFound] if the server says that a record does not exist.
+func (e *APIError) Is(target error) bool {
+	return target == ErrNotFound && e.StatusCode == http.StatusNotFound && !e.namesNoRecord
+}
+
+// Temporary reports whether the status is one that is retried. For the error of a call, ask [TryLater].
+func (e *APIError) Temporary() bool { return idem.IsTemporary(e.StatusCode) }
 
 // InvalidParam is a field that the server refused.
 type InvalidParam struct {
@@ -216,17 +243,19 @@ var stateRefusals = map[string]bool{
 
 // judgeProblem lets a reply clear a doubt only if a delayed copy of the request
 // must be refused too: for its body, or for a business key that a record holds.
-func judgeProblem(status int, body []byte) (idem.Verdict, error) {
+func judgeProblem(resp *idem.Response, body []byte) (idem.Verdict, error) {
+	status := resp.Status
 	// Decoding stops at a member of an unexpected type, so the two that decide
 	// the outcome are read apart from the rest. What cannot be read stays in Body.
 	var decisive struct {
 		Code       string         `json:"code"`
 		ExistingID jsontext.Value `json:"existingResourceId"`
 	}
-	e := &APIError{StatusCode: status, Body: body}
+	e := &APIError{StatusCode: status, Body: body, RetryAfter: resp.RetryAfter, namesNoRecord: namesNoRecord(resp.Request)}
 	_ = wire.Decode(body, e)
 	_ = wire.Decode(body, &decisive)
-	e.Code = decisive.Code
+	e.Code, e.RequestID = decisive.Code, cmp.Or(e.RequestID, resp.RequestID)
+	resp.Code, resp.RequestID = e.Code, e.RequestID
 	var existing int64
 	_ = wire.Decode(decisive.ExistingID, &existing)
 
@@ -249,6 +278,12 @@ func judgeProblem(status int, body []byte) (idem.Verdict, error) {
 		verdict = idem.Ignored
 	}
 	return verdict, &rest.Problem{Status: status, Code: e.Code, Err: err}
+}
+
+// namesNoRecord reports whether req is the login, or reads a path with no id in it, such as a whole list.
+func namesNoRecord(req *idem.Request) bool {
+	hasID := strings.Contains(cmp.Or(req.Route, routeOf(req.Path)), "{")
+	return req.Anonymous || (req.Method == http.MethodGet && !hasID)
 }
 
 // orNotFound is the answer of a Find method.

@@ -20,6 +20,9 @@ type Journal = idem.Journal
 // Attempt describes one finished HTTP attempt, for [Config.OnAttempt].
 type Attempt = idem.Attempt
 
+// CallHook is the type of [Config.OnCall].
+type CallHook = idem.CallHook
+
 // CallOption changes one write. It affects no other request, not even the
 // look-ups or the login of the same call.
 type CallOption = rest.Option
@@ -49,13 +52,21 @@ func WithCleared(fields ...string) CallOption {
 	return func(o *rest.Options) { o.Cleared = append(o.Cleared, fields...) }
 }
 
+// CaptureRequestID leaves in id the server's name for the write's last attempt, to
+// quote to support. It is empty if the reply gave none, and is left alone if
+// nothing had to be sent. Max Pay documents such a name only for errors: that of a
+// success is taken from an X-Request-Id header.
+func CaptureRequestID(id *string) CallOption {
+	return func(o *rest.Options) { o.RequestID = id }
+}
+
 // newCreate keys a create by what it creates, so that a re-run sends the same key.
 func (c *Client) newCreate(path string, body []byte, id identity, opts []CallOption) (rest.Write, error) {
 	o, err := rest.ReadOptions(opts)
 	if err != nil {
 		return rest.Write{}, err
 	}
-	req := idem.Request{Method: http.MethodPost, Path: path, Body: body, Key: o.OwnKey, Journaled: !id.guarded()}
+	req := idem.Request{Method: http.MethodPost, Path: path, Body: body, Key: o.OwnKey, Journaled: !id.guarded(), RequestID: o.RequestID}
 	if o.HasOwnKey {
 		return rest.Write{Request: req, HasOwnKey: true}, nil
 	}

@@ -37,7 +37,9 @@ var unguardedPaths = []string{"/transfers", "/receivables", "/receivables/batche
 // A write gets a random key, kept across its attempts. To make a POST safe to
 // re-run, pass [WithIdempotencyKey] with a [Key]; the journal then records it too.
 // A transfer or a receivable with no legal number needs both, and is not resent after a 5xx.
-func (c *Client) Do(ctx context.Context, method, endpoint string, q url.Values, body json.RawMessage, opts ...CallOption) (*Response, error) {
+func (c *Client) Do(ctx context.Context, method, endpoint string, q url.Values, body json.RawMessage, opts ...CallOption) (_ *Response, err error) {
+	ctx, call := c.api.StartCall(ctx, "Client.Do")
+	defer call.End(&err)
 	w, err := rest.NewChange(method, endpoint, body, opts)
 	writes := []string{http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete}
 	err = cmp.Or(err,
@@ -49,7 +51,7 @@ func (c *Client) Do(ctx context.Context, method, endpoint string, q url.Values, 
 	if err != nil {
 		return nil, err
 	}
-	w.Query = q.Encode()
+	w.Query, w.Route = q.Encode(), "/{endpoint}" // any part of it may be an id
 	if method == http.MethodGet {
 		w.Key = ""
 	}

@@ -260,7 +260,9 @@ func (s *ReceivableService) prepare(ctx context.Context, p *ReceivableParams, op
 //
 // With no legal number it looks first. It returns an identical record however
 // old, and an [*IdempotencyKeyReuseError] for one that differs.
-func (s *ReceivableService) Create(ctx context.Context, p ReceivableParams, opts ...CallOption) (*Receivable, error) {
+func (s *ReceivableService) Create(ctx context.Context, p ReceivableParams, opts ...CallOption) (_ *Receivable, err error) {
+	ctx, call := s.res.StartCall(ctx, "Receivables.Create")
+	defer call.End(&err)
 	w, err := s.prepare(ctx, &p, opts)
 	if err != nil {
 		return nil, err
@@ -391,6 +393,8 @@ func (p *ReceivableParams) compareDetails(r *Receivable) []Difference {
 // [*MismatchError], and two live records are a [*DuplicateError]. Give IssueDate
 // if you can: without it, a client's first call reads the company's whole list.
 func (s *ReceivableService) Ensure(ctx context.Context, p ReceivableParams, opts ...CallOption) (receivable *Receivable, created bool, err error) {
+	ctx, call := s.res.StartCall(ctx, "Receivables.Ensure")
+	defer call.End(&err)
 	w, err := s.prepare(ctx, &p, opts)
 	if err != nil {
 		return nil, false, err
@@ -565,7 +569,9 @@ func (s *ReceivableService) findHolder(ctx context.Context, p *ReceivableParams)
 
 // FindByLegalNumber returns the receivable with exactly that legal number, or
 // [ErrNotFound]. The API documents no filter for it, so it reads the list: narrow that with f.
-func (s *ReceivableService) FindByLegalNumber(ctx context.Context, legalNumber string, f ReceivableFilter) (*Receivable, error) {
+func (s *ReceivableService) FindByLegalNumber(ctx context.Context, legalNumber string, f ReceivableFilter) (_ *Receivable, err error) {
+	ctx, call := s.res.StartCall(ctx, "Receivables.FindByLegalNumber")
+	defer call.End(&err)
 	if err := check.Text("legalNumber", legalNumber); err != nil {
 		return nil, err
 	}
@@ -577,7 +583,9 @@ func (s *ReceivableService) FindByLegalNumber(ctx context.Context, legalNumber s
 // FindByExternalID returns the newest receivable of type t with that external
 // id, or [ErrNotFound]. It reads the list: narrow that with f. A server that
 // drops externalId finds nothing, so do not use it to decide on a create: use Ensure.
-func (s *ReceivableService) FindByExternalID(ctx context.Context, t ReceivableType, externalID string, f ReceivableFilter) (*Receivable, error) {
+func (s *ReceivableService) FindByExternalID(ctx context.Context, t ReceivableType, externalID string, f ReceivableFilter) (_ *Receivable, err error) {
+	ctx, call := s.res.StartCall(ctx, "Receivables.FindByExternalID")
+	defer call.End(&err)
 	if err := cmp.Or(check.Text("receivableType", string(t)), check.That(externalID != "", "externalId", "is required")); err != nil {
 		return nil, err
 	}
@@ -730,6 +738,8 @@ var toDisabled = rest.Transition[Receivable]{
 // stops, another finishes the work. If the receivable or one of its notes is PAID or SETTLED,
 // nothing is written, and the error is a [*ReceivableClosedError].
 func (s *ReceivableService) Annul(ctx context.Context, id int64, opts ...CallOption) (disabled []int64, err error) {
+	ctx, call := s.res.StartCall(ctx, "Receivables.Annul")
+	defer call.End(&err)
 	parent, err := s.readToAnnul(ctx, id, opts)
 	if err != nil {
 		return nil, err
@@ -755,6 +765,8 @@ func (s *ReceivableService) Annul(ctx context.Context, id int64, opts ...CallOpt
 // AnnulListed is [ReceivableService.Annul] for a caller that has listed the notes already,
 // perhaps to have them approved. It disables the receivable and those notes, and looks for no others.
 func (s *ReceivableService) AnnulListed(ctx context.Context, id int64, noteIDs []int64, opts ...CallOption) (disabled []int64, err error) {
+	ctx, call := s.res.StartCall(ctx, "Receivables.AnnulListed")
+	defer call.End(&err)
 	parent, err := s.readToAnnul(ctx, id, opts)
 	if err != nil {
 		return nil, err

@@ -56,7 +56,9 @@ var routeForm = rest.Form{Names: []string{"routeCode", "date", "associateId"}, C
 // Save is POST /route-settlements, which creates or updates the sheet of a route
 // and date. An empty Date is today, and an empty AssociateID keeps the sheet's
 // associate. Like any update, it has a random key. See [WithCleared] and [UpdateError].
-func (s *RouteSettlementService) Save(ctx context.Context, p RouteSettlementParams, opts ...CallOption) (*RouteSettlement, error) {
+func (s *RouteSettlementService) Save(ctx context.Context, p RouteSettlementParams, opts ...CallOption) (_ *RouteSettlement, err error) {
+	ctx, call := s.res.StartCall(ctx, "RouteSettlements.Save")
+	defer call.End(&err)
 	if err := cmp.Or(checkRouteCode(p.RouteCode), check.OptionalID("associateId", p.AssociateID)); err != nil {
 		return nil, err
 	}
@@ -67,7 +69,7 @@ func (s *RouteSettlementService) Save(ctx context.Context, p RouteSettlementPara
 		return nil
 	}
 	e := rest.Edit[RouteSettlement]{Form: routeForm, Change: change}
-	opts, err := e.Prepare(opts)
+	opts, err = e.Prepare(opts)
 	if err != nil {
 		return nil, err
 	}
@@ -105,8 +107,6 @@ func (s *RouteSettlementService) findSheet(ctx context.Context, p RouteSettlemen
 	date := cmp.Or(p.Date, today)
 	sheet, err := s.Get(ctx, p.RouteCode)
 	switch {
-	case rest.StatusOf(err) == http.StatusNotFound:
-		return nil, ErrNotFound
 	case err != nil:
 		return nil, err
 	case sheet.Date == date:

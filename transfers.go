@@ -221,6 +221,8 @@ func (s *TransferService) prepare(ctx context.Context, p *TransferParams, opts [
 // date, or one that failed or was cancelled, is a [*MismatchError]. To pay again
 // after a failure, pass [WithRevision].
 func (s *TransferService) Ensure(ctx context.Context, p TransferParams, opts ...CallOption) (transfer *Transfer, created bool, err error) {
+	ctx, call := s.res.StartCall(ctx, "Transfers.Ensure")
+	defer call.End(&err)
 	w, err := s.prepare(ctx, &p, opts)
 	if err != nil {
 		return nil, false, err
@@ -238,7 +240,9 @@ func (s *TransferService) Ensure(ctx context.Context, p TransferParams, opts ...
 // Create is POST /transfers, after the same look-up as [TransferService.Ensure].
 // It returns an identical transfer however old, even one that failed, and an
 // [*IdempotencyKeyReuseError] for one that differs.
-func (s *TransferService) Create(ctx context.Context, p TransferParams, opts ...CallOption) (*Transfer, error) {
+func (s *TransferService) Create(ctx context.Context, p TransferParams, opts ...CallOption) (_ *Transfer, err error) {
+	ctx, call := s.res.StartCall(ctx, "Transfers.Create")
+	defer call.End(&err)
 	w, err := s.prepare(ctx, &p, opts)
 	if err != nil {
 		return nil, err
@@ -276,7 +280,9 @@ func (s *TransferService) find(ctx context.Context, externalID string, skip []in
 }
 
 // FindByExternalID returns the newest transfer with that external id, or [ErrNotFound]. It reads the list.
-func (s *TransferService) FindByExternalID(ctx context.Context, externalID string) (*Transfer, error) {
+func (s *TransferService) FindByExternalID(ctx context.Context, externalID string) (_ *Transfer, err error) {
+	ctx, call := s.res.StartCall(ctx, "Transfers.FindByExternalID")
+	defer call.End(&err)
 	if externalID == "" {
 		return nil, check.Invalid("externalId", "is required")
 	}

@@ -28,7 +28,9 @@ func (s *TransferSnapshot) has(id int64) bool {
 //
 // It settles the journal's transfers in doubt where the list is evidence, and
 // returns the rest. A journal must implement [idem.DoubtLister].
-func (s *TransferService) Snapshot(ctx context.Context) (*TransferSnapshot, error) {
+func (s *TransferService) Snapshot(ctx context.Context) (_ *TransferSnapshot, err error) {
+	ctx, call := s.res.StartCall(ctx, "Transfers.Snapshot")
+	defer call.End(&err)
 	// The journal is read first, so that a transfer which ends meanwhile is in one of the two.
 	entries, err := s.res.Sender.Doubts(ctx, isTransferEntry)
 	if err != nil {

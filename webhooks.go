@@ -101,7 +101,9 @@ func (s *WebhookService) prepare(p *WebhookParams, opts []CallOption) (rest.Writ
 
 // Create is POST /webhooks. Its key is random: a derived one would replay an
 // endpoint that was deleted since, or a secret that was rotated. In a script that is re-run, use Ensure.
-func (s *WebhookService) Create(ctx context.Context, p WebhookParams, opts ...CallOption) (*Webhook, error) {
+func (s *WebhookService) Create(ctx context.Context, p WebhookParams, opts ...CallOption) (_ *Webhook, err error) {
+	ctx, call := s.res.StartCall(ctx, "Webhooks.Create")
+	defer call.End(&err)
 	w, err := s.prepare(&p, opts)
 	if err != nil {
 		return nil, err
@@ -152,7 +154,9 @@ func (s *WebhookService) Resume(ctx context.Context, id int64, opts ...CallOptio
 }
 
 // RotateSecret is POST /webhooks/{id}/secret-rotations. It returns the new secret, which is never shown again.
-func (s *WebhookService) RotateSecret(ctx context.Context, id int64, opts ...CallOption) (string, error) {
+func (s *WebhookService) RotateSecret(ctx context.Context, id int64, opts ...CallOption) (_ string, err error) {
+	ctx, call := s.res.StartCall(ctx, "Webhooks.RotateSecret")
+	defer call.End(&err)
 	w, reply, err := s.res.Act(ctx, http.MethodPost, id, "/secret-rotations", nil, opts)
 	if err != nil {
 		return "", err
@@ -188,6 +192,8 @@ func eventSet(events []string) string {
 // has its Secret only if created is true: if you have lost that, call
 // RotateSecret. One with other events, or that has FAILED, is a [*MismatchError].
 func (s *WebhookService) Ensure(ctx context.Context, p WebhookParams, opts ...CallOption) (webhook *Webhook, created bool, err error) {
+	ctx, call := s.res.StartCall(ctx, "Webhooks.Ensure")
+	defer call.End(&err)
 	w, err := s.prepare(&p, opts)
 	if err != nil {
 		return nil, false, err
@@ -243,7 +249,7 @@ func (s *WebhookService) createOnce(ctx context.Context, w rest.Write, url strin
 			return nil, err
 		}
 		stored, err := s.res.ReadBack(ctx, w, webhook.ID)
-		gone := rest.StatusOf(err) == http.StatusNotFound || (err == nil && stored.URL != url)
+		gone := errors.Is(err, ErrNotFound) || (err == nil && stored.URL != url)
 		isNew := start.Sub(webhook.CreationDate) < rest.ReplayByOurClock
 		if !gone && (err == nil || isNew) { // a failed read must not cost a new one its secret
 			return webhook, nil

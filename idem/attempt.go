@@ -1,9 +1,9 @@
 package idem
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"log/slog"
 	"net/http"
 	"time"
 )
@@ -18,6 +18,7 @@ var (
 type attempt struct {
 	claim    *claim        // nil if the journal has none for it
 	request  *http.Request // as signed; nil if nothing was sent
+	paced    time.Duration // in the pacer
 	sentAt   time.Time
 	delivery *delivery
 }
@@ -36,7 +37,7 @@ func (c *call) RoundTrip(req *http.Request) (*http.Response, error) {
 	if err := c.checkWindow(c.sender.now()); err != nil {
 		return nil, err
 	}
-	c.attempt.request, c.attempt.sentAt = signed, time.Now()
+	c.attempt.request, c.attempt.sentAt, c.hasSent = signed, time.Now(), true
 	resp, delivery, err := c.sender.wire.send(signed, c.sender.cfg.AttemptTimeout)
 	c.attempt.delivery = delivery
 	return resp, err
@@ -49,23 +50,39 @@ func (c *call) prepare(req *http.Request) (*http.Request, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := c.lookUp(ctx); err != nil {
-		return nil, err
+	if entry.State == InDoubt && !c.req.Matches(entry) {
+		return nil, c.refuseOtherBody(req, entry)
 	}
-	if err := c.checkResend(ctx, entry); err != nil {
+	if err := c.lookUp(ctx); err != nil {
 		return nil, err
 	}
 	signed, err := c.sign(req)
 	if err != nil {
 		return nil, err
 	}
+	if err := c.checkResend(ctx, entry); err != nil {
+		return nil, err
+	}
+	beforePacer := time.Now()
 	if err := c.sender.pacer.wait(ctx, c.queued); err != nil {
 		return nil, err
 	}
+	c.attempt.paced += time.Since(beforePacer)
 	if !c.journaled {
 		return signed, nil
 	}
 	return signed, c.claimEntry(ctx, entry)
+}
+
+// refuseOtherBody is the error for an entry in doubt that has another body. It says
+// whether sending that body again could still settle it, which depends on the credentials.
+func (c *call) refuseOtherBody(req *http.Request, e Entry) error {
+	if c.credentialsRotate() {
+		if _, err := c.sign(req); err != nil {
+			return err
+		}
+	}
+	return cmp.Or(c.checkKeyIsKnown(e), ErrBodyChanged)
 }
 
 // lookUp asks the caller whether a write in doubt was applied.
@@ -79,45 +96,4 @@ func (c *call) lookUp(ctx context.Context) error {
 	}
 	c.reply = Response{Body: result}
 	return errAlreadyDone
-}
-
-func (c *call) usesAuth() bool { return c.sender.cfg.Auth != nil && !c.req.Anonymous }
-
-func (c *call) sign(req *http.Request) (*http.Request, error) {
-	ctx := req.Context()
-	if !c.usesAuth() || ctx.Err() != nil {
-		return req, ctx.Err()
-	}
-	signed := req.Clone(ctx)
-	if err := rewind(signed); err != nil { // a signature may cover the body
-		return nil, err
-	}
-	return signed, c.sender.cfg.Auth.Authorize(signed)
-}
-
-// observe shows the latest attempt to OnAttempt and the log.
-func (c *call) observe(ctx context.Context) {
-	cfg := &c.sender.cfg
-	a := Attempt{
-		Method: c.req.Method, Path: c.req.Path, Key: c.req.Key,
-		Number: c.attempts, Status: c.reply.Status, Duration: time.Since(c.attempt.sentAt), Err: c.outcome.err,
-	}
-	if cfg.OnAttempt != nil {
-		cfg.OnAttempt(a)
-	}
-	level := slog.LevelDebug
-	if c.outcome.retry {
-		level = slog.LevelWarn
-	}
-	if !cfg.Logger.Enabled(ctx, level) {
-		return
-	}
-	attrs := []slog.Attr{
-		slog.String("operation", c.operation()), slog.String("key", a.Key),
-		slog.Int("attempt", a.Number), slog.Int("status", a.Status), slog.Duration("duration", a.Duration),
-	}
-	if a.Err != nil && a.Status == 0 { // an error made from a reply may quote its body
-		attrs = append(attrs, slog.String("error", a.Err.Error()))
-	}
-	cfg.Logger.LogAttrs(ctx, level, "attempt", attrs...)
 }

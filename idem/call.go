@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"math"
 	"net/http"
 	"time"
@@ -27,6 +26,8 @@ type call struct {
 	conflicts     int
 	firstConflict time.Time
 	reauthorized  bool // a 401 has had its one resend
+	hasSent       bool
+	credential    string // the digest of the one that signed the latest attempt
 
 	attempt attempt  // the latest
 	reply   Response // to it, or the result that the journal or a look-up gave
@@ -42,12 +43,29 @@ type call struct {
 }
 
 // Send makes the attempts that req needs, and returns its 2xx reply.
-func (s *Sender) Send(ctx context.Context, req Request) (Response, error) {
+func (s *Sender) Send(ctx context.Context, req Request) (_ Response, err error) {
+	if s.reportsCall(ctx) {
+		var whole *Call
+		ctx, whole = s.StartCall(ctx, req.Method+" "+s.Route(&req))
+		defer whole.End(&err)
+	}
 	now := s.cfg.Now()
 	c := &call{
-		sender: s, req: req, journaled: req.Journaled && s.HasJournal(), ownDoubt: req.InDoubt,
+		sender: s, req: req, journaled: req.Journaled && s.HasJournal(), ownDoubt: req.InDoubt, credential: s.credential,
 		started: now, queued: time.Now(), firstSent: Moment{Local: now},
 	}
+	if req.Budget != nil {
+		if err := c.resume(ctx, req.Budget); err != nil {
+			c.stop(err)
+			return Response{}, c.finalError()
+		}
+	}
+	resp, err := c.run(ctx)
+	c.chargeBudget(err == nil)
+	return resp, err
+}
+
+func (c *call) run(ctx context.Context) (Response, error) {
 	request, err := c.newRequest(ctx)
 	if err != nil {
 		return Response{}, &failure{operation: c.operation(), err: err}
@@ -61,14 +79,14 @@ func (s *Sender) Send(ctx context.Context, req Request) (Response, error) {
 		HTTPClient:   &http.Client{Transport: c, CheckRedirect: followNoRedirect},
 		CheckRetry:   c.checkRetry,
 		Backoff:      c.backoff,
-		ErrorHandler: func(resp *http.Response, _ error, _ int) (*http.Response, error) { return resp, c.finalError(ctx) },
+		ErrorHandler: func(resp *http.Response, _ error, _ int) (*http.Response, error) { return resp, c.finalError() },
 		RetryMax:     math.MaxInt, // checkRetry keeps the count, since some attempts are free
 	}
 	_, err = client.Do(request) //nolint:bodyclose // checkRetry has read the reply into c.reply
 	if c.outcome.retry {
 		// The context ended during a backoff, and the library then skips its ErrorHandler.
 		c.stop(err)
-		err = c.finalError(ctx)
+		err = c.finalError()
 	}
 	if err != nil {
 		return Response{}, err
@@ -112,11 +130,12 @@ func (c *call) stop(cause error) {
 	} else if last != nil {
 		err = fmt.Errorf("%w (the last attempt: %w)", cause, last)
 	}
-	c.outcome = outcome{err: err, transient: TryLater(cause)}
+	delay := max(RetryAfter(cause), RetryAfter(c.outcome.err))
+	c.outcome = outcome{err: After(delay, err), transient: TryLater(cause)}
 }
 
 // finalError says whether the call ended as done, refused or unknown.
-func (c *call) finalError(ctx context.Context) error {
+func (c *call) finalError() error {
 	if c.outcome.err == nil {
 		return nil
 	}
@@ -124,9 +143,8 @@ func (c *call) finalError(ctx context.Context) error {
 	if !c.inDoubt() {
 		return err
 	}
-	c.sender.cfg.Logger.ErrorContext(ctx, "outcome unknown", slog.String("operation", c.operation()), slog.String("key", c.req.Key))
 	unknown := &OutcomeUnknownError{Key: c.req.Key, Err: err}
-	if !errors.Is(err, ErrUnsettled) {
+	if !errors.Is(err, ErrUnsettled) && !errors.Is(err, errRotated) {
 		unknown.SafeUntil = c.safeUntil()
 	}
 	return unknown

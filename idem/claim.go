@@ -69,8 +69,6 @@ func (c *call) consultJournal(ctx context.Context) (Entry, error) {
 		return e, c.takeResult(e)
 	case e.State == Superseded:
 		return e, ErrSuperseded
-	case e.State == InDoubt && !c.req.Matches(e):
-		return e, cmp.Or(c.checkKeyIsKnown(e), ErrBodyChanged)
 	}
 	return e, nil
 }
@@ -139,9 +137,9 @@ func (c *call) takeResult(e Entry) error {
 // keyScope is the digest of all that must be the same for the server to recognise a resend.
 func (c *call) keyScope() string {
 	if c.req.JournalKey() == c.req.Key {
-		return c.sender.credential
+		return c.credential
 	}
-	return digest(c.sender.credential + c.req.Key)
+	return digest(c.credential + c.req.Key)
 }
 
 // checkKeyIsKnown fails if the server may not recognise a resend of e.
@@ -152,15 +150,15 @@ func (c *call) checkKeyIsKnown(e Entry) error {
 	return c.checkWindow(c.sender.now())
 }
 
-// checkResend fails if no attempt may follow what another call left in doubt.
-// That needs the server's time, and so does a first send that no shared clock would date.
+// checkResend fails if no attempt may follow what the journal has in doubt. Following
+// another call needs the server's time, and so does a first send that no shared clock would date.
 func (c *call) checkResend(ctx context.Context, e Entry) error {
-	isResend := e.State == InDoubt && !c.wrote(e)
-	if isResend {
+	if e.State == InDoubt {
 		if err := c.checkKeyIsKnown(e); err != nil {
 			return err
 		}
 	}
+	isResend := e.State == InDoubt && !c.wrote(e)
 	_, journalHasClock := c.sender.cfg.Journal.(Clock)
 	hasSharedClock := journalHasClock || !c.sender.now().Server.IsZero()
 	if c.sender.cfg.ProbeClock && (isResend || !hasSharedClock) {

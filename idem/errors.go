@@ -61,5 +61,44 @@ func TryLater(err error) bool {
 	if f, ok := errors.AsType[*failure](err); ok {
 		return f.transient
 	}
-	return errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
+	if errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
+		return true
+	}
+	t, ok := errors.AsType[temporary](err)
+	return ok && t.Temporary()
+}
+
+// temporary is an error that no call has judged, such as an API error that a test made.
+type temporary interface {
+	error
+	Temporary() bool
+}
+
+// Temporary returns an error of the named operation for which [TryLater] is true.
+func Temporary(operation string, err error) error {
+	return &failure{operation: operation, err: err, transient: true}
+}
+
+// delayed is an error that the same call will get again for a while.
+type delayed struct {
+	error
+	delay time.Duration
+}
+
+func (d *delayed) Unwrap() error { return d.error }
+
+// After gives err a delay for [RetryAfter].
+func After(delay time.Duration, err error) error {
+	if delay <= 0 || err == nil {
+		return err
+	}
+	return &delayed{err, delay}
+}
+
+// RetryAfter returns how long to wait, at least, before making the call that gave err again.
+func RetryAfter(err error) time.Duration {
+	if d, ok := errors.AsType[*delayed](err); ok {
+		return d.delay
+	}
+	return 0
 }

@@ -18,11 +18,11 @@ func (c *call) checkRetry(ctx context.Context, resp *http.Response, err error) (
 	if wrapped, ok := errors.AsType[*url.Error](err); ok {
 		err = wrapped.Err // http.Client quotes the URL, whose query may hold a tax id
 	}
+	wasSent := c.attempt.request != nil
 	switch {
-	case c.attempt.request != nil:
+	case wasSent:
 		c.attempts++
 		c.outcome = c.judge(ctx, resp, err)
-		c.observe(ctx)
 	case errors.Is(err, errNoServerTime):
 		c.attempts++
 		c.outcome = c.judgeError(ctx, err)
@@ -31,8 +31,12 @@ func (c *call) checkRetry(ctx context.Context, resp *http.Response, err error) (
 	default:
 		c.stop(err)
 	}
-	if c.outcome.retry {
+	result := c.outcome
+	if result.retry {
 		c.checkLimits(ctx)
+	}
+	if wasSent {
+		c.observe(ctx, result)
 	}
 	c.reportToJournal(ctx)
 	return c.outcome.retry, c.outcome.err
@@ -40,7 +44,7 @@ func (c *call) checkRetry(ctx context.Context, resp *http.Response, err error) (
 
 // checkLimits gives up on the next attempt if the count, the deadline or a rate limit rules it out.
 func (c *call) checkLimits(ctx context.Context) {
-	if c.failures >= c.sender.cfg.MaxAttempts {
+	if c.failures >= c.attemptLimit() {
 		c.outcome.retry = false
 		c.outcome.err = fmt.Errorf("gave up after %d attempts: %w", c.attempts, c.outcome.err)
 	} else if c.reply.Status == http.StatusTooManyRequests && c.sender.pacer.stalled(c.queued) {
@@ -53,7 +57,7 @@ func (c *call) checkLimits(ctx context.Context) {
 // checkDeadline refuses a wait that the context would not outlive.
 func checkDeadline(ctx context.Context, wait time.Duration) error {
 	if deadline, ok := ctx.Deadline(); ok && time.Until(deadline) <= wait {
-		return fmt.Errorf("no time for a wait of %s: %w", wait.Round(time.Millisecond), context.DeadlineExceeded)
+		return After(wait, fmt.Errorf("no time for a wait of %s: %w", wait.Round(time.Millisecond), context.DeadlineExceeded))
 	}
 	return ctx.Err()
 }
@@ -75,19 +79,22 @@ func doubled(d time.Duration, times int, limit time.Duration) time.Duration {
 	return time.Duration(min(math.Ldexp(float64(d), times), float64(limit)))
 }
 
-func (c *call) retryAfter() time.Duration {
-	value, limit := c.reply.Header.Get("Retry-After"), c.sender.cfg.MaxRetryAfter
+// retryAfter is the wait that the latest reply asks for, within MaxRetryAfter.
+func (c *call) retryAfter() time.Duration { return min(c.reply.RetryAfter, c.sender.cfg.MaxRetryAfter) }
+
+// parseRetryAfter reads that header, as seconds or as a date. now serves a reply with no Date.
+func parseRetryAfter(header http.Header, now time.Time) time.Duration {
+	value := header.Get("Retry-After")
 	if seconds, err := strconv.ParseUint(value, 10, 32); err == nil || errors.Is(err, strconv.ErrRange) {
-		return min(time.Duration(seconds)*time.Second, limit)
+		return time.Duration(seconds) * time.Second
 	}
 	at, err := http.ParseTime(value)
 	if err != nil {
 		return 0
 	}
 	// The server's own clock is the one that its date refers to.
-	now, err := http.ParseTime(c.reply.Header.Get("Date"))
-	if err != nil {
-		now = c.sender.cfg.Now()
+	if serverNow, err := http.ParseTime(header.Get("Date")); err == nil {
+		now = serverNow
 	}
-	return min(at.Sub(now), limit)
+	return max(at.Sub(now), 0)
 }

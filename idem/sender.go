@@ -37,6 +37,8 @@ type Config struct {
 	// Judge turns a reply that is not 2xx into the API's error, and says what it proves.
 	Judge func(*Response) (Verdict, error)
 	Auth  Auth
+	// Route gives the [Attempt.Route] of a path. It is needed only if paths have variable parts.
+	Route func(path string) string
 	// ProbeClock is for an API with no login or other read to show the server's time.
 	// Where an entry in doubt needs that time, it comes from the Date of a HEAD of BaseURL.
 	ProbeClock bool
@@ -51,6 +53,7 @@ type Config struct {
 	HTTPClient     *http.Client
 	Logger         *slog.Logger
 	OnAttempt      func(Attempt)
+	OnCall         CallHook
 	AttemptTimeout time.Duration
 	MaxAttempts    int
 	MinBackoff     time.Duration
@@ -59,20 +62,14 @@ type Config struct {
 	Now            func() time.Time
 }
 
-// Auth signs attempts.
-type Auth interface {
-	// Authorize adds credentials to req. An error ends the call.
-	Authorize(req *http.Request) error
-	// Rejected is told that req got a 401, and reports whether signing it again may help.
-	Rejected(req *http.Request) bool
-}
-
 // Request is one operation, encoded once.
 type Request struct {
 	Method string
 	// Path follows the base URL. It and Query are already escaped.
 	Path, Query string
-	Body        []byte
+	// Route, if set, takes the place of [Config.Route].
+	Route string
+	Body  []byte
 	// Key makes the request a write. Without one it must be harmless to repeat.
 	Key string
 	// Decode reads a 2xx reply. If it fails the call does, and a write is in doubt.
@@ -83,6 +80,11 @@ type Request struct {
 	// the server may have applied it and forgotten its key. A result ends the call
 	// as done, nil means that the record is absent, and an error leaves it unknown.
 	Lookup func(ctx context.Context, keyMayBeLost bool) (result []byte, err error)
+
+	// RequestID, if set, gets that of each reply.
+	RequestID *string
+	// Budget, if set, is shared with another request.
+	Budget *Budget
 
 	// Anonymous leaves [Config.Auth] out.
 	Anonymous bool
@@ -123,22 +125,15 @@ type Response struct {
 	Status int
 	Header http.Header
 	Body   []byte
+	// Request is what was asked. It and RetryAfter, the header's whole value, are for [Config.Judge].
+	Request    *Request
+	RetryAfter time.Duration
+	// Code and RequestID are for logs and hooks. Judge may set them from the body.
+	Code, RequestID string
 	// Journaled says that the reply comes from the journal: the operation was done earlier.
 	Journaled bool
 	// Doubted says that the success followed a doubt, so an earlier attempt may be what applied it.
 	Doubted bool
-}
-
-// Attempt describes one finished HTTP attempt. It holds no credential, query or body.
-type Attempt struct {
-	Method, Path, Key string
-	// Number counts the attempts of a call from 1.
-	Number int
-	// Status is 0 if no reply began.
-	Status   int
-	Duration time.Duration
-	// Err is nil for a success.
-	Err error
 }
 
 // Sender sends requests to one API. It is safe for concurrent use.

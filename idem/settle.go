@@ -66,6 +66,12 @@ func (s *Sender) Abandoned(ctx context.Context, e Entry) bool {
 	return e.State == InDoubt && s.surelyPassed(ctx, e.lastAttempt(), abandonAfter)
 }
 
+// UntilAbandoned is about how long [Sender.Abandoned] will take to hold for e.
+func (s *Sender) UntilAbandoned(e Entry) time.Duration {
+	left := abandonAfter - s.cfg.Now().Sub(e.lastAttempt().Local)
+	return min(max(left, 0), abandonAfter) + time.Minute // for clocks that disagree
+}
+
 // SettleNotApplied records that e was not applied, unless it has changed since it was read.
 func (s *Sender) SettleNotApplied(ctx context.Context, e Entry) error {
 	_, err := s.amend(ctx, e.Key, func(stored *Entry) bool {

@@ -33,6 +33,19 @@ const (
 	lastConflictWait  = 4 * time.Second
 )
 
+// requestIDHeader is where servers and their gateways commonly name a request.
+const requestIDHeader = "X-Request-Id"
+
+// IsTemporary reports whether a reply with this status is worth another attempt.
+func IsTemporary(status int) bool {
+	switch status {
+	case http.StatusRequestTimeout, http.StatusTooManyRequests, http.StatusInternalServerError,
+		http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:
+		return true
+	}
+	return false
+}
+
 // outcome is what came of an attempt. The zero value is a success.
 type outcome struct {
 	err       error
@@ -45,6 +58,7 @@ type outcome struct {
 func (c *call) judge(ctx context.Context, resp *http.Response, err error) outcome {
 	delivery := c.attempt.delivery
 	c.reply = delivery.reply
+	c.reply.Request, c.reply.RequestID = &c.req, label(c.reply.Header.Get(requestIDHeader))
 	c.sender.serverClock.observe(c.reply.Header, c.sender.cfg.Now(), c.isWrite())
 	if delivery.resent() || (err != nil && !delivery.unsent()) {
 		c.putInDoubt()
@@ -75,12 +89,15 @@ func (c *call) judgeError(ctx context.Context, err error) outcome {
 
 // judgeStatus judges a reply that is not 2xx.
 func (c *call) judgeStatus(status int) outcome {
+	c.reply.RetryAfter = parseRetryAfter(c.reply.Header, c.sender.cfg.Now())
 	verdict, err := c.sender.cfg.Judge(&c.reply)
+	c.reply.Code, c.reply.RequestID = label(c.reply.Code), label(c.reply.RequestID)
+	err = After(c.reply.RetryAfter, err)
 	switch {
 	case status >= http.StatusInternalServerError:
 		c.putInDoubt()
 		c.keyMayBeLost = true
-		return c.failed(err, status <= http.StatusGatewayTimeout && status != http.StatusNotImplemented)
+		return c.failed(err, IsTemporary(status))
 	case status == http.StatusTooManyRequests:
 		wait := c.usualWait()
 		c.sender.pacer.limited(c.attempt.sentAt, wait)
@@ -90,8 +107,10 @@ func (c *call) judgeStatus(status int) outcome {
 	case status == http.StatusUnauthorized:
 		if c.usesAuth() && !c.reauthorized {
 			c.reauthorized = true
-			return outcome{err: err, retry: c.sender.cfg.Auth.Rejected(c.attempt.request)}
+			return outcome{err: err, transient: c.credentialsRotate(), retry: c.sender.cfg.Auth.Rejected(c.attempt.request)}
 		}
+		c.failures++
+		return outcome{err: err, transient: c.credentialsRotate()}
 	case verdict == Refusal:
 		c.ownDoubt, c.othersDoubt = false, false
 	case verdict == ByStatus && status == http.StatusConflict:

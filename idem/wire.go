@@ -18,7 +18,10 @@ import (
 // maxReply is far above the largest page of a list.
 const maxReply = 16 << 20
 
-var errReplyTooLarge = fmt.Errorf("the reply is larger than %d MiB", maxReply>>20)
+var (
+	errReplyTooLarge  = fmt.Errorf("the reply is larger than %d MiB", maxReply>>20)
+	errAttemptTimeout = errors.New("no reply within the attempt's timeout")
+)
 
 // wire makes single HTTP exchanges. After a timeout it keeps them off the
 // connections that may have died with it, as behind a NAT that lost its table.
@@ -77,7 +80,7 @@ func (w *wire) send(req *http.Request, timeout time.Duration) (*http.Response, *
 			return nil, d, req.Context().Err()
 		case ctx.Err() != nil:
 			// Not wrapped: context.DeadlineExceeded would be taken for the caller's own.
-			return nil, d, fmt.Errorf("no reply within the attempt's timeout of %s", timeout)
+			return nil, d, fmt.Errorf("%w of %s", errAttemptTimeout, timeout)
 		case d.discarded.Load() && d.conns.Load() == 0:
 			continue // nothing was sent, so try the next connection
 		}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"time"
 
 	"github.com/maxpaygo/maxpay-go/idem"
 )
@@ -29,6 +30,9 @@ type OutcomeUnknownError = idem.OutcomeUnknownError
 // TryLater reports whether the same call, made later and unchanged, can end better than err.
 func TryLater(err error) bool { return idem.TryLater(err) }
 
+// RetryAfter returns how long to wait, at least, before making the call that gave err again. It may be 0.
+func RetryAfter(err error) time.Duration { return idem.RetryAfter(err) }
+
 // APIError is any reply that is not 2xx. Its shape is not known.
 type APIError struct {
 	StatusCode int
@@ -39,6 +43,9 @@ type APIError struct {
 func (e *APIError) Error() string {
 	return fmt.Sprintf("pix: %d %s", e.StatusCode, http.StatusText(e.StatusCode))
 }
+
+// Temporary reports whether the status is one that is retried. For the error of a call, ask [TryLater].
+func (e *APIError) Temporary() bool { return idem.IsTemporary(e.StatusCode) }
 
 // judge leaves every reply to its status. No reply's shape is known, so none can
 // show that an earlier attempt was refused too.

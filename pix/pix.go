@@ -46,6 +46,7 @@ type Config struct {
 	HTTPClient             *http.Client
 	Logger                 *slog.Logger
 	OnAttempt              func(idem.Attempt)
+	OnCall                 idem.CallHook
 	MaxAttempts            int
 	MinBackoff, MaxBackoff time.Duration
 	MaxRetryAfter          time.Duration
@@ -86,7 +87,7 @@ func New(cfg Config) (*Client, error) {
 		BaseURL: cfg.BaseURL, Window: keyWindow, Auth: authorizer(cfg.Authorize), Judge: judge, ProbeClock: true,
 		Journal: cfg.Journal, Company: cfg.Integration, Credential: cfg.Credential,
 		AttemptTimeout: cmp.Or(cfg.AttemptTimeout, 2*time.Minute),
-		HTTPClient:     cfg.HTTPClient, Logger: cfg.Logger, OnAttempt: cfg.OnAttempt, Now: cfg.Now,
+		HTTPClient:     cfg.HTTPClient, Logger: cfg.Logger, OnAttempt: cfg.OnAttempt, OnCall: cfg.OnCall, Now: cfg.Now,
 		MaxAttempts: cfg.MaxAttempts, MinBackoff: cfg.MinBackoff, MaxBackoff: cfg.MaxBackoff, MaxRetryAfter: cfg.MaxRetryAfter,
 	})
 	if err != nil {

@@ -26,16 +26,20 @@ const (
 
 // Session logs in when needed, once for all goroutines. It implements [idem.Auth].
 type Session struct {
-	Sender           *idem.Sender
-	ClientID, Secret string
+	Sender *idem.Sender
+	// source gives the credentials for each login.
+	source func(context.Context) (Credentials, error)
 
 	mu      sync.Mutex
 	current token
 	pending *login
+	// offered are the credentials of the latest login, whatever came of it.
+	offered Credentials
 }
 
 type token struct {
 	value           string
+	credentials     Credentials
 	scope           string
 	renewAt, expiry time.Time
 	// skew is how far the server's clock was ahead of ours, at least, if the login was dated.
@@ -65,9 +69,14 @@ func (s *Session) ClockAhead(ctx context.Context) (time.Duration, bool) {
 
 // Authorize implements [idem.Auth].
 func (s *Session) Authorize(req *http.Request) error {
+	_, err := s.authorize(req)
+	return err
+}
+
+func (s *Session) authorize(req *http.Request) (token, error) {
 	t, err := s.token(req.Context())
 	req.Header.Set("Authorization", "Bearer "+t.value)
-	return err
+	return t, err
 }
 
 // Rejected implements [idem.Auth]. A late 401 for an old token leaves the new one alone.
@@ -124,16 +133,19 @@ func (s *Session) renew(ctx context.Context, l *login) {
 		s.pending = nil
 		close(l.done)
 	}()
-	l.token, l.err = s.logIn(ctx)
+	l.token, l.err = s.logInAfresh(ctx)
 	l.abandoned = errors.Is(l.err, context.Canceled) || errors.Is(l.err, context.DeadlineExceeded)
 }
 
 // logIn is POST /auth/login.
-func (s *Session) logIn(ctx context.Context) (token, error) {
+func (s *Session) logIn(ctx context.Context, credentials Credentials) (token, error) {
+	s.mu.Lock()
+	s.offered = credentials
+	s.mu.Unlock()
 	body, err := wire.Encode(&struct {
 		ClientID     string `json:"clientId"`
 		ClientSecret string `json:"clientSecret"`
-	}{s.ClientID, s.Secret})
+	}{credentials.ClientID, credentials.ClientSecret})
 	if err != nil {
 		return token{}, err
 	}
@@ -164,17 +176,18 @@ func (s *Session) logIn(ctx context.Context) (token, error) {
 	serverNow, dateErr := http.ParseTime(resp.Header.Get("Date"))
 	return token{
 		skew: serverNow.Sub(s.Sender.Now()), dated: dateErr == nil,
-		value:   reply.AccessToken,
-		scope:   reply.Scope,
-		renewAt: start.Add(life - min(renewEarly, life/2)),
-		expiry:  start.Add(life),
+		value:       reply.AccessToken,
+		credentials: credentials,
+		scope:       reply.Scope,
+		renewAt:     start.Add(life - min(renewEarly, life/2)),
+		expiry:      start.Add(life),
 	}, nil
 }
 
 // Redact removes the credentials from a reply, since a server or a proxy may echo them.
 func (s *Session) Redact(body []byte) []byte {
 	s.mu.Lock()
-	credentials := []string{s.Secret, s.current.value}
+	credentials := []string{s.offered.ClientSecret, s.current.credentials.ClientSecret, s.current.value}
 	s.mu.Unlock()
 	for _, credential := range credentials {
 		if len(credential) >= shortestSecret {

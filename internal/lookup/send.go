@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/maxpaygo/maxpay-go/idem"
 )
@@ -96,8 +97,8 @@ func (w *Write[T]) afterFailure(ctx context.Context, ignored []int64, wasInDoubt
 	}
 	record, err := w.findAgain(ctx, ignored, true)
 	needsPerson := errors.Is(err, idem.ErrUnsettled)
-	if record == nil && errors.Is(failure, idem.ErrUnsettled) && !needsPerson {
-		return Result[T]{}, unknown(w.Request.Key, errTooSoon)
+	if record == nil && errors.Is(failure, idem.ErrUnsettled) && !needsPerson && w.Sender.HasJournal() {
+		return Result[T]{}, w.tooSoon(ctx)
 	}
 	if record == nil {
 		return Result[T]{}, failure
@@ -105,6 +106,18 @@ func (w *Write[T]) afterFailure(ctx context.Context, ignored []int64, wasInDoubt
 	// If this fails the entry stays in doubt, and the next call finds the record again.
 	_ = w.Sender.Settle(ctx, w.Request, resultOf(w.ID(record)))
 	return Result[T]{Record: record, Created: !wasInDoubt}, nil
+}
+
+// tooSoon is the error of a write that the journal can settle once no copy of it can still arrive.
+func (w *Write[T]) tooSoon(ctx context.Context) error {
+	var delay time.Duration
+	for _, key := range append([]string{w.Request.JournalKey()}, w.Request.Supersedes...) {
+		entry, _ := w.Sender.Recall(ctx, key) // the delay is only advice
+		if entry.State == idem.InDoubt {
+			delay = max(delay, w.Sender.UntilAbandoned(entry))
+		}
+	}
+	return unknown(w.Request.Key, idem.After(delay, errTooSoon))
 }
 
 // checkAfterDoubt reports an earlier copy of the write that was applied too. It

@@ -20,6 +20,11 @@ type API struct {
 	ClockAhead func(context.Context) (time.Duration, bool)
 }
 
+// StartCall is [idem.Sender.StartCall]. Every method that may make more than one request begins with it.
+func (a *API) StartCall(ctx context.Context, name string) (context.Context, *idem.Call) {
+	return a.Sender.StartCall(ctx, name)
+}
+
 // Problem carries the status and code of a reply beside the error that callers see.
 type Problem struct {
 	Status int

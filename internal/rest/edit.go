@@ -41,8 +41,10 @@ type Edit[T any] struct {
 }
 
 // Edit reads a record, and applies e to it with a PUT.
-func (r *Resource[T]) Edit(ctx context.Context, id int64, e Edit[T], opts []Option) (*T, error) {
-	opts, err := e.Prepare(opts)
+func (r *Resource[T]) Edit(ctx context.Context, id int64, e Edit[T], opts []Option) (_ *T, err error) {
+	ctx, call := r.StartCall(ctx, "PUT "+r.Path+"/{id}")
+	defer call.End(&err)
+	opts, err = e.Prepare(opts)
 	if err != nil {
 		return nil, err
 	}
@@ -243,7 +245,9 @@ type Transition[T any] struct {
 }
 
 // Move reads a record and, unless its status is one of t.Ends, writes t.
-func (r *Resource[T]) Move(ctx context.Context, id int64, t Transition[T], opts []Option) (*T, error) {
+func (r *Resource[T]) Move(ctx context.Context, id int64, t Transition[T], opts []Option) (_ *T, err error) {
+	ctx, call := r.StartCall(ctx, t.Method+" "+r.Path+"/{id}"+t.Suffix)
+	defer call.End(&err)
 	if err := CheckChangeOptions(opts); err != nil {
 		return nil, err
 	}

@@ -84,6 +84,9 @@ func (r *Resource[T]) EnsureGuarded(ctx context.Context, w Write, g Guard[T], co
 
 // SendGuarded creates a record, or fetches the one that holds its business key.
 func (r *Resource[T]) SendGuarded(ctx context.Context, w Write, g Guard[T]) (record *T, created bool, err error) {
+	if !w.HasOwnKey {
+		w.Budget = new(idem.Budget)
+	}
 	record, created, _, err = r.post(ctx, w)
 	_, taken := g.holder(err)
 	if !taken && !w.HasOwnKey && mayBeStoredUnderKey(err) {
@@ -119,6 +122,9 @@ func (r *Resource[T]) resend(ctx context.Context, w Write, g Guard[T], failure e
 		if record != nil || err != nil {
 			return record, false, err
 		}
+	}
+	if !r.Sender.HasAttempts(w.Budget) {
+		return nil, false, failure
 	}
 	w.Key, w.InDoubt = uuid.NewString(), inDoubt
 	record, created, _, err := r.post(ctx, w)

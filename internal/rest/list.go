@@ -99,7 +99,9 @@ func (r *Resource[T]) ListRaw(ctx context.Context, id int64, suffix string) iter
 }
 
 // Count is the number of rows in a list, for one small request.
-func (r *Resource[T]) Count(ctx context.Context, f Filter[T]) (int, error) {
+func (r *Resource[T]) Count(ctx context.Context, f Filter[T]) (_ int, err error) {
+	ctx, call := r.StartCall(ctx, "GET "+r.Path)
+	defer call.End(&err)
 	if f.Err != nil {
 		return 0, f.Err
 	}

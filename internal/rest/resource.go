@@ -134,7 +134,9 @@ func (r *Resource[T]) Act(ctx context.Context, method string, id int64, suffix s
 
 // Change is Act for a write that leaves a record to return. The API documents no
 // reply to these, so the record is read if the reply is not it.
-func (r *Resource[T]) Change(ctx context.Context, method string, id int64, suffix string, body []byte, opts []Option) (*T, error) {
+func (r *Resource[T]) Change(ctx context.Context, method string, id int64, suffix string, body []byte, opts []Option) (_ *T, err error) {
+	ctx, call := r.StartCall(ctx, method+" "+r.Path+"/{id}"+suffix)
+	defer call.End(&err)
 	w, reply, err := r.Act(ctx, method, id, suffix, body, opts)
 	if err != nil {
 		return nil, err

@@ -25,6 +25,8 @@ type Options struct {
 	HasOwnKey bool
 	Revision  int
 	Cleared   []string
+	// RequestID is where the write leaves that of its reply.
+	RequestID *string
 }
 
 func applyOptions(opts []Option) Options {
@@ -71,7 +73,7 @@ func NewChange(method, path string, body []byte, opts []Option) (Write, error) {
 		check.That(wire.CheckJSON(body) == nil, "body", "is not valid JSON"),
 	)
 	key := cmp.Or(o.OwnKey, uuid.NewString())
-	return Write{idem.Request{Method: method, Path: path, Body: body, Key: key}, o.HasOwnKey}, err
+	return Write{idem.Request{Method: method, Path: path, Body: body, Key: key, RequestID: o.RequestID}, o.HasOwnKey}, err
 }
 
 // NewPost is a POST under a random key, for a create that has no lasting identity.
