@@ -164,3 +164,19 @@ func TestEnsuresLastAttemptHasAnotherKeyAndWaitsItsTurn(t *testing.T) {
 		assert.Equal(t, 5*time.Second, posts[2].Time.Sub(posts[1].Time))
 	})
 }
+
+func TestAnyMaxAttemptsGetsPastAStoredFailure(t *testing.T) {
+	for _, status := range []int{408, 422, 500} {
+		for limit, callsNeeded := range map[int]int{1: 2, 2: 1, 8: 1} {
+			inBubble(t, func(t *testing.T, w world) {
+				w.fake.Inject(maxpaytest.Fault{Method: "POST", Path: "/v1/receivables", Status: status})
+				c := w.with(t, func(c *maxpay.Config) { c.MaxAttempts = limit })
+				for range callsNeeded - 1 {
+					require.Error(t, third(c.Receivables.Ensure(t.Context(), w.invoice())))
+				}
+				require.NoError(t, third(c.Receivables.Ensure(t.Context(), w.invoice())), "status %d, limit %d", status, limit)
+				assert.Len(t, w.fake.Receivables(), 1)
+			}, maxpaytest.WithBehavior(maxpaytest.Behavior{StoreFailures: true}))
+		}
+	}
+}

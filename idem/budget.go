@@ -2,6 +2,7 @@ package idem
 
 import (
 	"context"
+	"net/http"
 	"time"
 
 	"github.com/maxpaygo/maxpay-go/internal/wait"
@@ -32,12 +33,13 @@ func (c *call) resume(ctx context.Context, b *Budget) error {
 	return wait.For(ctx, b.wait)
 }
 
-// attemptLimit keeps one attempt back for the second request after a server
-// error, which may be stored under the key and replayed for as long as that lasts.
+// attemptLimit keeps one attempt back for the second request after a 5xx or a
+// 408, which the server may have stored under the key and would only replay.
 func (c *call) attemptLimit() int {
 	limit := c.sender.cfg.MaxAttempts
 	isFirst := c.req.Budget != nil && !c.req.Budget.firstEnded
-	if isFirst && c.reply.Status/100 == 5 {
+	mayBeReplay := c.reply.Status >= http.StatusInternalServerError || c.reply.Status == http.StatusRequestTimeout
+	if isFirst && mayBeReplay {
 		return limit - 1
 	}
 	return limit

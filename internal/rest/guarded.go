@@ -84,15 +84,7 @@ func (r *Resource[T]) EnsureGuarded(ctx context.Context, w Write, g Guard[T], co
 
 // SendGuarded creates a record, or fetches the one that holds its business key.
 func (r *Resource[T]) SendGuarded(ctx context.Context, w Write, g Guard[T]) (record *T, created bool, err error) {
-	if !w.HasOwnKey {
-		w.Budget = new(idem.Budget)
-	}
-	record, created, _, err = r.post(ctx, w)
-	_, taken := g.holder(err)
-	if !taken && !w.HasOwnKey && mayBeStoredUnderKey(err) {
-		record, created, err = r.resend(ctx, w, g, err)
-	}
-
+	record, created, err = r.postUnderAnyKey(ctx, w, g)
 	id, taken := g.holder(err)
 	if !taken {
 		return record, created, err
@@ -111,6 +103,23 @@ func (r *Resource[T]) SendGuarded(ctx context.Context, w Write, g Guard[T]) (rec
 	return record, false, nil
 }
 
+// postUnderAnyKey uses w's key and, if the server may have stored a failure under that, a random one.
+func (r *Resource[T]) postUnderAnyKey(ctx context.Context, w Write, g Guard[T]) (*T, bool, error) {
+	if w.HasOwnKey {
+		record, created, _, err := r.post(ctx, w)
+		return record, created, err
+	}
+	w.Budget = new(idem.Budget)
+	if failure := r.owedResends.take(w); failure != nil {
+		return r.resend(ctx, w, g, failure)
+	}
+	record, created, _, err := r.post(ctx, w)
+	if _, taken := g.holder(err); !taken && mayBeStoredUnderKey(err) {
+		return r.resend(ctx, w, g, err)
+	}
+	return record, created, err
+}
+
 // resend tries a random key, in case the server has stored a failure under w's. The business key makes that harmless.
 func (r *Resource[T]) resend(ctx context.Context, w Write, g Guard[T], failure error) (*T, bool, error) {
 	inDoubt := errors.Is(failure, idem.ErrOutcomeUnknown)
@@ -124,6 +133,7 @@ func (r *Resource[T]) resend(ctx context.Context, w Write, g Guard[T], failure e
 		}
 	}
 	if !r.Sender.HasAttempts(w.Budget) {
+		r.owedResends.put(w, failure)
 		return nil, false, failure
 	}
 	w.Key, w.InDoubt = uuid.NewString(), inDoubt

@@ -39,7 +39,8 @@ type Resource[T any] struct {
 	turns sync.Map
 	// recentIDs has the ids that creates returned lately. A replay that follows
 	// within a second or two cannot be told from a new record by its creationDate.
-	recentIDs [256]atomic.Int64
+	recentIDs   [256]atomic.Int64
+	owedResends owedResends
 	// refusesFilter is set once a list has answered 400 to a filter by externalId.
 	refusesFilter atomic.Bool
 }

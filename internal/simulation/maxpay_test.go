@@ -198,6 +198,13 @@ func (m *maxpayAPI) connect(p *process) client {
 	cfg := m.Config()
 	cfg.HTTPClient, cfg.Journal, cfg.Now = p.through(cfg.HTTPClient), p.journal(), p.now
 	cfg.MaxAttempts, cfg.MinBackoff, cfg.MaxBackoff = p.maxAttempts, noBackoff, noBackoff
+	if p.followsRotation {
+		cfg.ClientID, cfg.ClientSecret = "", ""
+		cfg.Credentials = func(context.Context) (maxpay.Credentials, error) {
+			id, secret := m.Credentials()
+			return maxpay.Credentials{ClientID: id, ClientSecret: secret}, nil
+		}
+	}
 	sdk, err := maxpay.New(cfg)
 	require.NoError(m.w.t, err)
 

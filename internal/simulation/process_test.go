@@ -35,10 +35,12 @@ type machine struct {
 	maxAttempts int
 	skew        time.Duration // how far its clock is ahead of the server's
 	hasJournal  bool
+	// followsRotation says that it gets its credentials from a function.
+	followsRotation bool
 }
 
 func (m machine) String() string {
-	return fmt.Sprintf("{attempts %d, clock %s, journal %t}", m.maxAttempts, m.skew, m.hasJournal)
+	return fmt.Sprintf("{attempts %d, clock %s, journal %t, follows rotation %t}", m.maxAttempts, m.skew, m.hasJournal, m.followsRotation)
 }
 
 // process is one run of a program. It stands between its client and both the
@@ -59,6 +61,7 @@ type attempt struct {
 	process     *process
 	line        string
 	sent, ended time.Time
+	rotations   int // before it was sent
 	// answered says that the caller received a reply, with status.
 	answered bool
 	status   int
@@ -136,6 +139,7 @@ func (p *process) send(r *http.Request) (*http.Response, error) {
 	a := &attempt{call: c, process: p, sent: w.api.Now(), line: r.Method + " " + r.URL.RequestURI() + " " + r.Header.Get("Idempotency-Key")}
 	w.mu.Lock()
 	r.Header.Set(attemptHeader, strconv.Itoa(len(w.attempts)))
+	a.rotations = w.rotations
 	w.attempts = append(w.attempts, a)
 	w.mu.Unlock()
 	if *showRequests {

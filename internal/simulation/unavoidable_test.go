@@ -65,7 +65,7 @@ func (m *maxpayAPI) excuse(in *intent, firstRecord, secondRecord record) (string
 	if !firstFound || !secondFound {
 		return "", false
 	}
-	sameCredentials := first.process.rotations == second.process.rotations
+	sameCredentials := first.rotations == second.rotations
 	sameKey := first.Key == second.Key && sameCredentials
 	sharedJournal := first.process.hasJournal && second.process.hasJournal
 	respelled := first.record.legalNumber != second.record.legalNumber
@@ -73,7 +73,7 @@ func (m *maxpayAPI) excuse(in *intent, firstRecord, secondRecord record) (string
 	raced := m.lookedBefore(log, second, first.applied)
 
 	switch {
-	case raced && !sameKey && (respelled || (!sameCredentials && !sharedJournal)):
+	case raced && !sameKey && (respelled || (!sameCredentials && !sharedJournal && first.call != second.call)):
 		return racedUnderOtherKeys, true
 	case raced && sameKey && (m.forgotKeyOf(first.Request) || m.keyExpiredBetween(first, second)) &&
 		(!sharedJournal || first.wasAbandoned() || second.wasAbandoned()):
