@@ -1,6 +1,7 @@
 package idem
 
 import (
+	"cmp"
 	"context"
 	"time"
 )
@@ -68,7 +69,8 @@ func (s *Sender) Abandoned(ctx context.Context, e Entry) bool {
 
 // UntilAbandoned is about how long [Sender.Abandoned] will take to hold for e.
 func (s *Sender) UntilAbandoned(e Entry) time.Duration {
-	left := abandonAfter - s.cfg.Now().Sub(e.lastAttempt().Local)
+	now := s.now()
+	left := e.AbandonedAt().Sub(cmp.Or(now.Server, now.Local))
 	return min(max(left, 0), abandonAfter) + time.Minute // for clocks that disagree
 }
 
