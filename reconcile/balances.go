@@ -146,7 +146,7 @@ func (r *Reconciler) readLedgers(ctx context.Context) ([]*ledger, error) {
 
 func (r *Reconciler) planLedgers(ctx context.Context, snapshots []*snapshot) ([]*ledger, error) {
 	j := r.newJob(Options{DryRun: true})
-	if err := j.loadSince(ctx); err != nil {
+	if err := j.loadBooks(ctx); err != nil {
 		return nil, err
 	}
 	ledgers := make([]*ledger, len(snapshots))

@@ -3,6 +3,7 @@ package reconcile_test
 import (
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -44,6 +45,7 @@ func TestStatementHasARunningBalance(t *testing.T) {
 	s.invoice(1000_00)
 	s.invoice(2000_40)
 	s.seed(maxpaytest.Receivable{Amount: 77_00, Status: "PAID"})
+	s.fake.Advance(time.Hour)
 	s.pay(980_00, "VAR")
 	s.run(certificate("7", 20_00))
 	s.fake.Advance(day)

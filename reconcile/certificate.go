@@ -3,6 +3,7 @@ package reconcile
 import (
 	"cmp"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -106,16 +107,39 @@ func (l *ledger) accountsFor(p *party, c Certificate) bool {
 	})
 }
 
-func retentionAccounts(snapshots []*snapshot) map[string]int64 {
-	accounts := map[string]int64{}
-	for _, s := range snapshots {
-		for _, r := range s.documents {
-			if r.Type == maxpay.Retention {
-				accounts[r.LegalNumber] = s.account.ID
-			}
+// retentionIndex has the RETENTION notes of any account.
+type retentionIndex struct {
+	byLegalNumber map[string]*maxpay.Receivable
+	// uploaded has those that the ERP uploaded under numbers of its own.
+	uploaded map[maxpay.Amount][]*maxpay.Receivable
+}
+
+func newRetentionIndex() retentionIndex {
+	return retentionIndex{byLegalNumber: map[string]*maxpay.Receivable{}, uploaded: map[maxpay.Amount][]*maxpay.Receivable{}}
+}
+
+func (x retentionIndex) add(documents []*maxpay.Receivable) {
+	for _, r := range documents {
+		if r.Type != maxpay.Retention {
+			continue
+		}
+		x.byLegalNumber[r.LegalNumber] = r
+		if r.Status != maxpay.ReceivableDisabled && !ourRetentionNumber.MatchString(r.LegalNumber) {
+			x.uploaded[r.Amount] = append(x.uploaded[r.Amount], r)
 		}
 	}
-	return accounts
+}
+
+var ourRetentionNumber = regexp.MustCompile(`^RETENTION-[0-9]{11}-`)
+
+// hasElsewhere reports whether another account has a note for a certificate.
+func (x retentionIndex) hasElsewhere(c Certificate, accountID int64) bool {
+	if note := x.byLegalNumber[c.LegalNumber()]; note != nil {
+		return note.AccountID != accountID
+	}
+	return slices.ContainsFunc(x.uploaded[c.Amount], func(r *maxpay.Receivable) bool {
+		return r.AccountID != accountID && endsInNumber(r, c.Number)
+	})
 }
 
 func endsInNumber(r *maxpay.Receivable, certificateNumber string) bool {

@@ -2,6 +2,7 @@ package reconcile_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"testing"
 	"time"
@@ -172,18 +173,41 @@ func TestRetentionThatTheERPUploadsLaterCountsOnce(t *testing.T) {
 	}
 }
 
-func TestCertificateIsNotUsedOnAnotherAccountAfterTheJournalIsLost(t *testing.T) {
+func TestCertificateThatTheServerHasOnAnotherAccountIsNotUsed(t *testing.T) {
 	t.Parallel()
-	s := newShop(t)
-	s.invoice(1000_00)
-	s.pay(980_00, "")
-	s.run(certificate("7", 20_00))
-	s.loseJournal()
-	branch := s.fake.SeedClient(maxpaytest.Client{BusinessName: "Kiosco Sur", TaxID: kioskTaxID, BranchExternalCode: "2"})
-	s.account = s.fake.SeedAccount(maxpaytest.Account{ClientID: branch.ID}).ID
-	s.invoice(1000_00)
-	s.pay(980_00, "")
-	s.run(certificate("7", 20_00))
-	assert.Equal(t, "PP-", s.statuses())
-	assert.Equal(t, "20.00", s.owed())
+	withheld := certificate("7", 20_00)
+	for name, use := range map[string]func(*shop){
+		"by a lost journal": func(s *shop) {
+			s.invoice(1000_00)
+			s.pay(980_00, "")
+			s.run(withheld)
+			s.loseJournal()
+		},
+		"by the ERP": func(s *shop) {
+			s.seed(maxpaytest.Receivable{Type: "RETENTION", LegalNumber: "RET-0007", Amount: 20_00, ParentID: s.invoice(1000_00)})
+			s.pay(980_00, "")
+			s.run()
+		},
+	} {
+		for _, oneAccount := range []bool{false, true} {
+			t.Run(fmt.Sprint(name, " ", oneAccount), func(t *testing.T) {
+				s := newShop(t)
+				use(s)
+				branch := s.fake.SeedClient(maxpaytest.Client{BusinessName: "Kiosco Sur", TaxID: kioskTaxID, BranchExternalCode: "2"})
+				s.account = s.fake.SeedAccount(maxpaytest.Account{ClientID: branch.ID}).ID
+				s.invoice(1000_00)
+				s.pay(980_00, "")
+
+				if oneAccount {
+					_, err := s.RunAccount(t.Context(), s.account, reconcile.Options{Certificates: []reconcile.Certificate{withheld}})
+					require.NoError(t, err)
+				} else {
+					s.run(withheld)
+				}
+
+				assert.Equal(t, "PP-", s.statuses())
+				assert.Equal(t, "20.00", s.owed())
+			})
+		}
+	}
 }

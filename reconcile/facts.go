@@ -21,6 +21,10 @@ const (
 	factSending = "sending"
 	// factSince is about the company. Its time is midnight, in UTC, of [Config.Since].
 	factSince = "since"
+	// factOpened is about the company. Its time is that of the first call that could write in the books.
+	factOpened = "opened"
+	// factAnnounced is about the company, and says that a whole run has reported its books as new.
+	factAnnounced = "announced"
 )
 
 // companyAccountID is where the facts about the whole company are filed. No account has this id.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
 	"github.com/maxpaygo/maxpay-go/journal/sqljournal"
@@ -16,12 +17,15 @@ const mostPlans = 20
 type job struct {
 	*Reconciler
 	Options
-	// since is set by loadSince, before any account is planned.
-	since               maxpay.Date
+	// These three are set by loadBooks, before any account is planned.
+	since       maxpay.Date
+	booksOpened time.Time
+	booksAreNew bool
+
 	certificatesByTaxID map[string][]Certificate
 	certificateProblems []Problem
-	// retentionAccounts has, by legal number, the account of each retention that a run of the company has read.
-	retentionAccounts map[string]int64
+	// retentions are the company's, on any account, that may stand for one of the certificates.
+	retentions retentionIndex
 	// appliesRules says whose deposits the rules may place.
 	appliesRules func(*party) bool
 	// clients narrows the list of clients that one account may need.
@@ -32,6 +36,7 @@ type job struct {
 
 func (r *Reconciler) newJob(opts Options) *job {
 	j := &job{Reconciler: r, Options: opts, certificatesByTaxID: map[string][]Certificate{}, appliesRules: func(*party) bool { return true }}
+	j.retentions = newRetentionIndex()
 	j.Certificates, j.certificateProblems = checkCertificates(opts.Certificates)
 	for _, c := range j.Certificates {
 		j.certificatesByTaxID[c.TaxID] = append(j.certificatesByTaxID[c.TaxID], c)
@@ -55,6 +60,8 @@ type accountOutcome struct {
 	usedCertificates []Certificate
 	// chosenDeposits are the ids in the choices that are this account's.
 	chosenDeposits []int64
+	// wasReconciledBefore is set only while the books are new.
+	wasReconciledBefore bool
 }
 
 // reconcile plans an account, stores the plan and tells the server. If another
@@ -98,12 +105,8 @@ func (j *job) reconcileOnce(ctx context.Context, s *snapshot, outcome *accountOu
 
 // certificatesFor returns, by CUIT, the certificates of an account's customers that no other account has taken.
 func (j *job) certificatesFor(ctx context.Context, s *snapshot) (map[string][]Certificate, error) {
-	taxIDs := []string{newCustomer(s.account.ClientTaxID(), "").TaxID}
-	for _, d := range s.documents {
-		taxIDs = append(taxIDs, s.clients.client(d.ClientID).TaxID)
-	}
 	certificates := map[string][]Certificate{}
-	for _, taxID := range taxIDs {
+	for _, taxID := range s.customerTaxIDs() {
 		if len(j.certificatesByTaxID[taxID]) > 0 {
 			certificates[taxID] = nil
 		}
@@ -115,10 +118,10 @@ func (j *job) certificatesFor(ctx context.Context, s *snapshot) (map[string][]Ce
 		}
 		certificates[taxID] = filter(j.certificatesByTaxID[taxID], func(c Certificate) bool {
 			accountID, taken := takenBy[c.LegalNumber()]
-			if !taken {
-				accountID, taken = j.retentionAccounts[c.LegalNumber()]
+			if taken {
+				return accountID == s.account.ID
 			}
-			return !taken || accountID == s.account.ID
+			return !j.retentions.hasElsewhere(c, s.account.ID)
 		})
 	}
 	return certificates, nil
@@ -150,11 +153,31 @@ func (j *job) plan(s *snapshot, certificates map[string][]Certificate) (*account
 		}
 	}
 	plan.ledger = plan.replay(s, len(plan.entries))
-	for _, problem := range plan.refusedChoices {
-		plan.depositByID[problem.DepositID].hold = ReasonChoiceRefused
-	}
-	plan.applyRules(filter(plan.parties, j.appliesRules), certificates)
+	j.planRules(plan, s, certificates)
 	return plan, nil
+}
+
+// planRules applies the rules, and again without the deposits that they may have used a second time.
+func (j *job) planRules(plan *accountPlan, s *snapshot, certificates map[string][]Certificate) {
+	holds := map[int64]Reason{}
+	for _, problem := range plan.refusedChoices {
+		holds[problem.DepositID] = ReasonChoiceRefused
+	}
+	before := len(plan.entries)
+	for {
+		for id, reason := range holds {
+			plan.depositByID[id].hold = reason
+		}
+		plan.applyRules(filter(plan.parties, j.appliesRules), certificates)
+		suspects := plan.mayPayTwice(plan.entries[before:], j.booksOpened)
+		if len(suspects) == 0 {
+			return
+		}
+		for _, d := range suspects {
+			holds[d.id] = ReasonBeforeBooks
+		}
+		plan.ledger = plan.replay(s, before)
+	}
 }
 
 func (j *job) choicesFor(l *ledger) []Choice {
@@ -202,6 +225,7 @@ func (j *job) describe(plan *accountPlan, changes []Change, outcome *accountOutc
 	if j.announced == nil { // an event has nobody to read suggestions
 		outcome.deposits = plan.depositResults(changed)
 	}
+	outcome.wasReconciledBefore = j.booksAreNew && plan.wasReconciledBefore(j.booksOpened)
 	outcome.problems = slices.Concat(plan.refusedChoices, plan.problems(outcome.changes))
 	for _, choice := range j.choicesFor(plan.ledger) {
 		outcome.chosenDeposits = append(outcome.chosenDeposits, choice.DepositID)

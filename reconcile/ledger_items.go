@@ -96,6 +96,11 @@ func (d *deposit) unapplied() int64 {
 	return d.cents - d.used
 }
 
+// waitsForPerson reports whether its hold is one that no rule lifts.
+func (d *deposit) waitsForPerson() bool {
+	return d.hold == ReasonUndone || d.hold == ReasonChoiceRefused || d.hold == ReasonBeforeBooks
+}
+
 func (d *deposit) part(cents int64) DepositPart {
 	return DepositPart{ID: d.id, Date: d.date, Amount: amountOf(cents)}
 }

@@ -87,7 +87,7 @@ func (p *planner) planParty(party *party) {
 // waiting returns the party's deposits that have money for the rules to place.
 func (l *ledger) waiting(party *party) []*deposit {
 	return filter(party.deposits, func(d *deposit) bool {
-		return d.unapplied() > 0 && !l.isLeftOut(d) && d.hold != ReasonUndone && d.hold != ReasonChoiceRefused
+		return d.unapplied() > 0 && !l.isLeftOut(d) && !d.waitsForPerson()
 	})
 }
 

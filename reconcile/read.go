@@ -123,6 +123,38 @@ func (r *Reconciler) addOnlyDebtor(ctx context.Context, clients []*maxpay.Client
 	return append(clients, client), err
 }
 
+// readRetentions finds, for a run of one account, what a run of the company has from its list of documents.
+// It makes no request unless one of the account's customers has a certificate.
+func (j *job) readRetentions(ctx context.Context, s *snapshot) error {
+	var dates []maxpay.Date
+	for _, taxID := range s.customerTaxIDs() {
+		for _, c := range j.certificatesByTaxID[taxID] {
+			dates = append(dates, c.Date)
+		}
+	}
+	if len(dates) == 0 {
+		return nil
+	}
+	documents, err := collect(j.client.Receivables.List(ctx, maxpay.ReceivableFilter{
+		FromIssueDate: slices.MinFunc(dates, maxpay.Date.Cmp).AddDays(-certificateDays),
+	}))
+	if err != nil {
+		return fmt.Errorf("listing retentions: %w", err)
+	}
+	j.retentions.add(documents)
+	return nil
+}
+
+// customerTaxIDs returns the CUITs of the account's owner and of its documents' clients, each once.
+func (s *snapshot) customerTaxIDs() []string {
+	taxIDs := []string{newCustomer(s.account.ClientTaxID(), "").TaxID}
+	for _, d := range s.documents {
+		taxIDs = append(taxIDs, s.clients.client(d.ClientID).TaxID)
+	}
+	slices.Sort(taxIDs)
+	return slices.Compact(taxIDs)
+}
+
 func (s *snapshot) needsClients() bool {
 	if s.account.ClientTaxID() == "" {
 		return len(s.documents)+len(s.movements) > 0

@@ -26,7 +26,7 @@ type Config struct {
 	// Since leaves out the deposits made before that day in Argentina, unless the
 	// books or a person's choice have them. It is for a company that reconciled by
 	// other means until then. A run that is not dry stores it in the books, and
-	// the zero value means the day that they hold, if any.
+	// the zero value means the day that they hold, if any. Another day is [ErrSinceDiffers].
 	Since maxpay.Date
 }
 
@@ -54,6 +54,8 @@ func New(cfg Config) (*Reconciler, error) {
 type Options struct {
 	// DryRun makes the plan, and changes neither the books nor the server.
 	DryRun bool
+	// ChangeSince lets [Config.Since] replace the day that the books have.
+	ChangeSince bool
 	// Choices are a person's decisions, taken in order before any rule. One that
 	// cannot be followed is a [Problem], and no rule touches its deposit in this run.
 	Choices []Choice

@@ -345,7 +345,7 @@ func TestSinceIsRememberedByTheBooks(t *testing.T) {
 		s.pay(1000_00, "")
 		s.fake.Advance(30 * day)
 		runSince := func(since maxpay.Date, dryRun bool) {
-			_, err := s.restart(reconcile.Config{Since: since}).Run(t.Context(), reconcile.Options{DryRun: dryRun})
+			_, err := s.restart(reconcile.Config{Since: since}).Run(t.Context(), reconcile.Options{DryRun: dryRun, ChangeSince: !dryRun})
 			require.NoError(t, err)
 		}
 		runSince(today.AddDays(1), false)

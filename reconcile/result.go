@@ -11,6 +11,9 @@ type Result struct {
 	DryRun bool `json:"dryRun"`
 	// Since is the day before which deposits were left out, if there is one: see [Config.Since].
 	Since maxpay.Date `json:"since,omitzero"`
+	// NewBooks says that no [Reconciler.Run] had finished on these books. Unless the company
+	// is reconciling for the first time, its journal is lost or this is not the one that it uses.
+	NewBooks bool `json:"newBooks,omitzero"`
 	// Accounts is how many were read.
 	Accounts int `json:"accounts"`
 	// Deposits has every deposit, oldest first in each account, whichever run decided it.
@@ -133,6 +136,8 @@ const (
 	ProblemStillPaid ProblemKind = "still_paid"
 	// ProblemDocumentChanged is a document that was disabled or reduced after it was used.
 	ProblemDocumentChanged ProblemKind = "document_changed"
+	// ProblemNewBooks is new books for a company that has marked invoices paid before. It is reported once.
+	ProblemNewBooks ProblemKind = "new_books"
 	// ProblemReversal is a reversal that names no movement.
 	ProblemReversal ProblemKind = "reversal"
 )

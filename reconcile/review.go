@@ -40,7 +40,7 @@ func (l *ledger) stateOf(d *deposit) (State, Reason) {
 		return StateReversed, ""
 	case d.unapplied() == 0:
 		return StateApplied, ""
-	case d.hold == ReasonUndone || d.hold == ReasonChoiceRefused:
+	case d.waitsForPerson():
 		return StateNeedsPerson, d.hold
 	case slices.ContainsFunc(l.inForce(d.entries), func(e *Entry) bool { return e.Rule == RuleBalance || e.Rule == RulePerson }):
 		return StateCredit, ""

@@ -3,6 +3,7 @@ package reconcile_test
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -303,6 +304,7 @@ func TestNoteThatWasSpentElsewhereIsNotTakenAgain(t *testing.T) {
 			s := newShop(t)
 			paidInCash := s.seed(maxpaytest.Receivable{Amount: 5000_00, Status: "PAID"})
 			s.seed(maxpaytest.Receivable{Amount: 100_00, ParentID: paidInCash, Status: "PAID"})
+			s.fake.Advance(time.Hour)
 			invoice := s.invoice(1000_00)
 			if c.hasOpenNote {
 				s.note(invoice, 100_00)

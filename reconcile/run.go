@@ -25,11 +25,13 @@ func (r *Reconciler) Run(ctx context.Context, opts Options) (*Result, error) {
 	if err != nil {
 		return j.result(nil, false), err
 	}
-	if err := j.loadSince(ctx); err != nil {
+	if err := j.loadBooks(ctx); err != nil {
 		return j.result(nil, false), err
 	}
 	snapshots, readErr := r.readCompany(ctx, accounts, opts.Progress)
-	j.retentionAccounts = retentionAccounts(snapshots)
+	for _, s := range snapshots {
+		j.retentions.add(s.documents)
+	}
 
 	outcomes := make([]accountOutcome, len(snapshots))
 	err = forEach(ctx, len(snapshots), StageApplying, opts.Progress, func(i int) (err error) {
@@ -37,7 +39,12 @@ func (r *Reconciler) Run(ctx context.Context, opts Options) (*Result, error) {
 		return accountError(snapshots[i].account.ID, err)
 	})
 	err = errors.Join(readErr, err)
-	return j.result(outcomes, err == nil), err
+	result := j.result(outcomes, err == nil)
+	j.announceNewBooks(result, outcomes)
+	if err == nil && j.booksAreNew {
+		err = j.storeCompanyFact(ctx, factAnnounced, r.client.Now())
+	}
+	return result, err
 }
 
 // RunAccount is [Reconciler.Run] for one account.
@@ -50,11 +57,14 @@ func (j *job) runAccount(ctx context.Context, accountID int64) (*Result, error) 
 	if err != nil {
 		return j.result(nil, false), accountError(accountID, err)
 	}
-	if err := j.loadSince(ctx); err != nil {
+	if err := j.loadBooks(ctx); err != nil {
 		return j.result(nil, false), err
 	}
 	s, err := j.readAccount(ctx, account, j.clients)
 	if err != nil {
+		return j.result(nil, false), accountError(accountID, err)
+	}
+	if err := j.readRetentions(ctx, s); err != nil {
 		return j.result(nil, false), accountError(accountID, err)
 	}
 	if j.Progress != nil {

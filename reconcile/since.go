@@ -2,31 +2,36 @@ package reconcile
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"time"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
-	"github.com/maxpaygo/maxpay-go/journal/sqljournal"
 )
+
+// ErrSinceDiffers refuses a [Config.Since] that is not the day with which the books were kept. An earlier
+// day would pay new invoices with old deposits, and a later one would hide unapplied money. See [Options.ChangeSince].
+var ErrSinceDiffers = errors.New("the books were kept with another starting day")
 
 // loadSince takes the day from the configuration, or else from the books. They keep it
 // because a single run without it would pay new invoices with the old deposits.
-func (j *job) loadSince(ctx context.Context) error {
-	facts, err := j.books.AccountFacts(ctx, companyAccountID)
-	if err != nil {
-		return err
-	}
-	if fact, found := newFactSet(facts).get(factSince, companyAccountID); found {
+func (j *job) loadSince(ctx context.Context, facts factSet, hasEntries bool) error {
+	fact, hasDay := facts.get(factSince, companyAccountID)
+	if hasDay {
 		j.since = maxpay.DateOf(fact.Noted.UTC())
 	}
 	if j.givenSince.IsZero() || j.givenSince == j.since {
 		return nil
 	}
-	j.since = j.givenSince
-	if j.DryRun {
-		return nil
+	mayChange := j.ChangeSince || j.DryRun
+	switch {
+	case hasDay && !mayChange:
+		return fmt.Errorf("reconcile: %w: %s, and not %s", ErrSinceDiffers, j.since, j.givenSince)
+	case hasEntries && !mayChange:
+		return fmt.Errorf("reconcile: %w: that of the first deposit, and not %s", ErrSinceDiffers, j.givenSince)
 	}
-	fact := sqljournal.Fact{AccountID: companyAccountID, Kind: factSince, SubjectID: companyAccountID, Noted: j.since.Time(time.UTC)}
-	return j.books.UpdateFacts(ctx, []sqljournal.Fact{fact}, nil)
+	j.since = j.givenSince
+	return j.storeCompanyFact(ctx, factSince, j.since.Time(time.UTC))
 }
 
 // leaveOutPaidBeforeSince marks the documents whose payment belongs to the time before

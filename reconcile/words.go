@@ -87,6 +87,7 @@ const (
 	ReasonNamesMissing  Reason = "names_missing"
 	ReasonNamesTooMuch  Reason = "names_too_much"
 	ReasonPaidElsewhere Reason = "paid_elsewhere"
+	ReasonBeforeBooks   Reason = "before_books"
 	ReasonUndone        Reason = "undone"
 	ReasonChoiceRefused Reason = "choice_refused"
 )
@@ -99,6 +100,7 @@ var reasonWords = map[Reason]Words{
 	ReasonNamesMissing:  {"its text names an invoice that the customer does not have yet", "su texto nombra una factura que el cliente todavía no tiene"},
 	ReasonNamesTooMuch:  {"its text names several invoices, and it does not cover them", "su texto nombra varias facturas, y no alcanza a cubrirlas"},
 	ReasonPaidElsewhere: {"its text names an open invoice, but it fits others that someone has since set to PAID", "su texto nombra una factura pendiente, pero coincide con otras que alguien marcó como pagadas después"},
+	ReasonBeforeBooks:   {"it may have paid invoices that were closed before these books began, and that no deposit explains", "puede haber pagado facturas que se cerraron antes de empezar este registro, y que ningún depósito explica"},
 	ReasonUndone:        {"a person undid its decision", "una persona deshizo su decisión"},
 	ReasonChoiceRefused: {"the decision given for it could not be followed", "no se pudo aplicar la decisión indicada"},
 }

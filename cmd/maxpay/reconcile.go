@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 
 	"github.com/spf13/cobra"
@@ -16,6 +17,7 @@ import (
 // reconcileJob holds the flags of maxpay reconcile.
 type reconcileJob struct {
 	since        maxpay.Date
+	changeSince  bool
 	decisions    fileFlag
 	withholdings withholdingsSource
 }
@@ -50,6 +52,7 @@ Exit status:
 		emptyResult: &reconcileSummary{}, run: j.run,
 	})
 	addCollectionFlags(cmd, &j.since, "write a line for each deposit to this .xlsx, .csv or .jsonl file")
+	cmd.Flags().BoolVar(&j.changeSince, "change-since", false, "let --since replace the day that the books have")
 	j.decisions.add(cmd, "decisions", "follow the decisions that a person wrote in this report")
 	j.withholdings.addFlags(cmd)
 	return cmd
@@ -74,11 +77,14 @@ func (j *reconcileJob) run(ctx context.Context, r *runner) (result, error) {
 	sheet := resolveDecisions(rows, r.client, history)
 
 	reconciled, stop := reconciler.Run(ctx, reconcile.Options{
-		DryRun: r.dryRun, Choices: sheet.choices, Certificates: withholdings.Certificates,
+		DryRun: r.dryRun, ChangeSince: j.changeSince, Choices: sheet.choices, Certificates: withholdings.Certificates,
 		Progress: func(p reconcile.Progress) {
 			r.progress.show(bulk.Progress{Stage: bulk.Stage(p.Stage + " accounts"), Done: p.Done, Total: p.Total})
 		},
 	})
+	if errors.Is(stop, reconcile.ErrSinceDiffers) {
+		return nil, fmt.Errorf("%w. --since is no filter: leave it out or, to change the day for every later run, add --change-since", stop)
+	}
 	if stop != nil && reconciled.Accounts == 0 {
 		return nil, r.earlyFailure(ctx, stop)
 	}

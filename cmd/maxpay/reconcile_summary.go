@@ -13,6 +13,7 @@ import (
 type reconcileSummary struct {
 	Accounts int         `json:"accounts"`
 	Since    maxpay.Date `json:"since,omitzero"`
+	NewBooks bool        `json:"newBooks,omitzero"`
 	// These four count the deposits in each state, whichever run decided them.
 	Applied     int `json:"applied"`
 	Credit      int `json:"credit"`
@@ -52,7 +53,8 @@ func summarizeReconciliation(reconciled *reconcile.Result, problems []reconcile.
 		inState[d.State]++
 	}
 	s := &reconcileSummary{
-		Accounts: reconciled.Accounts, Since: reconciled.Since, Applied: inState[reconcile.StateApplied], Credit: inState[reconcile.StateCredit],
+		Accounts: reconciled.Accounts, Since: reconciled.Since, NewBooks: reconciled.NewBooks,
+		Applied: inState[reconcile.StateApplied], Credit: inState[reconcile.StateCredit],
 		NeedsPerson: inState[reconcile.StateNeedsPerson], Reversed: inState[reconcile.StateReversed],
 		Deposits: reconciled.Deposits, Entries: reconciled.Entries, Changes: reconciled.Changes, Problems: problems, Certificates: reconciled.Certificates,
 		verdict: verdict{stop: stop, wrote: !reconciled.DryRun && len(reconciled.Entries)+len(reconciled.Changes) > 0},

@@ -71,6 +71,16 @@ func TestReconcileSinceLeavesOutOlderDeposits(t *testing.T) {
 	assert.Contains(t, o.run(statusDone, "reconcile").stdout, "Deposits made before "+since+" are left out.")
 	assert.Equal(t, "-P", o.statuses())
 	assert.Contains(t, o.run(statusDone, "balances", "--json").stdout, `"net":100.00`)
+
+	earlier := o.today.AddDays(-20).String()
+	assert.Contains(t, o.run(statusUsage, "reconcile", "--since", earlier).stderr, "add --change-since")
+	assert.Equal(t, 2, o.reconcile(statusDone, "--since", earlier, "--change-since").Applied)
+}
+
+func TestReconcileSaysOnceThatItsBooksAreNew(t *testing.T) {
+	o := newOffice(t)
+	assert.Contains(t, o.run(statusDone, "reconcile").stdout, "books are new")
+	assert.NotContains(t, o.run(statusDone, "reconcile").stdout, "books are new")
 }
 
 func TestReconcileThatCannotStartLeavesTheLastReport(t *testing.T) {

@@ -23,7 +23,10 @@ func (s *reconcileSummary) print(p *printer) {
 	p.line("%s in %s: %d applied, %d with credit left, %d reversed, %d for a person.",
 		count(len(s.Deposits), "deposit"), count(s.Accounts, "account"), s.Applied, s.Credit, s.Reversed, s.NeedsPerson)
 	if !s.Since.IsZero() {
-		p.line("Deposits made before %s are left out. To change that day, give --since.", s.Since.String())
+		p.line("Deposits made before %s are left out. To change that day, give --since and --change-since.", s.Since.String())
+	}
+	if s.NewBooks && s.Demo == nil {
+		p.line("This journal's books are new. If you have reconciled before, it lacks those decisions: use that journal, or its backup.")
 	}
 	s.printChanges(p)
 	if s.DryRun {
