@@ -27,7 +27,7 @@ func doubtsOf(h *table.Header) (doubts []doubt) {
 		if mayLackTax && isTaxAmount(words) {
 			doubts = append(doubts, doubt{i, showsTax, amountMayLackTax})
 		}
-		if h.Known == "pyafipws" && table.Fold(name) == "resultado" {
+		if table.Fold(name) == "resultado" {
 			doubts = append(doubts, doubt{i, showsRefusal, notAuthorised})
 		}
 		if !isFreeColumn(h, i) {
@@ -37,7 +37,7 @@ func doubtsOf(h *table.Header) (doubts []doubt) {
 			doubts = append(doubts, doubt{i, showsBuyer, buyerElsewhere})
 		}
 		if !h.Chosen(statusFieldFor(h, name)) {
-			doubts = append(doubts, doubt{i, showsAnnulment, annulledElsewhere})
+			doubts = append(doubts, doubt{i, showsAnnulment, annulledElsewhere}, doubt{i, showsInvalid(name), notValid})
 		}
 		if !h.Has(fieldType) && !h.Chosen(fieldType) {
 			doubts = append(doubts, doubt{i, showsCreditNote, noteElsewhere})
@@ -82,6 +82,25 @@ var (
 
 func showsAnnulment(r *rowReader, cell string) bool {
 	return r.namesDebt() && r.doc.Skip != annulled && !startsWithDigit(cell) && annulledName.MatchString(cell)
+}
+
+// showsInvalid looks for a word such as Rechazada, a yes under it, or a no under one such as Autorizada.
+func showsInvalid(header string) func(*rowReader, string) bool {
+	asksIfInvalid := parseStatus(header).doubt == notValid
+	asksIfValid := parseStatus("no "+header).doubt == notValid
+	return func(r *rowReader, cell string) bool {
+		if !r.namesDebt() || r.doc.Skip == annulled || cell == "-" {
+			return false
+		}
+		if !asksIfInvalid && !asksIfValid {
+			return !startsWithDigit(cell) && parseStatus(cell).doubt == notValid
+		}
+		said, isAnswer := parseAnswer(cell, status{doubt: notValid})
+		if asksIfValid && isAnswer {
+			return said.doubt == nil
+		}
+		return said.doubt == notValid
+	}
 }
 
 func showsCreditNote(r *rowReader, cell string) bool {

@@ -111,6 +111,14 @@ func paidAndOwed(f *table.Field) *outcome.Reason {
 		"corrija una de las dos o, si esta columna significa otra cosa, use "+setColumn(f, ""))
 }
 
+func unknownStatus(f *table.Field) *outcome.Reason {
+	return outcome.NewReason("unclear-status",
+		"is not a status known to mean that the document is owed",
+		"write Pendiente to upload the row, or Anulado or Pagado to skip it; to upload rows whatever that column says, pass "+setColumn(f, ""),
+		"no es un estado que indique que el comprobante se debe",
+		"escriba Pendiente para cargar la fila, o Anulado o Pagado para omitirla; para cargar las filas sin mirar esa columna, use "+setColumn(f, ""))
+}
+
 var partlyPaid = map[*table.Field]*outcome.Reason{fieldBalance: partlyPaidIn(fieldBalance), fieldPaid: partlyPaidIn(fieldPaid)}
 
 func setColumn(f *table.Field, header string) string {
@@ -225,6 +233,9 @@ var (
 	unclearPayment = outcome.NewReason("unclear-status",
 		"may mean that the document is paid", "write Pagado to skip the row, or empty the cell to upload it",
 		"puede significar que el comprobante está pagado", "escriba Pagado para omitir la fila, o vacíe la celda para cargarla")
+	notValid = outcome.NewReason("unclear-status",
+		"suggests that the document is not valid", "remove the row or, if the document is owed, empty the cell",
+		"sugiere que el comprobante no es válido", "quite la fila o, si el comprobante se debe, vacíe la celda")
 	notAuthorised = outcome.NewReason("unclear-status",
 		"says that ARCA refused the document", "remove the row or, if it was authorised later, write A",
 		"dice que ARCA rechazó el comprobante", "quite la fila o, si fue autorizado después, escriba A")

@@ -4,77 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/maxpaygo/maxpay-go/internal/outcome"
 	"github.com/maxpaygo/maxpay-go/internal/table"
 )
-
-// status is what a cell says of a document's standing. The zero value is a text that is no status.
-type status struct {
-	skip             *outcome.Reason
-	doubt            *outcome.Reason
-	owed, partlyPaid bool
-	// unpaid is for a word that a paid document cannot have, as it can "emitida".
-	unpaid bool
-}
-
-var statusNames = func() map[string]status {
-	names := map[string]status{}
-	for said, list := range map[status]string{
-		{skip: annulled}: "anulado, anulada, anul, anu, void, voided, annulled, cancel, cancelled, canceled",
-		{skip: draft}:    "borrador, draft, proforma, pro forma",
-		{skip: paid}: "pagado, pagada, cobrado, cobrada, saldado, saldada, abonado, abonada, pago total, cobro total, " +
-			"paid, settled, proceso de pago, in payment",
-		// Paid, to an Argentine accountant, and annulled in Odoo.
-		{doubt: unclearStatus}:     "cancelado, cancelada, can",
-		{owed: true, unpaid: true}: "pendiente, pen, impago, impaga, no pagado, no pagada, a cobrar, pending, unpaid, not paid",
-		{owed: true}: "vencido, vencida, vigente, emitido, emitida, activo, activa, autorizado, autorizada, publicado, " +
-			"open, posted, overdue",
-	} {
-		for name := range strings.SplitSeq(list, ", ") {
-			names[name] = said
-		}
-	}
-	return names
-}()
-
-// paidWords leave it open, abbreviated or among other words, whether all is paid.
-const paidWords = "pagado pagada cobrado cobrada saldado saldada abonado abonada cancelado cancelada paid pag cob"
-
-var statusFillers = []string{"en", "factura", "comprobante", "documento", "invoice", "totalmente", "fully", "el"}
-
-// parseStatus reads a cell that may say that a document is no debt.
-func parseStatus(text string) status {
-	words := slices.DeleteFunc(table.Words(text), func(word string) bool {
-		return table.AllDigits(word) || slices.Contains(statusFillers, word)
-	})
-	said, isKnown := statusNames[strings.Join(words, " ")]
-	switch {
-	case said.skip == paid && strings.Contains(text, "%") && !strings.Contains(text, "100"):
-		return status{partlyPaid: true}
-	case isKnown:
-		return said
-	case table.HasAny(words, "anulado anulada") && !table.HasAny(words, "no"):
-		return status{doubt: unclearAnnulment} // In part, or by a credit note that needs it as its parent.
-	case table.HasAny(words, "parcial parcialmente partial partially"):
-		return status{partlyPaid: true}
-	case table.HasAny(words, paidWords) && !table.HasAny(words, "no not sin"):
-		return status{doubt: unclearPayment}
-	}
-	return status{}
-}
-
-// parseAnswer reads a yes or no under a header such as Anulado. A yes means ifYes.
-func parseAnswer(text string, ifYes status) (said status, isAnswer bool) {
-	switch strings.Join(table.Words(text), "") {
-	case "", "0", "no", "n", "false", "falso", "f":
-		return status{}, true
-	case "1", "si", "s", "yes", "y", "true", "verdadero", "t", "v", "x":
-		if text == "1" || text == "-1" || !table.HasDigit(text) {
-			return ifYes, true
-		}
-	}
-	return parseStatus(text), false
-}
 
 var statusFields = []*table.Field{fieldStatus, fieldPaymentStatus, fieldAnnulled, fieldDraft, fieldPaid}
 
@@ -90,7 +21,7 @@ func statusAs(f *table.Field, header, text string) status {
 		ifYes = status{skip: draft}
 	case f == fieldPaid:
 		ifYes = status{skip: paid}
-	case parseStatus(header).doubt != nil:
+	case parseStatus(header).doubt != nil && parseStatus(header).doubt != notValid:
 		ifYes = parseStatus(header)
 	}
 	said, isAnswer := parseAnswer(text, ifYes)
@@ -126,7 +57,19 @@ func (r *rowReader) readStatus() {
 	if isPaid {
 		r.doc.Skip = paid
 		r.checkNothingIsOwed()
+		return
 	}
+	for _, f := range statusFields {
+		if isUnknownStatus(f, r.Text(f)) && !r.doc.Amount.IsZero() {
+			r.report(f, unknownStatus(f))
+		}
+	}
+}
+
+// isUnknownStatus reports whether a column of statuses has a text that may or may not mean that the document is owed.
+func isUnknownStatus(f *table.Field, text string) bool {
+	holdsWords := f == fieldStatus || f == fieldPaymentStatus
+	return holdsWords && strings.Trim(text, "-–— ") != "" && parseStatus(text) == status{}
 }
 
 // checkNothingIsOwed reports each cell that contradicts a row which reads as paid.

@@ -138,10 +138,12 @@ func weighStatus(h *table.Header, f *table.Field, header string) func(string, ta
 		said := statusAs(f, header, cell)
 		// Beside a column Anulado, a column Cancelado tells what is paid.
 		isDoubt := named && said.doubt != nil && (f == fieldStatus || said.doubt != unclearStatus)
+		isDoubt = isDoubt || named && isUnknownStatus(f, cell)
+		isInvalid := said.doubt == notValid || allAreStatuses && mentionsInvalid(cell)
 		switch {
-		case (said.skip != nil || isDoubt) && passesForDebt(h, row):
+		case (said.skip != nil || isDoubt || isInvalid) && passesForDebt(h, row):
 			return differs
-		case allAreStatuses || said != status{}:
+		case allAreStatuses || said != status{} && !said.stands:
 			return agrees
 		}
 		return unrelated
