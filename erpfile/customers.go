@@ -76,7 +76,18 @@ func ReadCustomers(r io.Reader, opts Options) (*CustomerList, error) {
 	if err := checkBuyerHeader(t.Header); err != nil {
 		return nil, err
 	}
-	if err := t.Survey(func(row table.Row) bool { return !t.Header.IsLine() || isCustomer(row) }); err != nil {
+	prov := findProvColumns(t.Header)
+	err = t.Survey(func(row table.Row) bool {
+		if t.Header.IsLine() && !isCustomer(row) {
+			return false
+		}
+		prov.survey(row)
+		return true
+	})
+	if err != nil {
+		return nil, err
+	}
+	if err := prov.check(t.Header, "suppliers", "customers"); err != nil {
 		return nil, err
 	}
 
@@ -91,9 +102,9 @@ func ReadCustomers(r io.Reader, opts Options) (*CustomerList, error) {
 
 // refuseOtherLists refuses suppliers, who would be given accounts to pay into, and sales, whose plain CUIT may be the seller's.
 func refuseOtherLists(h *table.Header) error {
-	namesBuyers := slices.ContainsFunc(h.Names, func(name string) bool { return namesParty(headerWords(name), buyerWords) })
+	hasBuyers := slices.ContainsFunc(h.Names, buyerParty.isNamedBy)
 	for _, name := range h.Names {
-		if !namesBuyers && namesParty(headerWords(name), supplierWords) {
+		if !hasBuyers && (supplier.isNamedBy(name) || isSuppliersTaxID(name)) {
 			return fmt.Errorf("the file lists suppliers, since it has the column %s: export the customers", table.Quote(name))
 		}
 	}

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/shopspring/decimal"
+
 	"github.com/maxpaygo/maxpay-go/internal/docnum"
 	"github.com/maxpaygo/maxpay-go/internal/outcome"
 	"github.com/maxpaygo/maxpay-go/internal/table"
@@ -22,6 +24,9 @@ func doubtsOf(h *table.Header) (doubts []doubt) {
 	// A plain "Nº documento" may be the document's own.
 	taxID := headerWords(h.Name(fieldTaxID))
 	mayNotBeBuyer := table.HasAny(taxID, "documento doc") && !table.HasAny(taxID, buyerWords) && !h.Has(fieldDocumentType) && !h.Chosen(fieldTaxID)
+	if column, hasRate := h.Column(fieldExchangeRate); hasRate && isFromARCA(h) && !h.Has(fieldCurrency) && !h.Chosen(fieldCurrency) {
+		doubts = append(doubts, doubt{column, showsOtherCurrency, currencyLeftOut})
+	}
 	for i, name := range h.Names {
 		words := headerWords(name)
 		if mayLackTax && isTaxAmount(words) {
@@ -65,6 +70,13 @@ func showsTax(r *rowReader, cell string) bool {
 func (r *rowReader) namesDebt() bool { return r.doc.Skip == nil || r.isClosed() }
 
 func showsRefusal(r *rowReader, cell string) bool { return r.namesDebt() && cell == "R" }
+
+// showsOtherCurrency relies on ARCA's rate for pesos, which is always 1.
+func showsOtherCurrency(r *rowReader, _ string) bool {
+	rate, err := r.Number(r.Cell(fieldExchangeRate))
+	isOfPesos := err == nil && (rate.IsZero() || rate.Equal(decimal.NewFromInt(1)))
+	return r.doc.Skip == nil && r.doc.Currency == table.Pesos && !isOfPesos
+}
 
 func showsBuyer(r *rowReader, cell string) bool {
 	if r.doc.Skip != outcome.NoBuyer && r.doc.Skip != buyerWithoutCUIT {

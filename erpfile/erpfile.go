@@ -13,6 +13,7 @@ import (
 	"slices"
 
 	"github.com/maxpaygo/maxpay-go/bulk"
+	"github.com/maxpaygo/maxpay-go/internal/docnum"
 	"github.com/maxpaygo/maxpay-go/internal/table"
 )
 
@@ -145,18 +146,26 @@ func survey(t *table.Table) error {
 	if err := cmp.Or(checkAmountHeader(t.Header), checkBuyerHeader(t.Header)); err != nil {
 		return err
 	}
-	unread := unreadColumns(t.Header)
+	unread, prov := unreadColumns(t.Header), findProvColumns(t.Header)
+	lostType := hasLostType(t.Header)
+	var untyped table.Evidence
 	err := t.Survey(func(row table.Row) bool {
 		if t.Header.IsLine() && (isTotals(row) || isCaption(row)) {
 			return false
 		}
-		if row.Flaw == nil {
-			surveyUnread(unread, row)
+		if row.Flaw != nil {
+			return true
+		}
+		surveyUnread(unread, row)
+		prov.survey(row)
+		number := cmp.Or(row.Text(fieldLegalNumber), row.Text(fieldNumber), row.Text(fieldExternalID))
+		if lostType && number != "" && statedClass(row) == docnum.Unspecified {
+			untyped.Add(number, row.Line)
 		}
 		return true
 	})
 	if err != nil {
 		return err
 	}
-	return cmp.Or(checkUnread(unread, t.Header), t.Settle())
+	return cmp.Or(prov.check(t.Header, "purchases", "sales"), checkUnread(unread, t.Header), checkUntyped(untyped), t.Settle())
 }

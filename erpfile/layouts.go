@@ -9,6 +9,8 @@ import (
 
 type columns = map[*table.Field]string
 
+const catedral = "Catedral"
+
 // knownLayouts are tried in order. A field that one leaves out is matched by the headers in fields.go.
 var knownLayouts = []*table.Known{
 	{
@@ -56,7 +58,7 @@ var knownLayouts = []*table.Known{
 		},
 	},
 	{
-		Name:  "Catedral",
+		Name:  catedral,
 		Marks: []string{"PV-Comprobante, Comprobante", "Tasa", "IVA - RI", "Neto - RI", "Total"},
 		Columns: columns{
 			fieldIssueDate: "Fecha", fieldType: "Tipo", fieldNumber: "PV-Comprobante, Comprobante", fieldName: "Razón social", fieldTaxID: "C.U.I.T.",

@@ -183,6 +183,11 @@ var (
 		"if the amounts are in pesos, pass "+setColumn(fieldCurrency, "")+", and if not, "+setColumn(fieldCurrency, "HEADER"),
 		"es la moneda original, así que el importe puede estar ya en pesos",
 		"si los importes están en pesos, use "+setColumn(fieldCurrency, "")+", y si no, "+setColumn(fieldCurrency, "ENCABEZADO"))
+	currencyLeftOut = outcome.NewReason("foreign-currency",
+		"is not the rate of pesos, and no column gives the currency",
+		"export the file again with its column Moneda or, if the amounts are in pesos, pass "+setColumn(fieldCurrency, ""),
+		"no es el tipo de cambio del peso, y ninguna columna indica la moneda",
+		"exporte el archivo de nuevo con su columna Moneda o, si los importes están en pesos, use "+setColumn(fieldCurrency, ""))
 	badExchangeRate = outcome.NewReason("bad-exchange-rate",
 		"gives no rate to convert by", "write the pesos for one unit or, if another column has them, pass "+setColumn(fieldExchangeRate, "HEADER"),
 		"no da un tipo de cambio para convertir", "escriba los pesos por unidad o, si están en otra columna, use "+setColumn(fieldExchangeRate, "ENCABEZADO"))
