@@ -210,8 +210,8 @@ func TestBuyer(t *testing.T) {
 }
 
 func TestDollarsNeverPassForPesos(t *testing.T) {
-	f := read(t, column("amount;Moneda", "1;", "1;Pesos", "U$S 1;", "1 USD;$", "$ 1;Dólares", "1;060"))
-	assert.Equal(t, strings.Fields("ARS ARS USD USD USD 060"), each(f, func(d bulk.Document) string { return d.Currency }))
+	f := read(t, column("amount;Moneda", "1;", "1;Pesos", "U$S 1;", "1 USD;$", "$ 1;Dólares", "1;060", "1;Pes.", "1;Dol."))
+	assert.Equal(t, strings.Fields("ARS ARS USD USD USD 060 ARS USD"), each(f, func(d bulk.Document) string { return d.Currency }))
 
 	f, err := erpfile.Read(strings.NewReader(column("Total (U$S)", "1")), erpfile.Options{Columns: map[erpfile.Field]string{"amount": "total (u$s)"}})
 	require.NoError(t, err)

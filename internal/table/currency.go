@@ -7,7 +7,8 @@ const Pesos = "ARS"
 
 // ISOCurrency returns the ISO 4217 code for a currency's usual names, and "" for other text.
 func ISOCurrency(name string) string {
-	switch strings.ToUpper(name) {
+	name = strings.TrimSuffix(strings.ToUpper(name), ".")
+	switch name {
 	case "$", "ARS", "PES", "AR$", "ARS$", "$ARS", "$ ARS", "ARS $", "PESO", "PESOS", "PESO ARGENTINO", "PESOS ARGENTINOS", "ARGENTINE PESO":
 		return Pesos
 	case "USD", "DOL", "U$S", "US$", "U$D", "U$", "DOLAR", "DÓLAR", "DOLARES", "DÓLARES", "DÓLAR ESTADOUNIDENSE", "DOLAR ESTADOUNIDENSE", "US DOLLAR",
@@ -20,7 +21,7 @@ func ISOCurrency(name string) string {
 	case "GBP", "£":
 		return "GBP"
 	case "UYU", "CLP", "PYG", "MXN", "CNY", "JPY", "CHF":
-		return strings.ToUpper(name)
+		return name
 	}
 	return ""
 }
