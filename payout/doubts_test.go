@@ -63,6 +63,10 @@ func TestARowThatIsEditedWhileInDoubtIsNotPaidTwice(t *testing.T) {
 			"one of two equal rows", "molino.sur 100 id=A, molino.sur 100 id=B",
 			"molino.sur 100 id=C, molino.sur 100 id=D desc=x", "", "unknown unknown", "100 100",
 		},
+		{
+			"beside an equal row that is sent again", "molino.sur 100 id=A, molino.sur 100 id=B",
+			"molino.sur 100 id=A, molino.sur 100 id=D desc=x", "", "paid unknown", "100 100",
+		},
 		{"beside another amount", "molino.sur 100 id=A", "molino.sur 100 id=B desc=x, molino.sur 7 id=C", "", "unknown paid", "100 7"},
 		{"beside another recipient", "molino.sur 100 id=A", "kiosco.norte 100 id=C, molino.sur 100 id=B", "", "paid unknown", "100 100"},
 		{"before its recipient's next row", "molino.sur 100", "molino.sur 100, molino.sur 200", "otro", "unknown notAttempted", "100"},
@@ -157,6 +161,7 @@ func TestADoubtWithNoAmountHoldsEveryRowUnlessOneIsKnownToBeIt(t *testing.T) {
 			assert.Equal(t, want, outcomes(c.pay(rows, may)))
 			c.Advance(61 * time.Minute)
 			assert.Zero(t, c.pay(rows, may).Count(payout.Unknown))
+			assert.Len(t, c.doubts(), 1, "nothing shows that its body had the id in its key")
 		})
 	}
 }
@@ -208,6 +213,41 @@ func TestAnotherProcessesAttemptIsWaitedFor(t *testing.T) {
 		assert.Equal(t, "held paid", outcomes(c.pay("molino.sur 100 id=A desc=x, kiosco.norte 100 id=B", may)))
 		sending.Wait()
 	})
+}
+
+// afterList calls then once the server has answered a list of transfers.
+type afterList struct {
+	http.RoundTripper
+	then func()
+}
+
+func (a afterList) RoundTrip(req *http.Request) (*http.Response, error) {
+	if req.URL.Path == "/v1/transfers" {
+		defer a.then()
+	}
+	return a.RoundTripper.RoundTrip(req)
+}
+
+func TestATransferThatEndsWhileTheListIsReadIsNotMissed(t *testing.T) {
+	for want, readable := range map[string]bool{"held": true, "unknown": false} {
+		inCompany(t, want, func(t *testing.T, c company) {
+			c.leaveInDoubt("molino.sur 100 id=A")
+			finish := sync.OnceFunc(func() {
+				made := c.pay("molino.sur 100 id=A", may).Rows[0].Transfer
+				if !readable {
+					c.Inject(maxpaytest.Fault{Path: fmt.Sprint("/v1/transfers/", made.ID), Status: 503, Times: -1})
+				}
+			})
+			client := c.clientWith(func(cfg *maxpay.Config) {
+				cfg.HTTPClient = &http.Client{Transport: afterList{cfg.HTTPClient.Transport, finish}}
+			})
+
+			result, err := payout.Pay(t.Context(), client, sheet("molino.sur 100 id=B"), payout.Options{DryRun: true})
+
+			require.NoError(t, err)
+			assert.Equal(t, want, outcomes(result))
+		})
+	}
 }
 
 func TestAJournalThatCannotListItsDoubtsPaysNothing(t *testing.T) {

@@ -57,6 +57,18 @@ func TestADepositThatAPersonPlacedPaysNothingElseAfterTheJournalIsLost(t *testin
 	}
 }
 
+func TestADepositThatPaidAnotherCustomerPaysNothingElseAfterTheJournalIsLost(t *testing.T) {
+	t.Parallel()
+	s := newShop(t)
+	other := s.fake.SeedClient(maxpaytest.Client{BusinessName: "Otro", TaxID: otherTaxID})
+	theirs := s.seed(maxpaytest.Receivable{Amount: 1000_00, ClientID: other.ID})
+	s.invoice(1000_00)
+	s.decide(s.payAs(kioskTaxID, 1000_00, ""), theirs)
+	s.loseJournal()
+	s.run()
+	assert.Equal(t, "P-", s.statuses())
+}
+
 func TestNewBooksHoldNoDepositThatIsClear(t *testing.T) {
 	t.Parallel()
 	t.Run("another deposit explains what is paid", func(t *testing.T) {
@@ -68,6 +80,15 @@ func TestNewBooksHoldNoDepositThatIsClear(t *testing.T) {
 		s.setStatus(paid, maxpay.ReceivablePaid)
 		s.run()
 		assert.Equal(t, "PP", s.statuses())
+	})
+	t.Run("a person has placed it, and left credit", func(t *testing.T) {
+		s := newShop(t)
+		deposit := s.pay(1000_00, "")
+		s.setStatus(s.invoice(77_00), maxpay.ReceivablePaid)
+		s.decide(deposit, s.invoice(700_00))
+		s.invoice(300_00)
+		s.run()
+		assert.Equal(t, "PPP", s.statuses())
 	})
 	t.Run("it came after the invoice was paid", func(t *testing.T) {
 		s := newShop(t)
