@@ -86,7 +86,7 @@ func TestOpenRefusesWhatIsNoPostgresPool(t *testing.T) {
 	_, err := sqljournal.Open(t.Context(), nil)
 	assert.ErrorContains(t, err, "is nil")
 	_, err = sqljournal.Open(t.Context(), journaltest.SQLite(t).DB(t))
-	assert.ErrorContains(t, err, "for PostgreSQL")
+	assert.ErrorContains(t, err, "opening the PostgreSQL journal")
 }
 
 func TestATimeoutLeavesThePoolsConnectionsAlone(t *testing.T) {
@@ -203,11 +203,11 @@ func TestTheTimeIsReadInAnyDateStyle(t *testing.T) {
 	assert.WithinDuration(t, time.Now(), now, time.Minute)
 }
 
-func TestAReadOrAWriteIsOneRoundTrip(t *testing.T) {
-	eachWay(t, func(t *testing.T, open openJournal) {
+func TestRoundTripsOfAReadOrAWrite(t *testing.T) {
+	count := func(t *testing.T, open func(journaltest.Location) *journal.Journal) (write, read int64) {
 		at := journaltest.Postgres(t)
 		address, sent := countMessages(t, at)
-		j := open.must(t, withAddress(t, at, address))
+		j := open(withAddress(t, at, address))
 		// The least of several, since pgx pings a connection now and then.
 		var writes, reads []int64
 		for i := range 5 {
@@ -217,8 +217,29 @@ func TestAReadOrAWriteIsOneRoundTrip(t *testing.T) {
 			get(t, j, e.EntryID)
 			reads = append(reads, sent.Swap(0))
 		}
-		assert.EqualValues(t, 1, slices.Min(writes))
-		assert.EqualValues(t, 1, slices.Min(reads))
+		return slices.Min(writes), slices.Min(reads)
+	}
+	write, read := count(t, func(at journaltest.Location) *journal.Journal { return at.MustOpen(t) })
+	assert.Equal(t, []int64{1, 1}, []int64{write, read})
+
+	eachPool(t, func(t *testing.T, open openPool) {
+		write, read := count(t, func(at journaltest.Location) *journal.Journal {
+			j, err := sqljournal.Open(t.Context(), open(t, at))
+			require.NoError(t, err)
+			return j
+		})
+		assert.LessOrEqual(t, max(write, read), int64(6)) // lib/pq sends the end of a statement in two parts
+	})
+}
+
+func TestValuesStayOutOfAStatementsText(t *testing.T) {
+	eachWay(t, func(t *testing.T, open openJournal) {
+		at := journaltest.Postgres(t)
+		j := open.must(t, at)
+		execute(t, at.DB(t), `CREATE FUNCTION bound() RETURNS trigger LANGUAGE plpgsql AS
+			$$ BEGIN ASSERT current_query() LIKE '%$' || '20%'; RETURN NULL; END $$;
+			CREATE TRIGGER bound AFTER INSERT ON maxpay_journal FOR EACH ROW EXECUTE FUNCTION bound()`)
+		store(t, j, entry("k", idem.Done))
 	})
 }
 

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/stretchr/testify/assert"
@@ -36,6 +37,7 @@ func TestBehindPgBouncer(t *testing.T) {
 		j := replicas[0]
 
 		t.Run("every statement works", func(t *testing.T) { useEveryStatement(t, j) })
+		checkCancelledCalls(t, j)
 		t.Run("160 writes at once all succeed", func(t *testing.T) { checkConcurrentWrites(t, j, 160) })
 		t.Run("replicas share the books", func(t *testing.T) { checkConcurrentAppends(t, replicas) })
 		t.Run("nothing is left for other clients", func(t *testing.T) { checkSessionsAreClean(t, at) })
@@ -118,17 +120,27 @@ func checkSessionsAreClean(t *testing.T, at journaltest.Location) {
 	}
 }
 
-func TestADriverThatMustPrepareIsRefusedWithTheCure(t *testing.T) {
+func TestAWrappedDriverWorksBehindPgBouncer(t *testing.T) {
 	at := journaltest.Pooled(t)
-	// With no NamedValueChecker, pgx's mode cannot reach it.
 	wrap := func(conn *stdlib.Conn) driver.Conn { return struct{ queryingConn }{conn} }
-
-	_, err := sqljournal.Open(t.Context(), openWrapped(t, at, wrap))
-	require.ErrorContains(t, err, "add default_query_exec_mode=exec")
-	checkSessionsAreClean(t, at)
-
-	j, err := sqljournal.Open(t.Context(), openWrapped(t, at+"&default_query_exec_mode=exec", wrap))
+	j, err := sqljournal.Open(t.Context(), openWrapped(t, at, wrap))
 	require.NoError(t, err)
 	useEveryStatement(t, j)
 	checkConcurrentWrites(t, j, 20)
+	checkSessionsAreClean(t, at)
+}
+
+// checkCancelledCalls ends calls at every stage. A statement left in a session would fail a later call.
+func checkCancelledCalls(t *testing.T, j *journal.Journal) {
+	var callers sync.WaitGroup
+	for caller := range 4 {
+		callers.Go(func() {
+			for i := range 25 {
+				ctx, cancel := context.WithTimeout(t.Context(), time.Duration(i)*200*time.Microsecond)
+				_ = claimAndFinish(ctx, j, fmt.Sprint("cancelled-", caller, "-", i))
+				cancel()
+			}
+		})
+	}
+	callers.Wait()
 }

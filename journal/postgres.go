@@ -32,7 +32,7 @@ func OpenPostgres(ctx context.Context, dsn string, opts ...Option) (*Journal, er
 			"write it as postgres://user:password@host:5432/database, with special characters percent-encoded")
 	}
 	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, 15*time.Second)
-	config.DefaultQueryExecMode = pgx.QueryExecModeExec // prepares no statement
+	config.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe // keeps no statement in the session
 	db := stdlib.OpenDB(*config)
 
 	j, err := openPostgres(ctx, db, opts)

@@ -85,8 +85,8 @@ const (
 func (b *Books) Append(ctx context.Context, entries []BookEntry) (firstCursor int64, err error) {
 	count := int64(len(entries))
 	var lastCursor int64
-	err = b.journal.engine.Transact(ctx, func(ctx context.Context, tx engine.Tx) error {
-		err := tx.QueryRowContext(ctx, takeCursors, b.id, []byte(b.baseURL), []byte(b.company), count).Scan(&lastCursor)
+	err = b.journal.engine.Transact(ctx, func(ctx context.Context, tx engine.Tx) (err error) {
+		lastCursor, err = engine.QueryNumber(ctx, tx, takeCursors, b.id, []byte(b.baseURL), []byte(b.company), count)
 		if err != nil {
 			return err
 		}

@@ -11,6 +11,7 @@ import (
 	"crypto/sha256"
 	"database/sql"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"time"
 
@@ -38,11 +39,10 @@ var (
 // commits are durable whatever synchronous_commit is set to. An operation fails
 // if it gets no answer in 20 seconds.
 func Open(ctx context.Context, db *sql.DB, opts ...Option) (*Journal, error) {
-	postgres, err := engine.Borrow(ctx, db)
-	if err != nil {
-		return nil, fmt.Errorf("journal: opening the PostgreSQL journal: %w", err)
+	if db == nil {
+		return nil, errors.New("journal: the *sql.DB is nil")
 	}
-	j, err := OpenEngine(ctx, postgres, opts...)
+	j, err := OpenEngine(ctx, engine.Borrow(db), opts...)
 	if err != nil {
 		return nil, fmt.Errorf("journal: opening the PostgreSQL journal: %w", err)
 	}

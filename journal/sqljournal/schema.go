@@ -71,10 +71,7 @@ func (j *Journal) migrate(ctx context.Context, tx engine.Tx) error {
 			return err
 		}
 	}
-	version, err := j.schemaVersion(func(query string) (number int64, err error) {
-		err = tx.QueryRowContext(ctx, query).Scan(&number)
-		return number, err
-	})
+	version, err := j.schemaVersion(func(query string) (int64, error) { return engine.QueryNumber(ctx, tx, query) })
 	if err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"time"
@@ -23,10 +24,10 @@ type Engine interface {
 	Close() error
 }
 
-// Tx is the part of [sql.Tx] that a journal uses.
+// Tx is the part of [sql.Tx] or [sql.DB] that a journal uses.
 type Tx interface {
 	ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
-	QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row
+	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
 }
 
 // Dialect is what differs between databases in making the tables.
@@ -39,13 +40,25 @@ type Dialect struct {
 }
 
 // Query gives a query's rows to scan, and closes them.
-func Query(ctx context.Context, db *sql.DB, scan func(*sql.Rows) error, query string, args ...any) error {
-	rows, err := db.QueryContext(ctx, query, args...)
+func Query(ctx context.Context, tx Tx, scan func(*sql.Rows) error, query string, args ...any) error {
+	rows, err := tx.QueryContext(ctx, query, args...)
 	if err != nil {
 		return err
 	}
 	defer rows.Close()
 	return scan(rows)
+}
+
+// QueryNumber runs a query that gives one row of one number.
+func QueryNumber(ctx context.Context, tx Tx, query string, args ...any) (number int64, err error) {
+	scan := func(rows *sql.Rows) error {
+		if !rows.Next() {
+			return cmp.Or(rows.Err(), sql.ErrNoRows)
+		}
+		return rows.Scan(&number)
+	}
+	err = Query(ctx, tx, scan, query, args...)
+	return number, err
 }
 
 // RowsAffected takes what ExecContext returns.

@@ -16,46 +16,29 @@ const maxConns = 16
 var PostgresTimeout = 20 * time.Second
 
 // Postgres is the engine for PostgreSQL. It leaves nothing in a session, which
-// may be another client's next: its settings and locks end with their transaction,
-// and it sends each statement whole, with [bind].
+// may be another client's next: its settings, locks and prepared statements end with their transaction.
 type Postgres struct {
 	db      *sql.DB
 	ownsDB  bool
 	timeout time.Duration
 	// running has an element for each operation, since a borrowed pool may have no limit.
 	running chan struct{}
-	// queryOptions are the arguments that keep the driver from preparing a query.
-	queryOptions []any
 }
 
-func newPostgres(db *sql.DB) *Postgres {
+// Borrow returns an engine that leaves the pool as it is.
+func Borrow(db *sql.DB) *Postgres {
 	return &Postgres{db: db, timeout: PostgresTimeout, running: make(chan struct{}, maxConns)}
 }
 
-// Own returns an engine that sets up the pool and closes it. Its driver must prepare no statement.
+// Own returns an engine that sets up the pool and closes it. Its driver must keep no prepared statement,
+// so that a read or a write needs no transaction around it.
 func Own(db *sql.DB) *Postgres {
 	db.SetMaxOpenConns(maxConns)
 	db.SetMaxIdleConns(maxConns)
 	db.SetConnMaxIdleTime(5 * time.Minute)
-	p := newPostgres(db)
+	p := Borrow(db)
 	p.ownsDB = true
 	return p
-}
-
-// Borrow returns an engine that leaves the pool as it is.
-func Borrow(ctx context.Context, db *sql.DB) (*Postgres, error) {
-	if db == nil {
-		return nil, errors.New("the *sql.DB is nil")
-	}
-	p := newPostgres(db)
-	err := p.Limit(ctx, func(ctx context.Context) (err error) {
-		p.queryOptions, err = unpreparedQueryOptions(ctx, db)
-		return err
-	})
-	if err != nil {
-		return nil, err
-	}
-	return p, nil
 }
 
 // Dialect implements [Engine].
@@ -74,6 +57,9 @@ func (p *Postgres) Limit(ctx context.Context, operation func(context.Context) er
 	limited, cancel := context.WithTimeout(ctx, p.timeout)
 	defer cancel()
 	err := p.runInTurn(limited, operation)
+	for isSerializationFailure(err) {
+		err = p.runInTurn(limited, operation)
+	}
 	if err == nil || limited.Err() == nil {
 		return err
 	}
@@ -87,6 +73,16 @@ func (p *Postgres) Limit(ctx context.Context, operation func(context.Context) er
 	p.db.SetMaxIdleConns(0)
 	p.db.SetMaxIdleConns(maxConns)
 	return fmt.Errorf("PostgreSQL did not answer within %s", p.timeout)
+}
+
+// isSerializationFailure reports whether a statement lost a race at a strict default isolation level, and changed nothing.
+func isSerializationFailure(err error) bool {
+	type serverError interface {
+		error
+		SQLState() string
+	}
+	e, ok := errors.AsType[serverError](err)
+	return ok && e.SQLState() == "40001"
 }
 
 func (p *Postgres) runInTurn(ctx context.Context, operation func(context.Context) error) error {
@@ -113,26 +109,27 @@ func (p *Postgres) runInTurn(ctx context.Context, operation func(context.Context
 	}
 }
 
-// Read implements [Engine]. A query is right at any isolation level: it has one
-// snapshot, and cannot conflict with the journal's writes, which are not serializable.
-func (p *Postgres) Read(ctx context.Context, scan func(*sql.Rows) error, query string, args ...any) error {
-	// Rows come as text, in which pgx reads only this format of bytes.
-	query = `SELECT * FROM (` + bind(query, args) + `) AS found WHERE set_config('bytea_output', 'hex', true) = 'hex'`
+// runStatement runs one statement, in a transaction if the driver may prepare it.
+func (p *Postgres) runStatement(ctx context.Context, run func(context.Context, Tx) error) error {
 	return p.Limit(ctx, func(ctx context.Context) error {
-		return Query(ctx, p.db, scan, query, p.queryOptions...)
+		if p.ownsDB {
+			return run(ctx, p.db)
+		}
+		return p.inTransaction(ctx, func(tx *postgresTx) error { return run(ctx, tx) })
 	})
 }
 
-// At a stricter level, the loser of a swap would get an error in place of false.
-const writeSettings = `SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SET LOCAL synchronous_commit = on; `
+// Read implements [Engine].
+func (p *Postgres) Read(ctx context.Context, scan func(*sql.Rows) error, query string, args ...any) error {
+	return p.runStatement(ctx, func(ctx context.Context, tx Tx) error { return Query(ctx, tx, scan, query, args...) })
+}
 
-// Write implements [Engine]. Statements that are sent together are one
-// transaction, so the settings cost no round trip and end with the write.
+// Write implements [Engine]. The setting rides in the statement, at no round trip.
 func (p *Postgres) Write(ctx context.Context, query string, args ...any) (int64, error) {
-	statements := writeSettings + bind(query, args)
+	query += ` RETURNING set_config('synchronous_commit', 'on', true)`
 	var changed int64
-	err := p.Limit(ctx, func(ctx context.Context) (err error) {
-		changed, err = RowsAffected(p.db.ExecContext(ctx, statements))
+	err := p.runStatement(ctx, func(ctx context.Context, tx Tx) (err error) {
+		changed, err = RowsAffected(tx.ExecContext(ctx, query, args...))
 		return err
 	})
 	if err != nil {
@@ -142,45 +139,26 @@ func (p *Postgres) Write(ctx context.Context, query string, args ...any) (int64,
 }
 
 // The timeout frees the rows of a process whose machine vanished in mid-transaction.
-const transactionSettings = writeSettings + `SET LOCAL idle_in_transaction_session_timeout = '10s'`
+const transactionSettings = `SET LOCAL synchronous_commit = on; SET LOCAL idle_in_transaction_session_timeout = '10s'`
 
 // Transact implements [Engine].
 func (p *Postgres) Transact(ctx context.Context, change func(context.Context, Tx) error) error {
 	return p.Limit(ctx, func(ctx context.Context) error {
-		tx, err := p.db.BeginTx(ctx, nil)
-		if err != nil {
-			return err
-		}
-		defer tx.Rollback() //nolint:errcheck // it has nothing to add to the error returned
-		if _, err := tx.ExecContext(ctx, transactionSettings); err != nil {
-			return err
-		}
-		if err := change(ctx, postgresTx{tx, p.queryOptions}); err != nil {
-			return err
-		}
-		return tx.Commit()
+		return p.inTransaction(ctx, func(tx *postgresTx) error {
+			if _, err := tx.ExecContext(ctx, transactionSettings); err != nil {
+				return err
+			}
+			return change(ctx, tx)
+		})
 	})
-}
-
-type postgresTx struct {
-	tx           *sql.Tx
-	queryOptions []any
-}
-
-func (t postgresTx) ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error) {
-	return t.tx.ExecContext(ctx, bind(query, args))
-}
-
-func (t postgresTx) QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row {
-	return t.tx.QueryRowContext(ctx, bind(query, args), t.queryOptions...)
 }
 
 // Now implements [Engine]. It selects a number, since a timestamp's text depends on DateStyle.
 func (p *Postgres) Now(ctx context.Context) (time.Time, error) {
-	const query = `SELECT (extract(epoch FROM clock_timestamp()) * 1000000)::bigint`
 	var micros int64
-	err := p.Limit(ctx, func(ctx context.Context) error {
-		return p.db.QueryRowContext(ctx, query, p.queryOptions...).Scan(&micros)
+	err := p.runStatement(ctx, func(ctx context.Context, tx Tx) (err error) {
+		micros, err = QueryNumber(ctx, tx, `SELECT (extract(epoch FROM clock_timestamp()) * 1000000)::bigint`)
+		return err
 	})
 	if err != nil {
 		return time.Time{}, err
