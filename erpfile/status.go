@@ -34,8 +34,12 @@ func statusAs(f *table.Field, header, text string) status {
 
 func (r *rowReader) readStatus() {
 	var isPaid, inDoubt bool
+	r.doc.Outstanding = isNonzero(r.Text(fieldBalance))
 	for _, f := range statusFields {
 		said := statusAs(f, r.header.Name(f), r.Text(f))
+		if said.unpaid || said.partlyPaid {
+			r.doc.Outstanding = true
+		}
 		switch {
 		case said.skip == paid:
 			isPaid = true

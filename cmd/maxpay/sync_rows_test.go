@@ -89,3 +89,13 @@ func TestSyncPaysAConvertedRecordOnlyForWhatWasInvoiced(t *testing.T) {
 		"another amount":  {header, owed, "P-1;USD;1200;4;Pagado", statusPerson, "PENDING"},
 	}, "--convert-currency")
 }
+
+func TestSyncPaysANoteWithItsInvoiceUnlessTheFileShowsItUnused(t *testing.T) {
+	const header = "legalNumber;receivableType;parentLegalNumber;Total;Saldo;Estado"
+	const owed, paid, note = "P-1;INVOICE;;100;;\n", "P-1;INVOICE;;100;;Pagado\n", "N-1;CREDIT_NOTE;P-1;10;"
+	checkSyncedRows(t, map[string]syncedRows{
+		"issued":         {header, owed + note + ";", paid + note + ";Emitida", statusDone, "PAID PAID"},
+		"pending":        {header, owed + note + ";", paid + note + ";Pendiente", statusDone, "PAID PENDING"},
+		"with a balance": {header, owed + note + ";", paid + note + "-10;", statusDone, "PAID PENDING"},
+	})
+}
