@@ -46,7 +46,10 @@ func Example() {
 }
 
 func ExampleKey() {
-	key, _ := maxpay.Key("distribuidora-demo", "fac", "202605-00012345")
+	key, err := maxpay.Key("distribuidora-demo", "fac", "202605-00012345")
+	if err != nil {
+		log.Fatal(err)
+	}
 	fmt.Println(key)
 	// Output: erp-distribuidora-demo-fac-202605-00012345
 }
@@ -60,14 +63,16 @@ func ExampleReceivableService_List() {
 		fake.SeedReceivable(maxpaytest.Receivable{AccountID: account.ID, Amount: 19_99})
 	}
 
-	owed := maxpay.Amount{}.Decimal()
+	var owed maxpay.Amount
 	for r, err := range fake.Client().Receivables.List(context.Background(), maxpay.ReceivableFilter{AccountID: account.ID}) {
+		if err == nil {
+			owed, err = owed.Add(r.Amount)
+		}
 		if err != nil {
 			log.Fatal(err)
 		}
-		owed = owed.Add(r.Amount.Decimal())
 	}
-	fmt.Println(owed.StringFixed(2))
+	fmt.Println(owed)
 	// Output: 8995.50
 }
 
@@ -94,4 +99,51 @@ func ExampleTransferService_Ensure() {
 	// created: true
 	// created: false
 	// not paid again: amount is "1000.00", not "1200.00"
+}
+
+func ExampleWithRevision() {
+	ctx := context.Background()
+	fake := maxpaytest.New(maxpaytest.WithTransferDelay(time.Hour))
+	defer fake.Close()
+	client := fake.Client()
+
+	payment := maxpay.TransferParams{
+		ExternalID:      "OP-2026-00871", // this one payment, for ever
+		SourceAccountID: maxpaytest.MainAccountID,
+		Amount:          maxpay.MustParseAmount("1250000.00"),
+		Destination:     maxpay.Destination{Alias: "molino.del.sur"},
+	}
+	transfer, created, err := client.Transfers.Ensure(ctx, payment)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(transfer.ID, "created:", created)
+	if _, err := client.Transfers.Cancel(ctx, transfer.ID); err != nil {
+		log.Fatal(err)
+	}
+
+	transfer, created, err = client.Transfers.Ensure(ctx, payment, maxpay.WithRevision(1))
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(transfer.ID, "created:", created)
+	// Output:
+	// 5001 created: true
+	// 5002 created: true
+}
+
+func ExampleConfig_retries() {
+	fake := maxpaytest.New()
+	defer fake.Close()
+	fake.Inject(maxpaytest.Fault{Status: 503, Times: 3})
+	ctx, client := context.Background(), fake.Client()
+
+	ctx, cancel := context.WithTimeout(ctx, 2*time.Minute)
+	defer cancel()
+	account, err := client.CurrentAccounts.Get(ctx, maxpaytest.MainAccountID)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(account.Type)
+	// Output: MAIN
 }

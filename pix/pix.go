@@ -111,7 +111,7 @@ type Result struct {
 	Key string
 	// StatusCode is 0 if a person settled the operation; Body is then what they gave.
 	StatusCode int
-	Body       json.RawMessage
+	Body       json.RawMessage `json:",omitzero"`
 	// Earlier says that the journal had the operation as done, and nothing was sent now.
 	Earlier bool
 }

@@ -14,9 +14,14 @@ import (
 
 // sources lists, for each page, the files that its samples come from.
 var sources = map[string][]string{
-	"docs/testing.md":  {"examples/usertest/fake_test.go", "examples/usertest/httpmock_test.go", "maxpaytest/example_test.go"},
-	"docs/values.md":   {"values_example_test.go", "internal/valuetest/example_test.go"},
-	"docs/webhooks.md": {"webhook/example_test.go"},
+	"README.md":          {"examples/quickstart/main.go"},
+	"docs/errors.md":     {"errors_example_test.go"},
+	"docs/guarantees.md": {"example_test.go"},
+	"docs/keys.md":       {"example_test.go"},
+	"docs/retries.md":    {"example_test.go"},
+	"docs/testing.md":    {"examples/usertest/fake_test.go", "examples/usertest/httpmock_test.go", "maxpaytest/example_test.go"},
+	"docs/values.md":     {"values_example_test.go", "internal/valuetest/example_test.go"},
+	"docs/webhooks.md":   {"webhook/example_test.go"},
 }
 
 var goSample = regexp.MustCompile("```go (.*?)```")
