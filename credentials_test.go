@@ -154,6 +154,21 @@ func TestATransferInDoubtWaitsOutARotation(t *testing.T) {
 	})
 }
 
+func TestAnEarlierCallsDoubtIsNotResentWhenARotationMeetsTheResend(t *testing.T) {
+	inBubble(t, func(t *testing.T, w world) {
+		w.fake.Inject(
+			maxpaytest.Fault{Method: "POST", Path: "/v1/transfers", Kind: maxpaytest.DropBefore},
+			maxpaytest.Fault{Method: "POST", Path: "/v1/transfers", Status: 401},
+		)
+		earlier := w.with(t, func(c *maxpay.Config) { c.MaxAttempts = 1 })
+		require.ErrorIs(t, third(earlier.Transfers.Ensure(t.Context(), payout)), maxpay.ErrOutcomeUnknown)
+
+		c := w.rotating(t, w.rotateAfterFirstPost("/transfers"))
+		require.ErrorIs(t, third(c.Transfers.Ensure(t.Context(), payout)), maxpay.ErrOutcomeUnknown)
+		assert.Len(t, w.requests("POST", "/v1/transfers"), 2)
+	})
+}
+
 func TestWithNoJournalARotationLeavesAnUnnumberedDocumentToAPerson(t *testing.T) {
 	inBubble(t, func(t *testing.T, w world) {
 		w.fake.Inject(maxpaytest.Fault{Method: "POST", Path: "/v1/receivables", Kind: maxpaytest.DropBefore})

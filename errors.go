@@ -39,7 +39,7 @@ var (
 	// count, or one of which could not be read. The other rows have been yielded.
 	ErrListIncomplete = paging.ErrIncomplete
 	// ErrJournalRequired refuses a write, such as a transfer, that only a journal can keep from happening twice.
-	ErrJournalRequired = errors.New(`needs a journal: set Config.Journal to the result of journal.Open(ctx, "maxpay-journal.db") or of journal.OpenPostgres`)
+	ErrJournalRequired = errors.New(`needs a journal: set Config.Journal to the result of journal.Open(ctx, "maxpay-journal.db"), journal.OpenPostgres or sqljournal.Open`)
 )
 
 // OutcomeUnknownError has the key of a write that may have been applied, and

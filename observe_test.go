@@ -98,7 +98,7 @@ func TestEveryMethodIsOneCallThatEndsAsItsCallerSees(t *testing.T) {
 	// Each is at least as valid as its method needs to get as far as a request.
 	arguments := func(w world) []any {
 		return []any{
-			int64(w.account), 0, kioskTaxID, time.Time{}, json.RawMessage(`{"description":"x"}`), []int64{}, kiosk, w.invoice(), payout,
+			w.account, 0, kioskTaxID, time.Time{}, json.RawMessage(`{"description":"x"}`), []int64{}, kiosk, w.invoice(), payout,
 			[]maxpay.ReceivableParams{w.invoice()}, maxpay.Invoice, maxpay.ReceivablePaid, maxpay.ReceivableEdit{Description: "x"},
 			maxpay.AccountParams{AssociateID: 5}, maxpay.RouteSettlementParams{RouteCode: "R-1"},
 			maxpay.ContactParams{Name: "Kiosco Sur", TaxID: kioskTaxID, Alias: "kiosco.sur"},

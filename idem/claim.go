@@ -109,8 +109,9 @@ func (s *Sender) awaitReport(ctx context.Context, e Entry) (bool, error) {
 	// Both times are from the other call's clock, so they give its timeout whatever ours says.
 	timeout := min(e.InFlightUntil.Sub(e.Updated)-skewMargin, abandonAfter)
 	deadline := time.Now().Add(timeout + reportGrace)
-	for pause := 2 * time.Millisecond; time.Now().Before(deadline); pause = min(2*pause, 500*time.Millisecond) {
-		if err := wait.For(ctx, pause); err != nil {
+	pauses := wait.NewBackoff(2*time.Millisecond, 500*time.Millisecond)
+	for time.Now().Before(deadline) {
+		if err := pauses.Wait(ctx); err != nil {
 			return false, fmt.Errorf("waiting for another call that is sending it: %w", err)
 		}
 		current, err := s.Recall(ctx, e.Key)
