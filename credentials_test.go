@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net/http"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -36,7 +37,7 @@ func (w world) rotateAfterFirstPost(path string) func(*maxpay.Config) {
 	var rotated bool
 	return func(c *maxpay.Config) {
 		c.OnAttempt = func(a maxpay.Attempt) {
-			if a.Method == "POST" && a.Path == path && !rotated {
+			if a.Method == http.MethodPost && a.Path == path && !rotated {
 				rotated = true
 				w.fake.RotateCredentials()
 			}

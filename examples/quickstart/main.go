@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"log"
+	"net/http"
 	"time"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
@@ -65,7 +66,7 @@ func run(ctx context.Context) error {
 	fmt.Println("Ensure gives", stored.ID, "created:", created)
 
 	for _, r := range fake.Requests() {
-		if r.Method == "POST" && r.Path == "/v1/receivables" {
+		if r.Method == http.MethodPost && r.Path == "/v1/receivables" {
 			fmt.Println("the server saw", r.Key)
 		}
 	}
