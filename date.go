@@ -3,7 +3,6 @@ package maxpay
 import (
 	"cmp"
 	"fmt"
-	"strconv"
 	"time"
 
 	"github.com/maxpaygo/maxpay-go/internal/lenient"
@@ -40,25 +39,11 @@ func DateOf(t time.Time) Date {
 
 // ParseDate reads YYYY-MM-DD.
 func ParseDate(s string) (Date, error) {
-	// Every record of a reply has dates, and time.Parse takes much longer over them.
-	if len(s) != len(time.DateOnly) || s[4] != '-' || s[7] != '-' {
-		return Date{}, dateSyntaxError(s)
-	}
-	year, yearErr := strconv.ParseUint(s[:4], 10, 16)
-	month, monthErr := strconv.ParseUint(s[5:7], 10, 8)
-	day, dayErr := strconv.ParseUint(s[8:], 10, 8)
-	if yearErr != nil || monthErr != nil || dayErr != nil {
-		return Date{}, dateSyntaxError(s)
-	}
-	date, err := NewDate(int(year), time.Month(month), int(day))
+	t, err := time.Parse(time.DateOnly, s)
 	if err != nil {
-		return Date{}, dateSyntaxError(s)
+		return Date{}, fmt.Errorf("maxpay: date %.32q is not a day of the calendar, written as YYYY-MM-DD", s)
 	}
-	return date, nil
-}
-
-func dateSyntaxError(s string) error {
-	return fmt.Errorf("maxpay: date %.32q is not a day of the calendar, written as YYYY-MM-DD", s)
+	return NewDate(t.Date())
 }
 
 // MustParseDate is [ParseDate] for constants. It panics on an error.
