@@ -170,3 +170,27 @@ func TestTheLogHasTheCauseOfARetryAndOnlyTheDoubtsThatRemain(t *testing.T) {
 		assert.Equal(t, 1, strings.Count(logged.String(), `level=ERROR msg="outcome unknown" operation=Receivables.Ensure key=erp-`))
 	})
 }
+
+func TestACallThatPanicsIsNoSuccess(t *testing.T) {
+	inBubble(t, func(t *testing.T, w world) {
+		var ended error
+		c := w.with(t, func(c *maxpay.Config) {
+			c.OnCall = func(ctx context.Context, _ string) (context.Context, func(error)) {
+				return ctx, func(err error) { ended = err }
+			}
+			c.OnAttempt = func(a maxpay.Attempt) {
+				if a.Key != "" {
+					panic("a fault in the hook")
+				}
+			}
+		})
+		assert.PanicsWithValue(t, "a fault in the hook", func() { _, _, _ = c.Receivables.Ensure(t.Context(), w.invoice()) })
+		assert.ErrorIs(t, ended, maxpay.ErrOutcomeUnknown)
+	})
+}
+
+func TestWithNoRateLimitNothingIsPaced(t *testing.T) {
+	c, calls := newWorld(t).watch(t)
+	require.NoError(t, second(c.Me(t.Context())))
+	assert.Zero(t, (*calls)[0].attempts[0].Paced)
+}

@@ -63,15 +63,24 @@ func (c *call) prepare(req *http.Request) (*http.Request, error) {
 	if err := c.checkResend(ctx, entry); err != nil {
 		return nil, err
 	}
-	beforePacer := time.Now()
-	if err := c.sender.pacer.wait(ctx, c.queued); err != nil {
+	if err := c.pace(ctx); err != nil {
 		return nil, err
 	}
-	c.attempt.paced += time.Since(beforePacer)
 	if !c.journaled {
 		return signed, nil
 	}
 	return signed, c.claimEntry(ctx, entry)
+}
+
+// pace waits for the call's turn, if the client has met a rate limit.
+func (c *call) pace(ctx context.Context) error {
+	if !c.sender.pacer.isPacing() {
+		return ctx.Err()
+	}
+	start := time.Now()
+	err := c.sender.pacer.wait(ctx, c.queued)
+	c.attempt.paced += time.Since(start)
+	return err
 }
 
 // refuseOtherBody is the error for an entry in doubt that has another body. It says

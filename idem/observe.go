@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"net/http"
 	"strconv"
@@ -27,7 +28,7 @@ type Attempt struct {
 
 	// Err is nil for a success.
 	Err error
-	// Cause is Err in a word: the API's code or else the status of a reply that is not
+	// Cause is Err in a word, for a log: the API's code or else the status of a reply that is not
 	// 2xx, or "timeout", "cancelled", "connection" or "unreadable-reply".
 	Cause string
 
@@ -76,20 +77,30 @@ func (s *Sender) reportsCall(ctx context.Context) bool {
 	return watched && ctx.Value(insideCall{s}) == nil
 }
 
-// End reports how the call ended. It takes a pointer so that it can be deferred, and does nothing to a nil Call.
+var errPanicked = fmt.Errorf("the call panicked: %w", ErrOutcomeUnknown)
+
+// End reports how the call ended. Defer it. It does nothing to a nil Call.
 func (c *Call) End(err *error) {
 	if c == nil {
 		return
 	}
-	if errors.Is(*err, ErrOutcomeUnknown) {
+	if p := recover(); p != nil { // err is still nil, which would pass for a success
+		c.report(errPanicked)
+		panic(p)
+	}
+	c.report(*err)
+}
+
+func (c *Call) report(err error) {
+	if errors.Is(err, ErrOutcomeUnknown) {
 		var key string
-		if unknown, ok := errors.AsType[*OutcomeUnknownError](*err); ok {
+		if unknown, ok := errors.AsType[*OutcomeUnknownError](err); ok {
 			key = unknown.Key
 		}
 		c.logger.ErrorContext(c.ctx, "outcome unknown", slog.String("operation", c.name), slog.String("key", key))
 	}
 	if c.end != nil {
-		c.end(*err)
+		c.end(err)
 	}
 }
 

@@ -50,15 +50,14 @@ const (
 
 var errStalled = &failure{operation: "waiting for the rate limit", err: errors.New("it let no request through for 10 minutes"), transient: true}
 
+func (p *pacer) isPacing() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.pacing
+}
+
 // wait returns when an attempt may start, for a call that began at the given time.
 func (p *pacer) wait(ctx context.Context, began time.Time) error {
-	p.mu.Lock()
-	pacing := p.pacing
-	p.mu.Unlock()
-	if !pacing {
-		return ctx.Err()
-	}
-
 	select {
 	case p.turn <- struct{}{}:
 		defer func() { <-p.turn }()

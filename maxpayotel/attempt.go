@@ -21,9 +21,6 @@ const (
 	waitRateLimit = "rate_limit"
 )
 
-// shortestPacing tells a wait from the time that it takes to find that none is needed.
-const shortestPacing = time.Millisecond
-
 // attemptHook records each attempt, and then calls the user's own hook, which may be nil.
 func (r *recorder) attemptHook(own func(maxpay.Attempt)) func(maxpay.Attempt) {
 	return func(a maxpay.Attempt) {
@@ -71,7 +68,7 @@ func attemptErrorType(a maxpay.Attempt) string {
 }
 
 func (r *recorder) recordWaits(a maxpay.Attempt) {
-	if a.Paced >= shortestPacing {
+	if a.Paced > 0 {
 		r.recordWait(a.Context(), waitRateLimit, a.Paced)
 	}
 	if a.Backoff == 0 {
