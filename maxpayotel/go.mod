@@ -5,7 +5,7 @@ go 1.26.0
 replace github.com/maxpaygo/maxpay-go => ../
 
 require (
-	github.com/maxpaygo/maxpay-go v0.0.0
+	github.com/maxpaygo/maxpay-go v0.0.0-20270102154839-01fd2a379d0b
 	github.com/shopspring/decimal v1.6.0
 	github.com/stretchr/testify v1.12.1
 	go.opentelemetry.io/otel v1.48.0
