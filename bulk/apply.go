@@ -71,7 +71,7 @@ func (s *session) tryWithoutCVU(ctx context.Context, st *step) {
 	r, err := createOnce(ctx, s, s.client.Receivables.Create, st.params(), randomKey())
 	s.noteWrite(err)
 	if err == nil {
-		st.finishStored(newRecord(r), Created)
+		st.finishCreated(newRecord(r))
 		return
 	}
 	if isTaken(err) {
@@ -99,7 +99,7 @@ func (s *session) reportDuplicates(ctx context.Context, steps []*step, snap *sna
 	if len(arrivals) == 0 {
 		return
 	}
-	stored := filter(steps, func(st *step) bool { return st.record != nil })
+	stored := filter(steps, (*step).isStored)
 	for i, m := range matchRecords(stored, slices.Concat(snap.records, arrivals)) {
 		if m.duplicate != nil {
 			stored[i].finishDisputed(m.record, m.conflict())

@@ -121,7 +121,7 @@ func (s *sender) finishListed(ctx context.Context, f maxpay.ReceivableFilter, su
 			s.noteArrival(r)
 		case st.isDone():
 		case st.Outcome == Unknown:
-			st.finishStored(newRecord(r), Created)
+			st.finishCreated(newRecord(r))
 			missing--
 		default:
 			st.finishStored(newRecord(r), Unchanged)

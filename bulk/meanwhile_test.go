@@ -159,3 +159,18 @@ func TestANamelessRecordThatArrivesDuringTheSendIsReported(t *testing.T) {
 		assert.Equal(w, []string{"conflict stored-ambiguously"}, outcomes(result))
 	})
 }
+
+func TestARecordMadeMeanwhileIsJudgedByItsOwnValues(t *testing.T) {
+	inBubble(t, func(w world) {
+		account := w.account(kiosk, "")
+		meanwhile := func() {
+			w.fake.SeedReceivable(maxpaytest.Receivable{AccountID: account, LegalNumber: "A", Amount: 10_00, DueDate: "2000-03-01"})
+			w.fake.SeedReceivable(maxpaytest.Receivable{AccountID: account, LegalNumber: "B", Amount: 10_00, Status: "SETTLED"})
+		}
+		dueSooner := with(invoice("A", "10"), func(d *bulk.Document) { d.DueDate = today.AddDays(30) })
+
+		result := w.uploadAround(meanwhile, bulk.Options{}, dueSooner, invoice("B", "10"), note("NC", "1", "B"))
+
+		assert.Equal(t, []string{"created other-due-date", "created", "rejected parent-closed"}, outcomes(result))
+	})
+}

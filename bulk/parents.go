@@ -64,7 +64,7 @@ func (set *parentSet) addRow(st *step) {
 		set.annulled = append(set.annulled, d)
 	}
 	if st.Outcome != Skipped {
-		set.add(&parent{step: st, record: st.record, legalNumber: d.LegalNumber, typ: d.Type, issueDate: d.IssueDate, amount: d.Amount.Cents()})
+		set.add(&parent{step: st, record: st.storedRecord(), legalNumber: d.LegalNumber, typ: d.Type, issueDate: d.IssueDate, amount: d.Amount.Cents()})
 	}
 }
 

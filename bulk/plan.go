@@ -53,9 +53,10 @@ func (s *session) planWithHistory(ctx context.Context, screened []*step, snap *s
 
 // makePlan decides every row. It changes neither the screened rows nor the snapshot.
 func makePlan(screened []*step, snap *snapshot, rule ParentRule) plan {
+	// The rows are copied after matching, so that its indexes and the copies are not in memory together.
+	matches := matchRecords(filter(screened, (*step).isWanted), snap.records)
 	p := newPlan(screened)
 	wanted := filter(p.steps, (*step).isWanted)
-	matches := matchRecords(wanted, snap.records)
 	for i, st := range wanted {
 		// An upload changes no record, so it only remarks on another date unless the source is known to have series.
 		if st.Document.Series != "" {

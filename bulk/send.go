@@ -96,7 +96,7 @@ func (s *sender) sendSingly(ctx context.Context, st *step) {
 	// The plan would have seen a recent record, so a late batch or a lost attempt made this one.
 	madeSincePlan := r.LegalNumber == st.Document.LegalNumber && !r.CreationDate.Before(s.planned.recent.FromDate)
 	if created || madeSincePlan {
-		st.finishStored(newRecord(r), Created)
+		st.finishCreated(newRecord(r))
 	} else {
 		st.finishStored(newRecord(r), Unchanged)
 	}

@@ -3,7 +3,7 @@ package bulk
 import maxpay "github.com/maxpaygo/maxpay-go"
 
 // action is what is left to do for a row.
-type action int
+type action uint8
 
 const (
 	// actionDecide is for a row that has still to be compared with the server's records.
@@ -17,16 +17,16 @@ const (
 // step is one row of a plan.
 type step struct {
 	Row
-	action action
 	// line numbers the row in messages.
-	line int
+	line   int
+	action action
 	// findOnly says that the row is never sent, though its record is looked for: it is annulled or, in a sync, paid.
 	findOnly bool
 	// buyer is nil if no row of that buyer is looked for on the server.
 	buyer *buyer
 	// buyerDoubt says why the customer code of an annulled or paid row names no buyer. Such a row is not findOnly.
 	buyerDoubt *Reason
-	// record is the stored document, or nil.
+	// record is the stored document. It is nil if there is none, or if the row says all of it: see [step.finishCreated].
 	record *record
 	// parent is what a note reduces, or nil.
 	parent *parent
@@ -100,6 +100,31 @@ func (st *step) finishStored(r *record, ended Outcome) {
 		st.finish(Conflict, conflictReason(r.id, differences))
 	} else {
 		st.finish(ended, nil)
+	}
+}
+
+// finishCreated ends a row that the job has stored as r. Nearly every such record only
+// repeats its row, and is not kept: a large file's would take a quarter of the job's memory.
+func (st *step) finishCreated(r *record) {
+	st.finishStored(r, Created)
+	sameDates := st.remarkOnIssueDate() == nil && st.remarkOnDueDate() == nil
+	if st.Outcome == Created && !st.isNote() && r.status == maxpay.ReceivablePending && sameDates {
+		st.record = nil
+	}
+}
+
+func (st *step) isStored() bool { return st.ReceivableID != 0 }
+
+// storedRecord is the row's record, or nil if it has none. One that was not kept is made from the row.
+func (st *step) storedRecord() *record {
+	if st.record != nil || !st.isStored() {
+		return st.record
+	}
+	p := st.params()
+	return &record{
+		id: st.ReceivableID, accountID: p.AccountID, typ: p.Type, status: maxpay.ReceivablePending,
+		amount: p.Amount, currency: pesos, legalNumber: p.LegalNumber, externalID: p.ExternalID,
+		issueDate: p.IssueDate, dueDate: p.DueDate, description: p.Description, authCode: p.InvoiceData.AuthCode,
 	}
 }
 
