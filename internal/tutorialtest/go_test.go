@@ -60,17 +60,17 @@ func (g *goTutorial) addCode(t *testing.T, b block) {
 	g.files["main.go"] = strings.Replace(g.files["main.go"], before, b.text+before, 1)
 }
 
-// writeChecks lets one build check the whole page. An example runs the program and
-// compares its output, and imports each step as a package, so that each must compile.
+// writeChecks lets one build check the whole page. Each step gets a file, with its functions
+// renamed, so that each must compile. An example runs the last and compares its output.
 func (g *goTutorial) writeChecks(t *testing.T, dir string) {
-	var example strings.Builder
-	example.WriteString("package main\n\n")
 	for i, program := range g.steps {
-		name := fmt.Sprintf("step%d", i+1)
-		writeFile(t, filepath.Join(dir, name, "main.go"), strings.Replace(program, "package main", "package "+name, 1))
-		fmt.Fprintf(&example, "import _ \"tutorial/%s\"\n", name)
+		step := fmt.Sprint("Step", i+1)
+		rename := strings.NewReplacer("main(", "main"+step+"(", "run(", "run"+step+"(")
+		writeFile(t, filepath.Join(dir, step+"_test.go"), rename.Replace(program))
 	}
-	example.WriteString("\nfunc Example() {\n\tmain()\n\t// Output:\n")
+
+	var example strings.Builder
+	example.WriteString("package main\n\nfunc Example() {\n\tmain()\n\t// Output:\n")
 	for line := range strings.Lines(g.programOutput) {
 		example.WriteString("\t// " + line)
 	}
