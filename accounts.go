@@ -20,8 +20,7 @@ import (
 
 // AccountService is /receivable-accounts.
 type AccountService struct {
-	c   *Client
-	res *rest.Resource[Account]
+	c *Client
 }
 
 // AccountStatus is an account's state.
@@ -151,7 +150,7 @@ func (s *AccountService) prepare(p *AccountParams, opts []CallOption) (rest.Writ
 		return rest.Write{}, err
 	}
 	id := identity{"rac", p.ExternalID, [3]string{p.Currency, wire.ID(p.ClientID), wire.ID(p.AssociateID)}}
-	return s.c.newCreate(s.res.Path, body, id, opts)
+	return s.c.newCreate(resource[Account](s.c).Path, body, id, opts)
 }
 
 // Create is POST /receivable-accounts. The account starts as PROVISIONING. If its
@@ -161,17 +160,17 @@ func (s *AccountService) Create(ctx context.Context, p AccountParams, opts ...Ca
 	if err != nil {
 		return nil, err
 	}
-	return s.res.Create(ctx, w)
+	return resource[Account](s.c).Create(ctx, w)
 }
 
 // Get is GET /receivable-accounts/{id}.
 func (s *AccountService) Get(ctx context.Context, id int64) (*Account, error) {
-	return s.res.Get(ctx, id, nil)
+	return resource[Account](s.c).Get(ctx, id, nil)
 }
 
 // GetWithOwner is Get with the owner's names and tax ids.
 func (s *AccountService) GetWithOwner(ctx context.Context, id int64) (*Account, error) {
-	return s.res.Get(ctx, id, wire.Query{"expand": "owner"})
+	return resource[Account](s.c).Get(ctx, id, wire.Query{"expand": "owner"})
 }
 
 // AccountFilter narrows a list of accounts.
@@ -203,18 +202,18 @@ func (f AccountFilter) forList() rest.Filter[Account] {
 
 // List is GET /receivable-accounts.
 func (s *AccountService) List(ctx context.Context, f AccountFilter) iter.Seq2[*Account, error] {
-	return s.res.List(ctx, f.forList())
+	return resource[Account](s.c).List(ctx, f.forList())
 }
 
 // Count is the length of [AccountService.List], for one small request.
 func (s *AccountService) Count(ctx context.Context, f AccountFilter) (int, error) {
-	return s.res.Count(ctx, f.forList())
+	return resource[Account](s.c).Count(ctx, f.forList())
 }
 
 // FindByTaxID returns the accounts of the clients with a CUIT or CUIL, branches
 // included, whatever their status.
 func (s *AccountService) FindByTaxID(ctx context.Context, taxID string) (_ []*Account, err error) {
-	ctx, call := s.res.StartCall(ctx, "Accounts.FindByTaxID")
+	ctx, call := s.c.api.StartCall(ctx, "Accounts.FindByTaxID")
 	defer call.End(&err)
 	if err := check.TaxID(&taxID); err != nil {
 		return nil, err
@@ -259,50 +258,50 @@ func (s *AccountService) AttachAssociate(ctx context.Context, id, associateID in
 	owners := func(a *Account) (wire.Members, error) {
 		return wire.MembersOf(&Owner{ClientID: a.ClientID(), AssociateID: a.AssociateID()})
 	}
-	return s.res.Edit(ctx, id, rest.Edit[Account]{Form: ownersForm, Change: change, Members: owners}, opts)
+	return resource[Account](s.c).Edit(ctx, id, rest.Edit[Account]{Form: ownersForm, Change: change, Members: owners}, opts)
 }
 
 // Disable is PUT /receivable-accounts/{id}/status.
 func (s *AccountService) Disable(ctx context.Context, id int64, opts ...CallOption) (*Account, error) {
-	return s.res.SetStatus(ctx, http.MethodPut, id, string(AccountDisabled), opts)
+	return resource[Account](s.c).SetStatus(ctx, http.MethodPut, id, string(AccountDisabled), opts)
 }
 
 // Delete is DELETE /receivable-accounts/{id}, which another page of the API's
 // documentation gives as the way to disable an account.
 func (s *AccountService) Delete(ctx context.Context, id int64, opts ...CallOption) error {
-	return s.res.Delete(ctx, id, opts)
+	return resource[Account](s.c).Delete(ctx, id, opts)
 }
 
 // Activate is POST /receivable-accounts/{id}/activations.
 func (s *AccountService) Activate(ctx context.Context, id int64, opts ...CallOption) (*Account, error) {
-	return s.res.Change(ctx, http.MethodPost, id, "/activations", nil, opts)
+	return resource[Account](s.c).Change(ctx, http.MethodPost, id, "/activations", nil, opts)
 }
 
 // ChangeOperator is POST /receivable-accounts/{id}/operator-changes. Its shapes are not documented.
 func (s *AccountService) ChangeOperator(ctx context.Context, id int64, body json.RawMessage, opts ...CallOption) (json.RawMessage, error) {
-	_, reply, err := s.res.Act(ctx, http.MethodPost, id, "/operator-changes", body, opts)
+	_, reply, err := resource[Account](s.c).Act(ctx, http.MethodPost, id, "/operator-changes", body, opts)
 	return reply, err
 }
 
 // SubmitBatch is POST /receivable-accounts/batches. Its shapes are not documented.
 func (s *AccountService) SubmitBatch(ctx context.Context, body json.RawMessage, opts ...CallOption) (json.RawMessage, error) {
-	return s.res.PostRaw(ctx, s.res.Path+"/batches", body, opts)
+	return s.c.api.PostRaw(ctx, resource[Account](s.c).Path+"/batches", body, opts)
 }
 
 // Receivables is GET /receivable-accounts/{id}/receivables.
 func (s *AccountService) Receivables(ctx context.Context, id int64) iter.Seq2[*Receivable, error] {
-	return rest.ListUnder(ctx, s.c.Receivables.res, s.res, id, nil)
+	return rest.ListUnder(ctx, resource[Receivable](s.c), resource[Account](s.c), id, nil)
 }
 
 // Movements is GET /receivable-accounts/{id}/movements.
 func (s *AccountService) Movements(ctx context.Context, id int64, f MovementFilter) iter.Seq2[*Movement, error] {
 	err := cmp.Or(check.ID("id", id), check.OptionalTaxID(&f.CounterPartyTaxID))
-	return s.c.movements.ListAt(ctx, s.res.PathOf(id, "/movements"), rest.Filter[Movement]{Query: f.query(), Err: err})
+	return resource[Movement](s.c).ListAt(ctx, resource[Account](s.c).PathOf(id, "/movements"), rest.Filter[Movement]{Query: f.query(), Err: err})
 }
 
 // Settlements is GET /receivable-accounts/{id}/settlements. from may be the zero time.
 func (s *AccountService) Settlements(ctx context.Context, id int64, from time.Time) iter.Seq2[*Settlement, error] {
-	return rest.ListUnder(ctx, s.c.Settlements.res, s.res, id, wire.Query{"fromDate": wire.Time(from)})
+	return rest.ListUnder(ctx, resource[Settlement](s.c), resource[Account](s.c), id, wire.Query{"fromDate": wire.Time(from)})
 }
 
 // compare allows an associate that was not asked for: a receivable attaches one as a side effect.
@@ -323,7 +322,7 @@ func (p *AccountParams) compare(a *Account) []Difference {
 // associate shares it, since one may have been attached since. For another
 // account beside that one, call Create.
 func (s *AccountService) Ensure(ctx context.Context, p AccountParams, opts ...CallOption) (account *Account, created bool, err error) {
-	ctx, call := s.res.StartCall(ctx, "Accounts.Ensure")
+	ctx, call := s.c.api.StartCall(ctx, "Accounts.Ensure")
 	defer call.End(&err)
 	return s.ensure(ctx, p, nil, opts)
 }
@@ -331,7 +330,7 @@ func (s *AccountService) Ensure(ctx context.Context, p AccountParams, opts ...Ca
 // EnsureForClient takes a client's data and returns its account in pesos,
 // creating the client and the account if they are missing. created is about the account.
 func (s *AccountService) EnsureForClient(ctx context.Context, p ClientParams) (account *Account, created bool, err error) {
-	ctx, call := s.res.StartCall(ctx, "Accounts.EnsureForClient")
+	ctx, call := s.c.api.StartCall(ctx, "Accounts.EnsureForClient")
 	defer call.End(&err)
 	client, _, err := s.c.Clients.Ensure(ctx, p)
 	if err != nil {
@@ -353,10 +352,10 @@ func (s *AccountService) ensure(ctx context.Context, p AccountParams, client *Cl
 			return nil, false, err
 		}
 		if account != nil {
-			return s.res.Verify(account, false, p.compare(account))
+			return resource[Account](s.c).Verify(account, false, p.compare(account))
 		}
 	}
-	return s.res.EnsureGuarded(ctx, w, rest.Guard[Account]{Find: find, Holder: accountHolder}, p.compare)
+	return resource[Account](s.c).EnsureGuarded(ctx, w, rest.Guard[Account]{Find: find, Holder: accountHolder}, p.compare)
 }
 
 func accountHolder(err error) (id int64, taken bool) {
@@ -417,7 +416,7 @@ const (
 // allows, or for 5 minutes if ctx has no deadline. If provisioning fails, the
 // error matches [ErrAccountDisabled].
 func (s *AccountService) WaitUntilActive(ctx context.Context, id int64) (_ *Account, err error) {
-	ctx, call := s.res.StartCall(ctx, "Accounts.WaitUntilActive")
+	ctx, call := s.c.api.StartCall(ctx, "Accounts.WaitUntilActive")
 	defer call.End(&err)
 	if _, bounded := ctx.Deadline(); !bounded {
 		var cancel context.CancelFunc

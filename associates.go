@@ -16,8 +16,7 @@ import (
 
 // AssociateService is /associates: drivers, distributors, students and others who collect or pay.
 type AssociateService struct {
-	c   *Client
-	res *rest.Resource[Associate]
+	c *Client
 }
 
 // AssociateStatus is an associate's state.
@@ -103,7 +102,7 @@ func (s *AssociateService) prepare(p *AssociateParams, opts []CallOption) (rest.
 	if err != nil {
 		return rest.Write{}, err
 	}
-	return s.c.newCreate(s.res.Path, body, identity{"aso", p.ExternalID, [3]string{p.TaxID}}, opts)
+	return s.c.newCreate(resource[Associate](s.c).Path, body, identity{"aso", p.ExternalID, [3]string{p.TaxID}}, opts)
 }
 
 // Create is POST /associates. If the tax id exists, the server returns that associate.
@@ -112,29 +111,29 @@ func (s *AssociateService) Create(ctx context.Context, p AssociateParams, opts .
 	if err != nil {
 		return nil, err
 	}
-	return s.res.Create(ctx, w)
+	return resource[Associate](s.c).Create(ctx, w)
 }
 
 // Ensure returns the associate with p's tax id, and creates it if there is none.
 // It edits nothing. A disabled associate is a [*MismatchError].
 func (s *AssociateService) Ensure(ctx context.Context, p AssociateParams, opts ...CallOption) (associate *Associate, created bool, err error) {
-	ctx, call := s.res.StartCall(ctx, "Associates.Ensure")
+	ctx, call := s.c.api.StartCall(ctx, "Associates.Ensure")
 	defer call.End(&err)
 	w, err := s.prepare(&p, opts)
 	if err != nil {
 		return nil, false, err
 	}
-	return s.res.EnsureGuarded(ctx, w, rest.Guard[Associate]{}, p.compare)
+	return resource[Associate](s.c).EnsureGuarded(ctx, w, rest.Guard[Associate]{}, p.compare)
 }
 
 // Get is GET /associates/{id}.
 func (s *AssociateService) Get(ctx context.Context, id int64) (*Associate, error) {
-	return s.res.Get(ctx, id, nil)
+	return resource[Associate](s.c).Get(ctx, id, nil)
 }
 
 // List is GET /associates.
 func (s *AssociateService) List(ctx context.Context) iter.Seq2[*Associate, error] {
-	return s.res.List(ctx, rest.Filter[Associate]{})
+	return resource[Associate](s.c).List(ctx, rest.Filter[Associate]{})
 }
 
 var associateForm = rest.Form{
@@ -159,25 +158,25 @@ func (s *AssociateService) Update(ctx context.Context, id int64, p AssociatePara
 		rest.SetIfGiven(&a.ParentID, p.ParentID)
 		return nil
 	}
-	return s.res.Edit(ctx, id, rest.Edit[Associate]{Form: associateForm, Change: change}, opts)
+	return resource[Associate](s.c).Edit(ctx, id, rest.Edit[Associate]{Form: associateForm, Change: change}, opts)
 }
 
 // Disable is DELETE /associates/{id}. The associate is kept, as DISABLED.
 func (s *AssociateService) Disable(ctx context.Context, id int64, opts ...CallOption) error {
-	return s.res.Delete(ctx, id, opts)
+	return resource[Associate](s.c).Delete(ctx, id, opts)
 }
 
 // Activate is POST /associates/{id}/activations.
 func (s *AssociateService) Activate(ctx context.Context, id int64, opts ...CallOption) (*Associate, error) {
-	return s.res.Change(ctx, http.MethodPost, id, "/activations", nil, opts)
+	return resource[Associate](s.c).Change(ctx, http.MethodPost, id, "/activations", nil, opts)
 }
 
 // Accounts is GET /associates/{id}/receivable-accounts.
 func (s *AssociateService) Accounts(ctx context.Context, id int64) iter.Seq2[*Account, error] {
-	return rest.ListUnder(ctx, s.c.Accounts.res, s.res, id, nil)
+	return rest.ListUnder(ctx, resource[Account](s.c), resource[Associate](s.c), id, nil)
 }
 
 // RouteSettlements is GET /associates/{id}/route-settlements.
 func (s *AssociateService) RouteSettlements(ctx context.Context, id int64) iter.Seq2[*RouteSettlement, error] {
-	return rest.ListUnder(ctx, s.c.RouteSettlements.res, s.res, id, nil)
+	return rest.ListUnder(ctx, resource[RouteSettlement](s.c), resource[Associate](s.c), id, nil)
 }

@@ -56,7 +56,7 @@ func (s *ReceivableService) SubmitBatch(ctx context.Context, items []ReceivableP
 	}
 	body := fmt.Appendf(nil, `{"items":[%s]}`, bytes.Join(bodies, []byte(",")))
 
-	w, err := rest.NewChange(http.MethodPost, s.res.Path+"/batches", body, opts)
+	w, err := rest.NewChange(http.MethodPost, resource[Receivable](s.c).Path+"/batches", body, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -76,7 +76,7 @@ func (s *ReceivableService) SubmitBatch(ctx context.Context, items []ReceivableP
 		}
 		return rest.ErrNoID
 	}
-	if _, err := s.res.Sender.Send(ctx, w.Request); err != nil {
+	if _, err := s.c.api.Sender.Send(ctx, w.Request); err != nil {
 		return nil, err
 	}
 	return batch, nil
@@ -86,14 +86,14 @@ func (s *ReceivableService) SubmitBatch(ctx context.Context, items []ReceivableP
 // /batches/{id}: the API's documentation gives both. The reply is not documented,
 // so take it as a hint.
 func (s *ReceivableService) GetBatch(ctx context.Context, id int64) (_ *Batch, err error) {
-	ctx, call := s.res.StartCall(ctx, "Receivables.GetBatch")
+	ctx, call := s.c.api.StartCall(ctx, "Receivables.GetBatch")
 	defer call.End(&err)
 	if err := check.ID("id", id); err != nil {
 		return nil, err
 	}
 	batch := &Batch{ID: id}
 	req := idem.Request{
-		Method: http.MethodGet, Path: s.res.Path + "/batches/" + wire.ID(id),
+		Method: http.MethodGet, Path: resource[Receivable](s.c).Path + "/batches/" + wire.ID(id),
 		Decode: func(resp *idem.Response) error {
 			if err := wire.Decode(resp.Body, batch); err != nil || batch.Status != "" || batch.TotalItems > 0 {
 				return err
@@ -101,10 +101,10 @@ func (s *ReceivableService) GetBatch(ctx context.Context, id int64) (_ *Batch, e
 			return errors.New("the reply has neither a status nor counts")
 		},
 	}
-	_, err = s.res.Sender.Send(ctx, req)
+	_, err = s.c.api.Sender.Send(ctx, req)
 	if errors.Is(err, ErrNotFound) {
 		req.Path = "/batches/" + wire.ID(id)
-		_, err = s.res.Sender.Send(ctx, req)
+		_, err = s.c.api.Sender.Send(ctx, req)
 	}
 	if err != nil {
 		return nil, err

@@ -108,8 +108,8 @@ type Client struct {
 	Reports          *ReportService
 	Webhooks         *WebhookService
 
-	api       *rest.API
-	movements *rest.Resource[Movement]
+	api   *rest.API
+	parts parts
 	// scopes is the session's. As a function, it shows no secret when a Client is printed.
 	scopes  func(context.Context) ([]string, error)
 	company string
@@ -140,21 +140,9 @@ func New(cfg Config) (*Client, error) {
 	}
 	session.Sender = sender
 
-	c := &Client{api: &rest.API{Sender: sender, ClockAhead: session.ClockAhead}, scopes: session.Scopes, company: cfg.Company}
-	c.Clients = &ClientService{c, newResource[ClientRecord](c, "/clients")}
-	c.Clients.res.Upserts = true
-	c.Associates = &AssociateService{c, newResource[Associate](c, "/associates")}
-	c.Associates.res.Upserts = true
-	c.Accounts = &AccountService{c, newResource[Account](c, "/receivable-accounts")}
-	c.Receivables = newReceivableService(c)
-	c.Transfers = newTransferService(c)
-	c.Contacts = &ContactService{newResource[Contact](c, "/contacts")}
-	c.CurrentAccounts = &CurrentAccountService{c, newResource[CurrentAccount](c, "/current-accounts")}
-	c.Settlements = &SettlementService{newResource[Settlement](c, "/settlements")}
-	c.RouteSettlements = &RouteSettlementService{c, newResource[RouteSettlement](c, "/route-settlements")}
-	c.Reports = &ReportService{c}
-	c.Webhooks = &WebhookService{c, newResource[Webhook](c, "/webhooks")}
-	c.movements = newResource[Movement](c, "/movements")
+	api := &rest.API{Sender: sender, ClockAhead: session.ClockAhead}
+	c := &Client{api: api, parts: parts{}, scopes: session.Scopes, company: cfg.Company}
+	c.addServices()
 	return c, nil
 }
 
@@ -187,28 +175,6 @@ func routeOf(path string) string {
 		}
 	}
 	return strings.Join(segments, "/")
-}
-
-// record is a pointer to a resource's type.
-type record[T any] interface {
-	*T
-	Record
-}
-
-func newResource[T any, P record[T]](c *Client, path string) *rest.Resource[T] {
-	return &rest.Resource[T]{
-		API: c.api, Path: path,
-		ID: func(r *T) int64 { return P(r).recordID() },
-		CreationDate: func(r *T) time.Time {
-			if dated, ok := Record(P(r)).(interface{ created() time.Time }); ok {
-				return dated.created()
-			}
-			return time.Time{}
-		},
-		MismatchError:  func(r *T, diffs []Difference) error { return &MismatchError{P(r), diffs} },
-		UpdateError:    func(r *T, notApplied, lost []Difference) error { return &UpdateError{P(r), notApplied, lost} },
-		DuplicateError: func(ids []int64) error { return &DuplicateError{ids} },
-	}
 }
 
 // BaseURL is [Config.BaseURL], in one spelling for each server.

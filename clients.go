@@ -15,8 +15,7 @@ import (
 
 // ClientService is /clients: those who are invoiced.
 type ClientService struct {
-	c   *Client
-	res *rest.Resource[ClientRecord]
+	c *Client
 }
 
 // DocumentType is the kind of a client's tax id.
@@ -130,7 +129,7 @@ func (s *ClientService) prepare(p *ClientParams, opts []CallOption) (rest.Write,
 		return rest.Write{}, err
 	}
 	id := identity{"cli", p.ExternalID, [3]string{string(p.DocumentType), p.TaxID, p.BranchExternalCode}}
-	return s.c.newCreate(s.res.Path, body, id, opts)
+	return s.c.newCreate(resource[ClientRecord](s.c).Path, body, id, opts)
 }
 
 // Create is POST /clients. If the tax id and branch exist, the server returns that client.
@@ -139,13 +138,13 @@ func (s *ClientService) Create(ctx context.Context, p ClientParams, opts ...Call
 	if err != nil {
 		return nil, err
 	}
-	return s.res.Create(ctx, w)
+	return resource[ClientRecord](s.c).Create(ctx, w)
 }
 
 // Ensure returns the client with p's tax id and branch, and creates it if there
 // is none. It edits nothing: call Update for a name that has changed.
 func (s *ClientService) Ensure(ctx context.Context, p ClientParams, opts ...CallOption) (client *ClientRecord, created bool, err error) {
-	ctx, call := s.res.StartCall(ctx, "Clients.Ensure")
+	ctx, call := s.c.api.StartCall(ctx, "Clients.Ensure")
 	defer call.End(&err)
 	w, err := s.prepare(&p, opts)
 	if err != nil {
@@ -156,12 +155,12 @@ func (s *ClientService) Ensure(ctx context.Context, p ClientParams, opts ...Call
 	if client != nil || err != nil {
 		return client, false, err
 	}
-	return s.res.EnsureGuarded(ctx, w, rest.Guard[ClientRecord]{}, p.compare)
+	return resource[ClientRecord](s.c).EnsureGuarded(ctx, w, rest.Guard[ClientRecord]{}, p.compare)
 }
 
 // Get is GET /clients/{id}.
 func (s *ClientService) Get(ctx context.Context, id int64) (*ClientRecord, error) {
-	return s.res.Get(ctx, id, nil)
+	return resource[ClientRecord](s.c).Get(ctx, id, nil)
 }
 
 var clientForm = rest.Form{
@@ -188,7 +187,7 @@ func (s *ClientService) Update(ctx context.Context, id int64, p ClientParams, op
 		rest.SetIfGiven(&r.BranchReferenceAddress, p.BranchReferenceAddress)
 		return nil
 	}
-	return s.res.Edit(ctx, id, rest.Edit[ClientRecord]{Form: clientForm, Change: change}, opts)
+	return resource[ClientRecord](s.c).Edit(ctx, id, rest.Edit[ClientRecord]{Form: clientForm, Change: change}, opts)
 }
 
 // ClientFilter narrows a list of clients.
@@ -207,15 +206,15 @@ func (f ClientFilter) forList() rest.Filter[ClientRecord] {
 
 // List is GET /clients.
 func (s *ClientService) List(ctx context.Context, f ClientFilter) iter.Seq2[*ClientRecord, error] {
-	return s.res.List(ctx, f.forList())
+	return resource[ClientRecord](s.c).List(ctx, f.forList())
 }
 
 // Count is the length of [ClientService.List], for one small request.
 func (s *ClientService) Count(ctx context.Context, f ClientFilter) (int, error) {
-	return s.res.Count(ctx, f.forList())
+	return resource[ClientRecord](s.c).Count(ctx, f.forList())
 }
 
 // Accounts is GET /clients/{id}/receivable-accounts.
 func (s *ClientService) Accounts(ctx context.Context, id int64) iter.Seq2[*Account, error] {
-	return rest.ListUnder(ctx, s.c.Accounts.res, s.res, id, nil)
+	return rest.ListUnder(ctx, resource[Account](s.c), resource[ClientRecord](s.c), id, nil)
 }

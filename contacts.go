@@ -16,7 +16,7 @@ import (
 
 // ContactService is /contacts: saved recipients of transfers.
 type ContactService struct {
-	res *rest.Resource[Contact]
+	c *Client
 }
 
 // Contact is a saved recipient.
@@ -55,7 +55,7 @@ func (s *ContactService) prepare(p *ContactParams, opts []CallOption) (rest.Writ
 	if err := p.normalize(); err != nil {
 		return rest.Write{}, err
 	}
-	w, err := rest.NewPost(s.res.Path, p, opts)
+	w, err := rest.NewPost(resource[Contact](s.c).Path, p, opts)
 	w.ConflictIsFinal = true // it is how the server says that the account is saved
 	return w, err
 }
@@ -68,22 +68,24 @@ func (s *ContactService) Create(ctx context.Context, p ContactParams, opts ...Ca
 	if err != nil {
 		return nil, err
 	}
-	return s.res.Create(ctx, w)
+	return resource[Contact](s.c).Create(ctx, w)
 }
 
 // Ensure returns the contact with p's CBU, CVU or alias, and creates it if there
 // is none. One with another tax id is a [*MismatchError].
 func (s *ContactService) Ensure(ctx context.Context, p ContactParams, opts ...CallOption) (contact *Contact, created bool, err error) {
-	ctx, call := s.res.StartCall(ctx, "Contacts.Ensure")
+	ctx, call := s.c.api.StartCall(ctx, "Contacts.Ensure")
 	defer call.End(&err)
 	w, err := s.prepare(&p, opts)
 	if err != nil {
 		return nil, false, err
 	}
-	find := func() (*Contact, error) { return rest.First(s.res.Paged(nil).Complete(ctx), p.matchesAccount) }
+	find := func() (*Contact, error) {
+		return rest.First(resource[Contact](s.c).Paged(nil).Complete(ctx), p.matchesAccount)
+	}
 	contact, err = find()
 	if contact == nil && err == nil {
-		contact, err = s.res.Create(ctx, w)
+		contact, err = resource[Contact](s.c).Create(ctx, w)
 		created = err == nil
 	}
 	if errors.Is(err, ErrOutcomeUnknown) {
@@ -92,17 +94,17 @@ func (s *ContactService) Ensure(ctx context.Context, p ContactParams, opts ...Ca
 	if contact == nil {
 		return nil, false, err
 	}
-	return s.res.Verify(contact, created, diff.Field("taxId", contact.TaxID, p.TaxID))
+	return resource[Contact](s.c).Verify(contact, created, diff.Field("taxId", contact.TaxID, p.TaxID))
 }
 
 // Get is GET /contacts/{id}.
 func (s *ContactService) Get(ctx context.Context, id int64) (*Contact, error) {
-	return s.res.Get(ctx, id, nil)
+	return resource[Contact](s.c).Get(ctx, id, nil)
 }
 
 // List is GET /contacts.
 func (s *ContactService) List(ctx context.Context) iter.Seq2[*Contact, error] {
-	return s.res.List(ctx, rest.Filter[Contact]{})
+	return resource[Contact](s.c).List(ctx, rest.Filter[Contact]{})
 }
 
 var contactForm = rest.Form{
@@ -130,10 +132,10 @@ func (s *ContactService) Update(ctx context.Context, id int64, p ContactParams, 
 		}
 		return nil
 	}
-	return s.res.Edit(ctx, id, rest.Edit[Contact]{Form: contactForm, Change: change}, opts)
+	return resource[Contact](s.c).Edit(ctx, id, rest.Edit[Contact]{Form: contactForm, Change: change}, opts)
 }
 
 // Delete is DELETE /contacts/{id}.
 func (s *ContactService) Delete(ctx context.Context, id int64, opts ...CallOption) error {
-	return s.res.Delete(ctx, id, opts)
+	return resource[Contact](s.c).Delete(ctx, id, opts)
 }

@@ -15,8 +15,7 @@ import (
 
 // CurrentAccountService is /current-accounts: the company's own accounts. They are read-only.
 type CurrentAccountService struct {
-	c   *Client
-	res *rest.Resource[CurrentAccount]
+	c *Client
 }
 
 // CurrentAccountType is a current account's rank.
@@ -57,7 +56,7 @@ func (s *CurrentAccountService) List(ctx context.Context, f CurrentAccountFilter
 		ids[i] = strconv.FormatInt(id, 10)
 		wanted[id] = true
 	}
-	return s.res.List(ctx, rest.Filter[CurrentAccount]{
+	return resource[CurrentAccount](s.c).List(ctx, rest.Filter[CurrentAccount]{
 		Query: wire.Query{"accountType": string(f.Type), "status": string(f.Status), "ids": strings.Join(ids, ",")},
 		Keep: func(a *CurrentAccount) bool {
 			return wire.Passes(f.Type, a.Type) && wire.Passes(f.Status, a.Status) && (len(wanted) == 0 || wanted[a.ID])
@@ -67,7 +66,7 @@ func (s *CurrentAccountService) List(ctx context.Context, f CurrentAccountFilter
 
 // Get is GET /current-accounts/{id}.
 func (s *CurrentAccountService) Get(ctx context.Context, id int64) (*CurrentAccount, error) {
-	return s.res.Get(ctx, id, nil)
+	return resource[CurrentAccount](s.c).Get(ctx, id, nil)
 }
 
 // Balances is GET /current-accounts/{id}/balances. Its shape is not documented.
@@ -75,10 +74,10 @@ func (s *CurrentAccountService) Balances(ctx context.Context, id int64) (json.Ra
 	if err := check.ID("id", id); err != nil {
 		return nil, err
 	}
-	return s.res.GetRaw(ctx, s.res.PathOf(id, "/balances"))
+	return s.c.api.GetRaw(ctx, resource[CurrentAccount](s.c).PathOf(id, "/balances"))
 }
 
 // Movements is GET /current-accounts/{id}/movements.
 func (s *CurrentAccountService) Movements(ctx context.Context, id int64) iter.Seq2[*Movement, error] {
-	return rest.ListUnder(ctx, s.c.movements, s.res, id, nil)
+	return rest.ListUnder(ctx, resource[Movement](s.c), resource[CurrentAccount](s.c), id, nil)
 }

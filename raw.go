@@ -55,7 +55,7 @@ func (c *Client) Do(ctx context.Context, method, endpoint string, q url.Values, 
 	if method == http.MethodGet {
 		w.Key = ""
 	}
-	holdsSecret := strings.HasPrefix(endpoint, c.Webhooks.res.Path) || strings.HasPrefix(endpoint, "/auth")
+	holdsSecret := strings.HasPrefix(endpoint, resource[Webhook](c).Path) || strings.HasPrefix(endpoint, "/auth")
 	w.Journaled = w.HasOwnKey && method == http.MethodPost && !holdsSecret
 	var sent namesOfRecord
 	_ = wire.Decode(body, &sent) // any other shape has no name

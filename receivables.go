@@ -28,13 +28,11 @@ import (
 
 // ReceivableService is /receivables: invoices, debts and the notes that reduce them.
 type ReceivableService struct {
-	c         *Client
-	res       *rest.Resource[Receivable]
-	documents *lookup.Documents[Receivable]
+	c *Client
 }
 
 func newReceivableService(c *Client) *ReceivableService {
-	res := newResource[Receivable](c, "/receivables")
+	res := addResource[Receivable](c, "/receivables")
 	documents := lookup.NewDocuments(lookup.DocumentSource[Receivable]{
 		Sender: res.Sender, List: res.Paged(nil), Get: res.GetIfThere,
 		Document: (*Receivable).document, IsVoid: (*Receivable).isDisabled, BuyerAccounts: c.Accounts.ofSameBuyer,
@@ -43,7 +41,13 @@ func newReceivableService(c *Client) *ReceivableService {
 		},
 	})
 	res.Editing = documents.Refile
-	return &ReceivableService{c, res, documents}
+	addPart(c, documents)
+	return &ReceivableService{c}
+}
+
+// documentsOf returns the client's way to find a receivable by any of its names.
+func documentsOf(c *Client) *lookup.Documents[Receivable] {
+	return partOf[*lookup.Documents[Receivable]](c)
 }
 
 // ReceivableType says what a receivable is, and so whether it adds to the debt or subtracts from it.
@@ -236,7 +240,7 @@ func (s *ReceivableService) prepare(ctx context.Context, p *ReceivableParams, op
 		return rest.Write{}, err
 	}
 	id := identity{resourceWords[p.Type], p.ExternalID, [3]string{p.LegalNumber}}
-	w, err := s.c.newCreate(s.res.Path, body, id, opts)
+	w, err := s.c.newCreate(resource[Receivable](s.c).Path, body, id, opts)
 	if err != nil {
 		return w, err
 	}
@@ -245,7 +249,7 @@ func (s *ReceivableService) prepare(ctx context.Context, p *ReceivableParams, op
 			w.EntryKey = id.key(s.c.company, 0)
 		}
 		// A legal number guards nothing that was sent before the document had one.
-		w.Journaled, err = s.res.Sender.Remembers(ctx, &w.Request)
+		w.Journaled, err = s.c.api.Sender.Remembers(ctx, &w.Request)
 		if err != nil {
 			return w, err
 		}
@@ -261,36 +265,36 @@ func (s *ReceivableService) prepare(ctx context.Context, p *ReceivableParams, op
 // With no legal number it looks first. It returns an identical record however
 // old, and an [*IdempotencyKeyReuseError] for one that differs.
 func (s *ReceivableService) Create(ctx context.Context, p ReceivableParams, opts ...CallOption) (_ *Receivable, err error) {
-	ctx, call := s.res.StartCall(ctx, "Receivables.Create")
+	ctx, call := s.c.api.StartCall(ctx, "Receivables.Create")
 	defer call.End(&err)
 	w, err := s.prepare(ctx, &p, opts)
 	if err != nil {
 		return nil, err
 	}
 	if !w.Journaled {
-		return s.res.Create(ctx, w)
+		return resource[Receivable](s.c).Create(ctx, w)
 	}
 	result, err := s.once(ctx, w, &p)
 	if err != nil {
 		return nil, err
 	}
-	return asReplay(ctx, s.res, w, result, p.Compare, p.compareDetails)
+	return asReplay(ctx, resource[Receivable](s.c), w, result, p.Compare, p.compareDetails)
 }
 
 // Get is GET /receivables/{id}.
 func (s *ReceivableService) Get(ctx context.Context, id int64) (*Receivable, error) {
-	return s.res.Get(ctx, id, nil)
+	return resource[Receivable](s.c).Get(ctx, id, nil)
 }
 
 // SetStatus is PATCH /receivables/{id}/status, whatever the status is now. See [ReceivableService.MarkPaid].
 func (s *ReceivableService) SetStatus(ctx context.Context, id int64, status ReceivableStatus, opts ...CallOption) (*Receivable, error) {
-	return s.res.SetStatus(ctx, http.MethodPatch, id, string(status), opts)
+	return resource[Receivable](s.c).SetStatus(ctx, http.MethodPatch, id, string(status), opts)
 }
 
 // Disable is DELETE /receivables/{id}. The receivable is kept, as DISABLED,
 // and its notes are left as they are. See [ReceivableService.Annul].
 func (s *ReceivableService) Disable(ctx context.Context, id int64, opts ...CallOption) error {
-	return s.res.Delete(ctx, id, opts)
+	return resource[Receivable](s.c).Delete(ctx, id, opts)
 }
 
 // ReceivableFilter narrows a list of receivables.
@@ -326,12 +330,12 @@ func (f ReceivableFilter) forList() rest.Filter[Receivable] {
 // then come out of order and may include new ones. An error is the last thing
 // it yields: [ErrListIncomplete] if the rows never add up to the server's count.
 func (s *ReceivableService) List(ctx context.Context, f ReceivableFilter) iter.Seq2[*Receivable, error] {
-	return s.res.List(ctx, f.forList())
+	return resource[Receivable](s.c).List(ctx, f.forList())
 }
 
 // Count is the length of [ReceivableService.List], for one small request.
 func (s *ReceivableService) Count(ctx context.Context, f ReceivableFilter) (int, error) {
-	return s.res.Count(ctx, f.forList())
+	return resource[Receivable](s.c).Count(ctx, f.forList())
 }
 
 // provisioningPatience is how long Ensure waits for an account's CVU, as a
@@ -393,7 +397,7 @@ func (p *ReceivableParams) compareDetails(r *Receivable) []Difference {
 // [*MismatchError], and two live records are a [*DuplicateError]. Give IssueDate
 // if you can: without it, a client's first call reads the company's whole list.
 func (s *ReceivableService) Ensure(ctx context.Context, p ReceivableParams, opts ...CallOption) (receivable *Receivable, created bool, err error) {
-	ctx, call := s.res.StartCall(ctx, "Receivables.Ensure")
+	ctx, call := s.c.api.StartCall(ctx, "Receivables.Ensure")
 	defer call.End(&err)
 	w, err := s.prepare(ctx, &p, opts)
 	if err != nil {
@@ -412,17 +416,17 @@ func (s *ReceivableService) Ensure(ctx context.Context, p ReceivableParams, opts
 	if err != nil {
 		return nil, false, err
 	}
-	return s.res.VerifyResult(result, p.Compare)
+	return resource[Receivable](s.c).VerifyResult(result, p.Compare)
 }
 
 // once returns p's record, and stores it if there is none.
 func (s *ReceivableService) once(ctx context.Context, w rest.Write, p *ReceivableParams) (lookup.Result[Receivable], error) {
-	if p.ExternalID == "" && p.LegalNumber == "" && !s.res.Sender.HasJournal() {
+	if p.ExternalID == "" && p.LegalNumber == "" && !s.c.api.Sender.HasJournal() {
 		return lookup.Result[Receivable]{}, s.c.requireJournal("a receivable with no ExternalID and no LegalNumber")
 	}
-	done := s.documents.Expect()
+	done := documentsOf(s.c).Expect()
 	defer done()
-	op := s.res.Lookup(w, p.Compare, func(r *Receivable) bool { return s.documents.CanBe(p.document(), r) })
+	op := resource[Receivable](s.c).Lookup(w, p.Compare, func(r *Receivable) bool { return documentsOf(s.c).CanBe(p.document(), r) })
 	if p.ExternalID != "" || p.LegalNumber != "" {
 		op.Find = func(ctx context.Context, skip []int64) (lookup.Found[Receivable], error) { return s.find(ctx, p, skip) }
 	}
@@ -433,7 +437,7 @@ func (s *ReceivableService) once(ctx context.Context, w rest.Write, p *Receivabl
 		op.BeforeSend = func(ctx context.Context) error { return s.beforeUnguardedSend(ctx, w, p) }
 		op.WasGuarded = func(r *Receivable) bool { return r.LegalNumber != "" }
 		op.AnyUnnamed = func() bool {
-			_, seen := s.documents.AnyUnnamed(string(p.Type))
+			_, seen := documentsOf(s.c).AnyUnnamed(string(p.Type))
 			return seen
 		}
 		result, err = op.Once(ctx)
@@ -445,7 +449,7 @@ func (s *ReceivableService) once(ctx context.Context, w rest.Write, p *Receivabl
 	}
 	mayBeEarlierRevision := len(w.Supersedes) > 0 && !result.Created && !result.Posted
 	if !mayBeEarlierRevision && len(p.Compare(result.Record)) == 0 {
-		s.documents.NoteOwner(ctx, w.JournalKey(), p.document(), result.Record)
+		documentsOf(s.c).NoteOwner(ctx, w.JournalKey(), p.document(), result.Record)
 	}
 	if !result.Sent {
 		return result, nil
@@ -460,38 +464,38 @@ const earlyUpload = 10
 // find searches the lists where p's records can be. With no issue date they can be anywhere.
 func (s *ReceivableService) find(ctx context.Context, p *ReceivableParams, skip []int64) (lookup.Found[Receivable], error) {
 	if p.IssueDate.IsZero() {
-		return s.documents.Find(ctx, p.document(), nil, skip)
+		return documentsOf(s.c).Find(ctx, p.document(), nil, skip)
 	}
 	narrow := func(ctx context.Context) ([]paging.List[Receivable], error) {
 		accountIDs, err := s.c.Accounts.ofSameBuyer(ctx, p.AccountID)
-		lists := []paging.List[Receivable]{s.res.Paged(ReceivableFilter{FromIssueDate: p.IssueDate, ToIssueDate: p.IssueDate}.query())}
+		lists := []paging.List[Receivable]{resource[Receivable](s.c).Paged(ReceivableFilter{FromIssueDate: p.IssueDate, ToIssueDate: p.IssueDate}.query())}
 		for _, id := range accountIDs {
-			lists = append(lists, s.res.Paged(ReceivableFilter{AccountID: id}.query()))
+			lists = append(lists, resource[Receivable](s.c).Paged(ReceivableFilter{AccountID: id}.query()))
 		}
 		if p.LegalNumber == "" {
 			recent := ReceivableFilter{FromDate: p.IssueDate.AddDays(-earlyUpload).Time(lenient.Argentina)}
-			lists = append(lists, s.res.PagedByExternalID(recent.query(), p.ExternalID))
+			lists = append(lists, resource[Receivable](s.c).PagedByExternalID(recent.query(), p.ExternalID))
 		}
 		return lists, err
 	}
-	return s.documents.Find(ctx, p.document(), narrow, skip)
+	return documentsOf(s.c).Find(ctx, p.document(), narrow, skip)
 }
 
 func (s *ReceivableService) beforeUnguardedSend(ctx context.Context, w rest.Write, p *ReceivableParams) error {
-	id, anyUnnamed := s.documents.AnyUnnamed(string(p.Type))
-	if anyUnnamed && !s.res.Sender.HasJournal() {
+	id, anyUnnamed := documentsOf(s.c).AnyUnnamed(string(p.Type))
+	if anyUnnamed && !s.c.api.Sender.HasJournal() {
 		return w.Unknown(fmt.Errorf("the server shows no externalId, so this may be an edit of record %d or of another; "+
 			"set Config.Journal, or give it a LegalNumber: %w", id, ErrUnsettled))
 	}
 	// A refusal could be stored under the key for a day, and no other key is safe here.
-	if !s.documents.HasRecords(p.AccountID) {
+	if !documentsOf(s.c).HasRecords(p.AccountID) {
 		return s.awaitAccount(ctx, p.AccountID)
 	}
 	return nil
 }
 
 func (s *ReceivableService) sendNumbered(ctx context.Context, w rest.Write, p *ReceivableParams) (*Receivable, bool, error) {
-	return s.res.SendGuarded(ctx, w, rest.Guard[Receivable]{
+	return resource[Receivable](s.c).SendGuarded(ctx, w, rest.Guard[Receivable]{
 		Holder: legalNumberHolder,
 		Find:   func(ctx context.Context) (*Receivable, error) { return s.findHolder(ctx, p) },
 		BeforeResend: func(ctx context.Context, failure error) (*Receivable, error) {
@@ -570,13 +574,13 @@ func (s *ReceivableService) findHolder(ctx context.Context, p *ReceivableParams)
 // FindByLegalNumber returns the receivable with exactly that legal number, or
 // [ErrNotFound]. The API documents no filter for it, so it reads the list: narrow that with f.
 func (s *ReceivableService) FindByLegalNumber(ctx context.Context, legalNumber string, f ReceivableFilter) (_ *Receivable, err error) {
-	ctx, call := s.res.StartCall(ctx, "Receivables.FindByLegalNumber")
+	ctx, call := s.c.api.StartCall(ctx, "Receivables.FindByLegalNumber")
 	defer call.End(&err)
 	if err := check.Text("legalNumber", legalNumber); err != nil {
 		return nil, err
 	}
 	passes := f.forList().Keep
-	rows := s.res.Paged(f.query()).Complete(ctx)
+	rows := resource[Receivable](s.c).Paged(f.query()).Complete(ctx)
 	return orNotFound(rest.First(rows, func(r *Receivable) bool { return r.LegalNumber == legalNumber && passes(r) }))
 }
 
@@ -584,12 +588,12 @@ func (s *ReceivableService) FindByLegalNumber(ctx context.Context, legalNumber s
 // id, or [ErrNotFound]. It reads the list: narrow that with f. A server that
 // drops externalId finds nothing, so do not use it to decide on a create: use Ensure.
 func (s *ReceivableService) FindByExternalID(ctx context.Context, t ReceivableType, externalID string, f ReceivableFilter) (_ *Receivable, err error) {
-	ctx, call := s.res.StartCall(ctx, "Receivables.FindByExternalID")
+	ctx, call := s.c.api.StartCall(ctx, "Receivables.FindByExternalID")
 	defer call.End(&err)
 	if err := cmp.Or(check.Text("receivableType", string(t)), check.That(externalID != "", "externalId", "is required")); err != nil {
 		return nil, err
 	}
-	rows := s.res.PagedByExternalID(f.query(), externalID).Complete(ctx)
+	rows := resource[Receivable](s.c).PagedByExternalID(f.query(), externalID).Complete(ctx)
 	return orNotFound(rest.First(rows, func(r *Receivable) bool { return r.Type == t && r.ExternalID == externalID }))
 }
 
@@ -645,7 +649,7 @@ func (s *ReceivableService) Edit(ctx context.Context, id int64, e ReceivableEdit
 		}
 		return r.checkOpen()
 	}
-	return s.res.Edit(ctx, id, rest.Edit[Receivable]{Form: receivableForm, Change: change, Allow: allow}, opts)
+	return resource[Receivable](s.c).Edit(ctx, id, rest.Edit[Receivable]{Form: receivableForm, Change: change, Allow: allow}, opts)
 }
 
 // MarkPaid sets a PENDING or EXPIRED receivable to PAID, with PATCH /receivables/{id}/status,
@@ -657,7 +661,7 @@ func (s *ReceivableService) MarkPaid(ctx context.Context, id int64, opts ...Call
 		Status: (*Receivable).statusText, Ends: []string{string(ReceivablePaid), string(ReceivableSettled)},
 		Allow: (*Receivable).checkOpen,
 	}
-	return s.res.Move(ctx, id, toPaid, opts)
+	return resource[Receivable](s.c).Move(ctx, id, toPaid, opts)
 }
 
 func (r *Receivable) statusText() string { return string(r.Status) }
@@ -686,7 +690,7 @@ func (s *ReceivableService) Update(ctx context.Context, id int64, changes json.R
 		return nil, err
 	}
 	change := func(r *Receivable) error { return jsonv2.Unmarshal(changes, r) }
-	return s.res.Edit(ctx, id, rest.Edit[Receivable]{Form: receivableForm, Change: change}, opts)
+	return resource[Receivable](s.c).Edit(ctx, id, rest.Edit[Receivable]{Form: receivableForm, Change: change}, opts)
 }
 
 // checkReceivableChanges refuses a member that reading the record back could not confirm.
@@ -738,7 +742,7 @@ var toDisabled = rest.Transition[Receivable]{
 // stops, another finishes the work. If the receivable or one of its notes is PAID or SETTLED,
 // nothing is written, and the error is a [*ReceivableClosedError].
 func (s *ReceivableService) Annul(ctx context.Context, id int64, opts ...CallOption) (disabled []int64, err error) {
-	ctx, call := s.res.StartCall(ctx, "Receivables.Annul")
+	ctx, call := s.c.api.StartCall(ctx, "Receivables.Annul")
 	defer call.End(&err)
 	parent, err := s.readToAnnul(ctx, id, opts)
 	if err != nil {
@@ -765,7 +769,7 @@ func (s *ReceivableService) Annul(ctx context.Context, id int64, opts ...CallOpt
 // AnnulListed is [ReceivableService.Annul] for a caller that has listed the notes already,
 // perhaps to have them approved. It disables the receivable and those notes, and looks for no others.
 func (s *ReceivableService) AnnulListed(ctx context.Context, id int64, noteIDs []int64, opts ...CallOption) (disabled []int64, err error) {
-	ctx, call := s.res.StartCall(ctx, "Receivables.AnnulListed")
+	ctx, call := s.c.api.StartCall(ctx, "Receivables.AnnulListed")
 	defer call.End(&err)
 	parent, err := s.readToAnnul(ctx, id, opts)
 	if err != nil {
@@ -828,7 +832,7 @@ func (s *ReceivableService) disableAll(ctx context.Context, records []*Receivabl
 		if r.ID == parentID {
 			own = opts
 		}
-		if _, err := s.res.WriteStatus(ctx, r.ID, toDisabled, own); err != nil {
+		if _, err := resource[Receivable](s.c).WriteStatus(ctx, r.ID, toDisabled, own); err != nil {
 			return disabled, err
 		}
 		disabled = append(disabled, r.ID)

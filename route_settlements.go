@@ -16,8 +16,7 @@ import (
 
 // RouteSettlementService is /route-settlements: the receivables of one delivery route.
 type RouteSettlementService struct {
-	c   *Client
-	res *rest.Resource[RouteSettlement]
+	c *Client
 }
 
 // RouteSettlement sums up a route sheet. Its amounts have their signs.
@@ -57,7 +56,7 @@ var routeForm = rest.Form{Names: []string{"routeCode", "date", "associateId"}, C
 // and date. An empty Date is today, and an empty AssociateID keeps the sheet's
 // associate. Like any update, it has a random key. See [WithCleared] and [UpdateError].
 func (s *RouteSettlementService) Save(ctx context.Context, p RouteSettlementParams, opts ...CallOption) (_ *RouteSettlement, err error) {
-	ctx, call := s.res.StartCall(ctx, "RouteSettlements.Save")
+	ctx, call := s.c.api.StartCall(ctx, "RouteSettlements.Save")
 	defer call.End(&err)
 	if err := cmp.Or(checkRouteCode(p.RouteCode), check.OptionalID("associateId", p.AssociateID)); err != nil {
 		return nil, err
@@ -83,11 +82,11 @@ func (s *RouteSettlementService) Save(ctx context.Context, p RouteSettlementPara
 	// No endpoint reads a sheet by its id or date, so the reply serves as the read-back.
 	var saved *RouteSettlement
 	send := func(body []byte) (rest.Write, error) {
-		w, err := rest.NewChange(http.MethodPost, s.res.Path, body, opts)
+		w, err := rest.NewChange(http.MethodPost, resource[RouteSettlement](s.c).Path, body, opts)
 		if err != nil {
 			return w, err
 		}
-		saved, err = s.res.Create(ctx, w)
+		saved, err = resource[RouteSettlement](s.c).Create(ctx, w)
 		return w, err
 	}
 	read := func() (*RouteSettlement, error) {
@@ -96,14 +95,14 @@ func (s *RouteSettlementService) Save(ctx context.Context, p RouteSettlementPara
 		}
 		return s.findSheet(ctx, p)
 	}
-	return s.res.Apply(e, stored, send, read)
+	return resource[RouteSettlement](s.c).Apply(e, stored, send, read)
 }
 
 // findSheet returns the sheet that saving p would update, or [ErrNotFound].
 // A route has a sheet for each date, and Get shows only one of them. The list is
 // read for the others only if p has no associate: otherwise p leaves nothing to keep.
 func (s *RouteSettlementService) findSheet(ctx context.Context, p RouteSettlementParams) (*RouteSettlement, error) {
-	today := DateOf(s.res.Sender.Now().In(lenient.Argentina))
+	today := DateOf(s.c.api.Sender.Now().In(lenient.Argentina))
 	date := cmp.Or(p.Date, today)
 	sheet, err := s.Get(ctx, p.RouteCode)
 	switch {
@@ -127,7 +126,7 @@ func (s *RouteSettlementService) findSheet(ctx context.Context, p RouteSettlemen
 
 // List is GET /route-settlements.
 func (s *RouteSettlementService) List(ctx context.Context) iter.Seq2[*RouteSettlement, error] {
-	return s.res.List(ctx, rest.Filter[RouteSettlement]{})
+	return resource[RouteSettlement](s.c).List(ctx, rest.Filter[RouteSettlement]{})
 }
 
 // Get is GET /route-settlements/{routeCode}.
@@ -135,16 +134,16 @@ func (s *RouteSettlementService) Get(ctx context.Context, routeCode string) (*Ro
 	if err := checkRouteCode(routeCode); err != nil {
 		return nil, err
 	}
-	return s.res.GetAt(ctx, s.pathOf(routeCode), nil)
+	return resource[RouteSettlement](s.c).GetAt(ctx, s.pathOf(routeCode), nil)
 }
 
 // Receivables is GET /route-settlements/{routeCode}/receivables.
 func (s *RouteSettlementService) Receivables(ctx context.Context, routeCode string) iter.Seq2[*Receivable, error] {
-	return s.c.Receivables.res.ListAt(ctx, s.pathOf(routeCode)+"/receivables", rest.Filter[Receivable]{Err: checkRouteCode(routeCode)})
+	return resource[Receivable](s.c).ListAt(ctx, s.pathOf(routeCode)+"/receivables", rest.Filter[Receivable]{Err: checkRouteCode(routeCode)})
 }
 
 func (s *RouteSettlementService) pathOf(routeCode string) string {
-	return s.res.Path + "/" + url.PathEscape(routeCode)
+	return resource[RouteSettlement](s.c).Path + "/" + url.PathEscape(routeCode)
 }
 
 // checkRouteCode refuses the two codes that no escaping keeps from naming another path.

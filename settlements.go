@@ -11,7 +11,7 @@ import (
 
 // SettlementService is /settlements. They are read-only.
 type SettlementService struct {
-	res *rest.Resource[Settlement]
+	c *Client
 }
 
 // SettlementStatus is a settlement's state.
@@ -76,15 +76,15 @@ type Fee struct {
 
 // List is GET /settlements.
 func (s *SettlementService) List(ctx context.Context) iter.Seq2[*Settlement, error] {
-	return s.res.List(ctx, rest.Filter[Settlement]{})
+	return resource[Settlement](s.c).List(ctx, rest.Filter[Settlement]{})
 }
 
 // Get is GET /settlements/{id}.
 func (s *SettlementService) Get(ctx context.Context, id int64) (*Settlement, error) {
-	return s.res.Get(ctx, id, nil)
+	return resource[Settlement](s.c).Get(ctx, id, nil)
 }
 
 // Items is GET /settlements/{id}/items. Its rows are not documented.
 func (s *SettlementService) Items(ctx context.Context, id int64) iter.Seq2[json.RawMessage, error] {
-	return s.res.ListRaw(ctx, id, "/items")
+	return resource[Settlement](s.c).ListRaw(ctx, id, "/items")
 }

@@ -21,21 +21,23 @@ import (
 // TransferService is /transfers. A transfer moves real money and has no
 // business key, so a client with no [Config.Journal] refuses to make one.
 type TransferService struct {
-	c   *Client
-	res *rest.Resource[Transfer]
-	// index files the transfers by external id, and needs no summary of them.
-	index *paging.Index[Transfer, struct{}, string]
+	c *Client
 }
 
 func newTransferService(c *Client) *TransferService {
-	s := &TransferService{c: c, res: newResource[Transfer](c, transfersPath)}
-	s.index = paging.NewIndex(paging.Source[Transfer, struct{}, string]{
-		List:      s.res.Paged(nil),
+	res := addResource[Transfer](c, transfersPath)
+	addPart(c, paging.NewIndex(paging.Source[Transfer, struct{}, string]{
+		List:      res.Paged(nil),
 		Summarize: func(t *Transfer) (struct{}, []string) { return struct{}{}, []string{t.ExternalID} },
-		Get:       s.res.GetIfThere,
-		Now:       s.res.Sender.Now,
-	})
-	return s
+		Get:       res.GetIfThere,
+		Now:       c.Now,
+	}))
+	return &TransferService{c}
+}
+
+// transferIndex files the client's transfers by external id, and needs no summary of them.
+func transferIndex(c *Client) *paging.Index[Transfer, struct{}, string] {
+	return partOf[*paging.Index[Transfer, struct{}, string]](c)
 }
 
 // TransferType says where a transfer goes.
@@ -204,7 +206,7 @@ func (s *TransferService) prepare(ctx context.Context, p *TransferParams, opts [
 		return rest.Write{}, err
 	}
 	id := transferIdentity(p.ExternalID)
-	w, err := s.c.newCreate(s.res.Path, body, id, opts)
+	w, err := s.c.newCreate(resource[Transfer](s.c).Path, body, id, opts)
 	if err := cmp.Or(err, s.c.requireJournal("a transfer")); err != nil {
 		return w, err
 	}
@@ -221,7 +223,7 @@ func (s *TransferService) prepare(ctx context.Context, p *TransferParams, opts [
 // date, or one that failed or was cancelled, is a [*MismatchError]. To pay again
 // after a failure, pass [WithRevision].
 func (s *TransferService) Ensure(ctx context.Context, p TransferParams, opts ...CallOption) (transfer *Transfer, created bool, err error) {
-	ctx, call := s.res.StartCall(ctx, "Transfers.Ensure")
+	ctx, call := s.c.api.StartCall(ctx, "Transfers.Ensure")
 	defer call.End(&err)
 	w, err := s.prepare(ctx, &p, opts)
 	if err != nil {
@@ -234,14 +236,14 @@ func (s *TransferService) Ensure(ctx context.Context, p TransferParams, opts ...
 	if err != nil {
 		return nil, false, err
 	}
-	return s.res.VerifyResult(result, p.compare)
+	return resource[Transfer](s.c).VerifyResult(result, p.compare)
 }
 
 // Create is POST /transfers, after the same look-up as [TransferService.Ensure].
 // It returns an identical transfer however old, even one that failed, and an
 // [*IdempotencyKeyReuseError] for one that differs.
 func (s *TransferService) Create(ctx context.Context, p TransferParams, opts ...CallOption) (_ *Transfer, err error) {
-	ctx, call := s.res.StartCall(ctx, "Transfers.Create")
+	ctx, call := s.c.api.StartCall(ctx, "Transfers.Create")
 	defer call.End(&err)
 	w, err := s.prepare(ctx, &p, opts)
 	if err != nil {
@@ -251,14 +253,14 @@ func (s *TransferService) Create(ctx context.Context, p TransferParams, opts ...
 	if err != nil {
 		return nil, err
 	}
-	return asReplay(ctx, s.res, w, result, p.compare, p.compareDetails)
+	return asReplay(ctx, resource[Transfer](s.c), w, result, p.compare, p.compareDetails)
 }
 
 // once returns p's transfer, and makes it if there is none.
 func (s *TransferService) once(ctx context.Context, w rest.Write, p *TransferParams) (lookup.Result[Transfer], error) {
-	done := s.index.Expect()
+	done := transferIndex(s.c).Expect()
 	defer done()
-	op := s.res.Lookup(w, p.compare, func(t *Transfer) bool { return t.ExternalID == p.ExternalID })
+	op := resource[Transfer](s.c).Lookup(w, p.compare, func(t *Transfer) bool { return t.ExternalID == p.ExternalID })
 	if p.ExternalID != "" {
 		op.Find = func(ctx context.Context, skip []int64) (lookup.Found[Transfer], error) {
 			transfers, err := s.find(ctx, p.ExternalID, skip)
@@ -269,11 +271,11 @@ func (s *TransferService) once(ctx context.Context, w rest.Write, p *TransferPar
 }
 
 func (s *TransferService) find(ctx context.Context, externalID string, skip []int64) ([]*Transfer, error) {
-	return s.index.Find(ctx, paging.Search[Transfer, struct{}, string]{
+	return transferIndex(s.c).Find(ctx, paging.Search[Transfer, struct{}, string]{
 		Keys:    []string{externalID},
 		Matches: func(id int64, _ struct{}) bool { return !slices.Contains(skip, id) },
 		Narrow: func(context.Context) ([]paging.List[Transfer], error) {
-			return []paging.List[Transfer]{s.res.PagedByExternalID(nil, externalID)}, nil
+			return []paging.List[Transfer]{resource[Transfer](s.c).PagedByExternalID(nil, externalID)}, nil
 		},
 		NarrowRequests: 1,
 	})
@@ -281,12 +283,12 @@ func (s *TransferService) find(ctx context.Context, externalID string, skip []in
 
 // FindByExternalID returns the newest transfer with that external id, or [ErrNotFound]. It reads the list.
 func (s *TransferService) FindByExternalID(ctx context.Context, externalID string) (_ *Transfer, err error) {
-	ctx, call := s.res.StartCall(ctx, "Transfers.FindByExternalID")
+	ctx, call := s.c.api.StartCall(ctx, "Transfers.FindByExternalID")
 	defer call.End(&err)
 	if externalID == "" {
 		return nil, check.Invalid("externalId", "is required")
 	}
-	done := s.index.Expect()
+	done := transferIndex(s.c).Expect()
 	defer done()
 	transfers, err := s.find(ctx, externalID, nil)
 	if len(transfers) == 0 {
@@ -297,15 +299,15 @@ func (s *TransferService) FindByExternalID(ctx context.Context, externalID strin
 
 // Get is GET /transfers/{id}.
 func (s *TransferService) Get(ctx context.Context, id int64) (*Transfer, error) {
-	return s.res.Get(ctx, id, nil)
+	return resource[Transfer](s.c).Get(ctx, id, nil)
 }
 
 // List is GET /transfers.
 func (s *TransferService) List(ctx context.Context) iter.Seq2[*Transfer, error] {
-	return s.res.List(ctx, rest.Filter[Transfer]{})
+	return resource[Transfer](s.c).List(ctx, rest.Filter[Transfer]{})
 }
 
 // Cancel is POST /transfers/{id}/cancellations.
 func (s *TransferService) Cancel(ctx context.Context, id int64, opts ...CallOption) (*Transfer, error) {
-	return s.res.Change(ctx, http.MethodPost, id, "/cancellations", nil, opts)
+	return resource[Transfer](s.c).Change(ctx, http.MethodPost, id, "/cancellations", nil, opts)
 }

@@ -96,12 +96,12 @@ func (s *TransferService) addDoubts(ctx context.Context, snapshot *TransferSnaps
 		if made := s.lookUp(ctx, doubt, snapshot.Transfers); made != nil && !snapshot.has(made.ID) {
 			snapshot.Transfers = append(snapshot.Transfers, made)
 		}
-		current, err := s.res.Sender.Recall(ctx, e.Key)
+		current, err := s.c.api.Sender.Recall(ctx, e.Key)
 		if err != nil {
 			return err
 		}
 		isUnlisted := current.State == idem.Done && !snapshot.has(lookup.RecordID(current.Result))
-		mayArrive := current.State == idem.InDoubt && !s.res.Sender.Abandoned(ctx, current)
+		mayArrive := current.State == idem.InDoubt && !s.c.api.Sender.Abandoned(ctx, current)
 		if isUnlisted || mayArrive {
 			snapshot.Doubts = append(snapshot.Doubts, s.newDoubt(current))
 		}
@@ -125,7 +125,7 @@ func (s *TransferService) lookUp(ctx context.Context, doubt *TransferDoubt, all 
 	if err != nil {
 		return nil
 	}
-	op := s.res.Lookup(w, func(t *Transfer) []Difference { return diff.Void(t.Status.void(), t.Status) }, isOurs)
+	op := resource[Transfer](s.c).Lookup(w, func(t *Transfer) []Difference { return diff.Void(t.Status.void(), t.Status) }, isOurs)
 	op.Find = func(context.Context, []int64) (lookup.Found[Transfer], error) {
 		return lookup.Found[Transfer]{Same: listed}, nil
 	}

@@ -48,7 +48,7 @@ func (t *Transfer) Err() error {
 // Give ctx a deadline: a transfer that is scheduled or awaits approval can take days.
 // For many transfers, [TransferService.Refresh] takes fewer requests.
 func (s *TransferService) Wait(ctx context.Context, id int64) (_ *Transfer, err error) {
-	ctx, call := s.res.StartCall(ctx, "Transfers.Wait")
+	ctx, call := s.c.api.StartCall(ctx, "Transfers.Wait")
 	defer call.End(&err)
 	var last *Transfer
 	pauses := wait.NewBackoff(firstTransferPause, longestTransferPause)
@@ -70,9 +70,9 @@ func (s *TransferService) Wait(ctx context.Context, id int64) (_ *Transfer, err 
 // Refresh updates transfers in place, from the pages of the list that hold them.
 // One that moves to another page meanwhile may be left as it was.
 func (s *TransferService) Refresh(ctx context.Context, transfers []*Transfer) (err error) {
-	ctx, call := s.res.StartCall(ctx, "Transfers.Refresh")
+	ctx, call := s.c.api.StartCall(ctx, "Transfers.Refresh")
 	defer call.End(&err)
-	current, err := s.res.Paged(nil).Reread(ctx, transfers, (*Transfer).created)
+	current, err := resource[Transfer](s.c).Paged(nil).Reread(ctx, transfers, (*Transfer).created)
 	for _, transfer := range transfers {
 		if fresh, ok := current[transfer.ID]; ok {
 			*transfer = *fresh

@@ -29,19 +29,19 @@ func (s *TransferSnapshot) has(id int64) bool {
 // It settles the journal's transfers in doubt where the list is evidence, and
 // returns the rest. A journal must implement [idem.DoubtLister].
 func (s *TransferService) Snapshot(ctx context.Context) (_ *TransferSnapshot, err error) {
-	ctx, call := s.res.StartCall(ctx, "Transfers.Snapshot")
+	ctx, call := s.c.api.StartCall(ctx, "Transfers.Snapshot")
 	defer call.End(&err)
 	// The journal is read first, so that a transfer which ends meanwhile is in one of the two.
-	entries, err := s.res.Sender.Doubts(ctx, isTransferEntry)
+	entries, err := s.c.api.Sender.Doubts(ctx, isTransferEntry)
 	if err != nil {
 		return nil, fmt.Errorf("maxpay: %w", err)
 	}
-	transfers, err := s.index.Load(ctx)
+	transfers, err := transferIndex(s.c).Load(ctx)
 	if err != nil {
 		return nil, err
 	}
-	now := s.res.Sender.Now()
-	if ahead, known := s.res.ClockAhead(ctx); known {
+	now := s.c.api.Sender.Now()
+	if ahead, known := s.c.api.ClockAhead(ctx); known {
 		now = now.Add(ahead)
 	}
 	snapshot := &TransferSnapshot{Transfers: transfers, Time: now}

@@ -25,8 +25,7 @@ import (
 
 // WebhookService is /webhooks: where the server sends events. Package webhook receives them.
 type WebhookService struct {
-	c   *Client
-	res *rest.Resource[Webhook]
+	c *Client
 }
 
 // WebhookStatus is an endpoint's state.
@@ -85,7 +84,7 @@ func (s *WebhookService) prepare(p *WebhookParams, opts []CallOption) (rest.Writ
 	if err := cmp.Or(check.Text("url", p.URL), p.checkURL(), check.That(len(p.Events) > 0, "events", "is required")); err != nil {
 		return rest.Write{}, err
 	}
-	w, err := rest.NewPost(s.res.Path, p, opts)
+	w, err := rest.NewPost(resource[Webhook](s.c).Path, p, opts)
 	w.Lookup = func(ctx context.Context, keyMayBeLost bool) ([]byte, error) {
 		if !keyMayBeLost {
 			return nil, nil // only a replay can bring the secret back
@@ -102,23 +101,23 @@ func (s *WebhookService) prepare(p *WebhookParams, opts []CallOption) (rest.Writ
 // Create is POST /webhooks. Its key is random: a derived one would replay an
 // endpoint that was deleted since, or a secret that was rotated. In a script that is re-run, use Ensure.
 func (s *WebhookService) Create(ctx context.Context, p WebhookParams, opts ...CallOption) (_ *Webhook, err error) {
-	ctx, call := s.res.StartCall(ctx, "Webhooks.Create")
+	ctx, call := s.c.api.StartCall(ctx, "Webhooks.Create")
 	defer call.End(&err)
 	w, err := s.prepare(&p, opts)
 	if err != nil {
 		return nil, err
 	}
-	return s.res.Create(ctx, w)
+	return resource[Webhook](s.c).Create(ctx, w)
 }
 
 // Get is GET /webhooks/{id}.
 func (s *WebhookService) Get(ctx context.Context, id int64) (*Webhook, error) {
-	return s.res.Get(ctx, id, nil)
+	return resource[Webhook](s.c).Get(ctx, id, nil)
 }
 
 // List is GET /webhooks.
 func (s *WebhookService) List(ctx context.Context) iter.Seq2[*Webhook, error] {
-	return s.res.List(ctx, rest.Filter[Webhook]{})
+	return resource[Webhook](s.c).List(ctx, rest.Filter[Webhook]{})
 }
 
 var webhookForm = rest.Form{Names: []string{"url", "events"}}
@@ -135,29 +134,29 @@ func (s *WebhookService) Update(ctx context.Context, id int64, p WebhookParams, 
 		}
 		return nil
 	}
-	return s.res.Edit(ctx, id, rest.Edit[Webhook]{Form: webhookForm, Change: change}, opts)
+	return resource[Webhook](s.c).Edit(ctx, id, rest.Edit[Webhook]{Form: webhookForm, Change: change}, opts)
 }
 
 // Delete is DELETE /webhooks/{id}.
 func (s *WebhookService) Delete(ctx context.Context, id int64, opts ...CallOption) error {
-	return s.res.Delete(ctx, id, opts)
+	return resource[Webhook](s.c).Delete(ctx, id, opts)
 }
 
 // Pause is POST /webhooks/{id}/pauses.
 func (s *WebhookService) Pause(ctx context.Context, id int64, opts ...CallOption) (*Webhook, error) {
-	return s.res.Change(ctx, http.MethodPost, id, "/pauses", nil, opts)
+	return resource[Webhook](s.c).Change(ctx, http.MethodPost, id, "/pauses", nil, opts)
 }
 
 // Resume is POST /webhooks/{id}/activations.
 func (s *WebhookService) Resume(ctx context.Context, id int64, opts ...CallOption) (*Webhook, error) {
-	return s.res.Change(ctx, http.MethodPost, id, "/activations", nil, opts)
+	return resource[Webhook](s.c).Change(ctx, http.MethodPost, id, "/activations", nil, opts)
 }
 
 // RotateSecret is POST /webhooks/{id}/secret-rotations. It returns the new secret, which is never shown again.
 func (s *WebhookService) RotateSecret(ctx context.Context, id int64, opts ...CallOption) (_ string, err error) {
-	ctx, call := s.res.StartCall(ctx, "Webhooks.RotateSecret")
+	ctx, call := s.c.api.StartCall(ctx, "Webhooks.RotateSecret")
 	defer call.End(&err)
-	w, reply, err := s.res.Act(ctx, http.MethodPost, id, "/secret-rotations", nil, opts)
+	w, reply, err := resource[Webhook](s.c).Act(ctx, http.MethodPost, id, "/secret-rotations", nil, opts)
 	if err != nil {
 		return "", err
 	}
@@ -172,13 +171,13 @@ func (s *WebhookService) RotateSecret(ctx context.Context, id int64, opts ...Cal
 
 // SendTest is POST /webhooks/{id}/deliveries. Its reply is not documented.
 func (s *WebhookService) SendTest(ctx context.Context, id int64, opts ...CallOption) (json.RawMessage, error) {
-	_, reply, err := s.res.Act(ctx, http.MethodPost, id, "/deliveries", nil, opts)
+	_, reply, err := resource[Webhook](s.c).Act(ctx, http.MethodPost, id, "/deliveries", nil, opts)
 	return reply, err
 }
 
 // Deliveries is GET /webhooks/{id}/deliveries. Its rows are not documented.
 func (s *WebhookService) Deliveries(ctx context.Context, id int64) iter.Seq2[json.RawMessage, error] {
-	return s.res.ListRaw(ctx, id, "/deliveries")
+	return resource[Webhook](s.c).ListRaw(ctx, id, "/deliveries")
 }
 
 // mostReplays bounds the deleted endpoints that Ensure steps past.
@@ -192,7 +191,7 @@ func eventSet(events []string) string {
 // has its Secret only if created is true: if you have lost that, call
 // RotateSecret. One with other events, or that has FAILED, is a [*MismatchError].
 func (s *WebhookService) Ensure(ctx context.Context, p WebhookParams, opts ...CallOption) (webhook *Webhook, created bool, err error) {
-	ctx, call := s.res.StartCall(ctx, "Webhooks.Ensure")
+	ctx, call := s.c.api.StartCall(ctx, "Webhooks.Ensure")
 	defer call.End(&err)
 	w, err := s.prepare(&p, opts)
 	if err != nil {
@@ -214,7 +213,7 @@ func (s *WebhookService) Ensure(ctx context.Context, p WebhookParams, opts ...Ca
 		return nil, false, duplicate
 	}
 	webhook = stored[0]
-	return s.res.Verify(webhook, false, slices.Concat(
+	return resource[Webhook](s.c).Verify(webhook, false, slices.Concat(
 		diff.Field("events", eventSet(webhook.Events), eventSet(p.Events)),
 		diff.Void(webhook.Status == WebhookFailed, webhook.Status),
 	))
@@ -222,7 +221,7 @@ func (s *WebhookService) Ensure(ctx context.Context, p WebhookParams, opts ...Ca
 
 func (s *WebhookService) withURL(ctx context.Context, url string) ([]*Webhook, error) {
 	var found []*Webhook
-	for stored, err := range s.res.Paged(nil).Complete(ctx) {
+	for stored, err := range resource[Webhook](s.c).Paged(nil).Complete(ctx) {
 		if err != nil {
 			return nil, err
 		}
@@ -237,18 +236,18 @@ func (s *WebhookService) withURL(ctx context.Context, url string) ([]*Webhook, e
 // that replays one which has been deleted or moved since, its id goes into the next key.
 func (s *WebhookService) createOnce(ctx context.Context, w rest.Write, url string) (*Webhook, error) {
 	if w.HasOwnKey {
-		return s.res.Create(ctx, w)
+		return resource[Webhook](s.c).Create(ctx, w)
 	}
 	// A digest, since keys are logged and a URL may hold a secret.
 	id := identity{resource: "whk", businessKey: [3]string{uuid.NewSHA1(keyNamespace, w.Body).String()}}
-	start := s.res.Sender.Now()
+	start := s.c.api.Sender.Now()
 	for range mostReplays {
 		w.Key = id.key(s.c.company, 0)
-		webhook, err := s.res.Create(ctx, w)
+		webhook, err := resource[Webhook](s.c).Create(ctx, w)
 		if err != nil {
 			return nil, err
 		}
-		stored, err := s.res.ReadBack(ctx, w, webhook.ID)
+		stored, err := resource[Webhook](s.c).ReadBack(ctx, w, webhook.ID)
 		gone := errors.Is(err, ErrNotFound) || (err == nil && stored.URL != url)
 		isNew := start.Sub(webhook.CreationDate) < rest.ReplayByOurClock
 		if !gone && (err == nil || isNew) { // a failed read must not cost a new one its secret
