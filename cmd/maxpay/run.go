@@ -73,11 +73,15 @@ func (a *app) rootCommand() *cobra.Command {
 	a.settings = sync.OnceValues(a.readSettingsFile)
 	root := group(&cobra.Command{
 		Use:   "maxpay",
-		Short: "Upload invoices to Max Pay, each exactly once (unofficial)",
-		Long: `Upload the file that an ERP or ARCA gives to Max Pay, each document exactly once.
+		Short: "Upload invoices, collect them and pay suppliers on Max Pay (unofficial)",
+		Long: `Upload invoices to Max Pay, collect them and pay suppliers, each exactly once.
 This program is unofficial, and has not been run against the real service.
 
-` + statusHelp,
+Exit status:
+  0  done
+  1  some rows need a person; the rest is done
+  2  bad usage, settings or file; nothing was sent
+  3  not finished: run it again, which is safe. It wins over 1`,
 		Version:       buildVersion(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
