@@ -16,8 +16,7 @@ const demoCustomers = `Código;Razón social;Tipo de documento;CUIT;Sucursal del
 
 // customersLedger is what the fake itself holds after a demo of customers.
 type customersLedger struct {
-	Requests int `json:"requests"`
-	Faults   int `json:"faults"`
+	demoTraffic
 	Clients  int `json:"clients"`
 	Accounts int `json:"accounts"`
 	// Exact counts the customers whose CVU, as shown, is that of a client with their CUIT, branch and code.
@@ -26,8 +25,8 @@ type customersLedger struct {
 
 // audit checks the rows against the fake's ledger.
 func (s *customersSummary) audit(fake *maxpaytest.Server) {
-	stats, clients, accounts := fake.Stats(), fake.Clients(), fake.Accounts()
-	s.Demo = &customersLedger{Requests: stats.Requests, Faults: stats.Faults, Clients: len(clients), Accounts: len(accounts)}
+	clients, accounts := fake.Clients(), fake.Accounts()
+	s.Demo = &customersLedger{demoTraffic: trafficOf(fake), Clients: len(clients), Accounts: len(accounts)}
 	byID, byCVU := map[int64]maxpaytest.Client{}, map[string]maxpaytest.Client{}
 	for _, c := range clients {
 		byID[c.ID] = c
@@ -51,7 +50,6 @@ func (s *customersSummary) audit(fake *maxpaytest.Server) {
 }
 
 func (d *customersLedger) print(p *printer) {
-	p.line("")
-	p.line("Demo: a built-in fake server failed %d of %s on purpose.", d.Faults, count(d.Requests, "request"))
+	d.printFaults(p)
 	p.line("Its own ledger holds %s and %s: %d with the CUIT, code and CVU shown.", count(d.Clients, "client"), count(d.Accounts, "account"), d.Exact)
 }

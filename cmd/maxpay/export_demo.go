@@ -3,22 +3,15 @@ package main
 import (
 	"context"
 	"errors"
-	"strings"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
-	"github.com/maxpaygo/maxpay-go/bulk"
-	"github.com/maxpaygo/maxpay-go/erpfile"
 	"github.com/maxpaygo/maxpay-go/maxpaytest"
 )
 
 // fillDemo gives a fake something of each kind to export: the sample file, a settled deposit and a transfer.
 func fillDemo(ctx context.Context, fake *maxpaytest.Server) error {
-	file, err := erpfile.Read(strings.NewReader(demoFile), erpfile.Options{})
-	if err != nil {
-		return err
-	}
 	client := fake.Client()
-	if _, err := bulk.Upload(ctx, client, file.Documents, bulk.Options{}); err != nil {
+	if err := uploadSample(ctx, client, demoFile); err != nil {
 		return err
 	}
 	paid := fake.Accounts()[0]

@@ -18,8 +18,7 @@ var payDemoTotal = maxpay.MustParseAmount("25972112.24")
 
 // payDemoLedger is what the fake itself holds after a demo.
 type payDemoLedger struct {
-	Requests  int `json:"requests"`
-	Faults    int `json:"faults"`
+	demoTraffic
 	Transfers int `json:"transfers"`
 	// Exact counts the rows that the ledger has once, with their recipient and amount.
 	Exact      int `json:"exact"`
@@ -28,12 +27,12 @@ type payDemoLedger struct {
 
 // audit checks a run's own account against the fake's ledger.
 func (s *paySummary) audit(fake *maxpaytest.Server) {
-	stats, stored := fake.Stats(), fake.Transfers()
+	stored := fake.Transfers()
 	byExternalID := map[string][]maxpaytest.Transfer{}
 	for _, t := range stored {
 		byExternalID[t.ExternalID] = append(byExternalID[t.ExternalID], t)
 	}
-	s.Demo = &payDemoLedger{Requests: stats.Requests, Faults: stats.Faults, Transfers: len(stored), Duplicates: len(stored) - len(byExternalID)}
+	s.Demo = &payDemoLedger{demoTraffic: trafficOf(fake), Transfers: len(stored), Duplicates: len(stored) - len(byExternalID)}
 	made := s.rowsWhere(func(row *payout.Row) bool { return row.Transfer != nil })
 	for _, row := range made {
 		found := byExternalID[row.ExternalID]
@@ -51,8 +50,7 @@ func (s *paySummary) audit(fake *maxpaytest.Server) {
 }
 
 func (d *payDemoLedger) print(p *printer) {
-	p.line("")
-	p.line("Demo: a built-in fake server failed %d of %s on purpose.", d.Faults, count(d.Requests, "request"))
+	d.printFaults(p)
 	p.line("Its own ledger holds %s:", count(d.Transfers, "transfer"))
 	p.line("  %d exactly once with the file's recipient and amount, %d duplicated.", d.Exact, d.Duplicates)
 	p.line("No real money moved. A real run pays only with --confirm and the file's total.")

@@ -115,11 +115,7 @@ func (s *paySummary) print(p *printer) {
 	if s.DryRun && s.PlanOnly {
 		p.line("This was a dry run. To pay, use --confirm %s in place of --dry-run.", s.Total.StringFixed(2))
 	}
-	if s.Report != "" {
-		p.line("Every row is in %s.", s.Report)
-	} else if s.Rows > listedPayments {
-		p.line("For every row, add --report pagos.xlsx (or .csv, .jsonl).")
-	}
+	s.printReport(p, s.Rows > listedPayments, "pagos.xlsx")
 	if s.Demo != nil {
 		s.Demo.print(p)
 	}
@@ -144,9 +140,7 @@ func printPayments(p *printer, title string, rows []*payout.Row) {
 		})
 	}
 	p.table(lines, len(lines[0])-1)
-	if more := len(rows) - len(lines); more > 0 {
-		p.line("  and %d more", more)
-	}
+	p.andMore(len(rows) - len(lines))
 }
 
 // printPaymentReasons groups the rows of one outcome by their remedy.

@@ -151,8 +151,7 @@ func (c demoCustomer) paysAndReverses(day int, amount maxpaytest.Cents) {
 
 // monthAudit is what the fake itself holds after a demo.
 type monthAudit struct {
-	Requests int `json:"requests"`
-	Faults   int `json:"faults"`
+	demoTraffic
 	// Paid counts the invoices that are PAID, and Wrong those of them that their customers did not mean to pay.
 	Paid  int `json:"paid"`
 	Wrong int `json:"wrong"`
@@ -160,8 +159,7 @@ type monthAudit struct {
 
 // auditMonth checks the fake's ledger against the script. A run that the user steered may depart from it.
 func (s *reconcileSummary) auditMonth(m *demoMonth, steered bool) {
-	stats := m.fake.Stats()
-	s.Demo = &monthAudit{Requests: stats.Requests, Faults: stats.Faults}
+	s.Demo = &monthAudit{demoTraffic: trafficOf(m.fake)}
 	for _, r := range m.fake.Receivables() {
 		if r.Type == string(maxpay.Invoice) && r.Status == string(maxpay.ReceivablePaid) {
 			s.Demo.Paid++

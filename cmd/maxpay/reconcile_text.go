@@ -53,9 +53,7 @@ func printSome[T any](p *printer, all []T, printOne func(T)) {
 	for _, one := range all[:min(len(all), listedPerReason)] {
 		printOne(one)
 	}
-	if more := len(all) - listedPerReason; more > 0 {
-		p.line("  and %d more", more)
-	}
+	p.andMore(len(all) - listedPerReason)
 }
 
 // printEntries lists this run's decisions, by rule.

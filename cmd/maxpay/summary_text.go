@@ -115,3 +115,12 @@ func printReason(p *printer, r *outcome.Group, ended string) {
 		p.line("  Fix: %s", r.Fix)
 	}
 }
+
+// printReport says where the report is or, if there is none and the summary has left rows out, how to get one.
+func (v *verdict) printReport(p *printer, rowsLeftOut bool, exampleName string) {
+	if v.Report != "" {
+		p.line("Every row is in %s.", v.Report)
+	} else if rowsLeftOut {
+		p.line("For every row, add --report %s (or .csv, .jsonl).", exampleName)
+	}
+}

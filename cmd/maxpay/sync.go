@@ -56,7 +56,7 @@ that the file lacks are listed, and left alone. Running it again is always safe.
 
 func (j *syncJob) run(ctx context.Context, r *runner) (result, error) {
 	if r.demo && r.cmd.Flags().NArg() == 0 {
-		if err := uploadDemoYesterday(ctx, r.client); err != nil {
+		if err := uploadSample(ctx, r.client, syncDemoYesterday); err != nil {
 			return nil, err
 		}
 	}

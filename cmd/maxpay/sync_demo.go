@@ -1,12 +1,7 @@
 package main
 
 import (
-	"context"
-	"strings"
-
-	maxpay "github.com/maxpaygo/maxpay-go"
 	"github.com/maxpaygo/maxpay-go/bulk"
-	"github.com/maxpaygo/maxpay-go/erpfile"
 	"github.com/maxpaygo/maxpay-go/maxpaytest"
 )
 
@@ -31,23 +26,14 @@ FA-0004-00000006,INVOICE,30990003978,Ferretería La Muestra SRL,30250.00,2026-05
 `
 )
 
-func uploadDemoYesterday(ctx context.Context, client *maxpay.Client) error {
-	file, err := erpfile.Read(strings.NewReader(syncDemoYesterday), erpfile.Options{})
-	if err != nil {
-		return err
-	}
-	_, err = bulk.Upload(ctx, client, file.Documents, bulk.Options{})
-	return err
-}
-
 // audit checks a sync's own account against the fake's ledger.
 func (s *syncSummary) audit(fake *maxpaytest.Server) {
-	stats, stored := fake.Stats(), fake.Receivables()
+	stored := fake.Receivables()
 	byID, numbers := map[int64]maxpaytest.Receivable{}, map[string]bool{}
 	for _, r := range stored {
 		byID[r.ID], numbers[r.LegalNumber] = r, true
 	}
-	s.Demo = &demoLedger{Requests: stats.Requests, Faults: stats.Faults, Receivables: len(stored), Duplicates: len(stored) - len(numbers)}
+	s.Demo = &demoLedger{demoTraffic: trafficOf(fake), Receivables: len(stored), Duplicates: len(stored) - len(numbers)}
 	agrees := s.Demo.Duplicates == 0
 	for _, row := range s.synced.Rows {
 		hasAmount := int64(byID[row.ReceivableID].Amount) == row.Document.Amount.Abs().Cents()

@@ -92,11 +92,7 @@ func (s *syncSummary) print(p *printer) {
 	case s.ExitStatus == statusAgain:
 		p.line("Not finished. Run it again: nothing will be done twice.")
 	}
-	if s.Report != "" {
-		p.line("Every row is in %s.", s.Report)
-	} else if s.Conflict+s.Rejected > listedPerReason {
-		p.line("For every row, add --report cambios.xlsx (or .csv, .jsonl).")
-	}
+	s.printReport(p, s.Conflict+s.Rejected > listedPerReason, "cambios.xlsx")
 	if s.Demo != nil {
 		s.Demo.print(p)
 	}

@@ -67,11 +67,7 @@ func (s *summary) print(p *printer) {
 	hasUnlisted := func(g *outcome.Group) bool {
 		return len(g.Listed) < g.Rows && outcome.Describe(g.Outcome, s.DryRun).Action == outcome.NeedsPerson
 	}
-	if s.Report != "" {
-		p.line("Every row is in %s.", s.Report)
-	} else if slices.ContainsFunc(s.Reasons, hasUnlisted) {
-		p.line("For every row, add --report carga.xlsx (or .csv, .jsonl).")
-	}
+	s.printReport(p, slices.ContainsFunc(s.Reasons, hasUnlisted), "carga.xlsx")
 	if s.Demo != nil {
 		s.Demo.print(p)
 	}
