@@ -15,6 +15,14 @@ type input struct {
 	content io.Reader
 }
 
+// inputAt takes - for standard input.
+func (a *app) inputAt(path string) input {
+	if path == "-" {
+		return input{"standard input", a.stdin}
+	}
+	return input{name: path}
+}
+
 // is reports whether the input is that very file, under any name.
 func (in input) is(other fs.FileInfo) bool {
 	var info fs.FileInfo

@@ -62,7 +62,8 @@ Exit status:
 	cmd.Flags().BoolVar(&p.opts.AllowRepeat, "allow-repeat", false, "pay the rows that are held for looking like another transfer")
 	addFlag(cmd, "retry-failed", "ID", "pay again the row of this failed transfer (repeatable)", p.addRetries)
 	addFlag(cmd, "wait", "duration", "wait this long for the results (default 2m)", within(&p.opts.Wait, time.ParseDuration, 0, 24*time.Hour))
-	addReadingFlags(cmd, &p.reading, erpfile.PaymentFields())
+	addColumnFlag(cmd, &p.reading, erpfile.PaymentFields())
+	addReadingFlags(cmd, &p.reading)
 	return cmd
 }
 

@@ -91,10 +91,10 @@ func (j *reconcileJob) run(ctx context.Context, r *runner) (result, error) {
 
 	s := summarizeReconciliation(reconciled, sheet.takeRefusals(reconciled.Problems), stop)
 	if j.decisions.given() {
-		s.addDecisions(j.decisions.input(r).name, len(rows), sheet)
+		s.addDecisions(r.inputAt(j.decisions.path).name, len(rows), sheet)
 	}
 	if j.withholdings.given() {
-		s.addWithholdings(j.withholdings.input(r).name, withholdings)
+		s.addWithholdings(r.inputAt(j.withholdings.path).name, withholdings)
 	}
 	cursor := history.cursor
 	for _, entry := range reconciled.Entries {

@@ -35,19 +35,12 @@ func (f *fileFlag) set(path string) error {
 
 func (f *fileFlag) given() bool { return f.path != "" }
 
-func (f *fileFlag) input(r *runner) input {
-	if f.path == "-" {
-		return input{"standard input", r.stdin}
-	}
-	return input{name: f.path}
-}
-
 // read does nothing if the flag was not given. It refuses a file that the report would replace.
 func (f *fileFlag) read(ctx context.Context, r *runner, parse func(io.Reader) error) error {
 	if !f.given() {
 		return nil
 	}
-	in := f.input(r)
+	in := r.inputAt(f.path)
 	if report, err := os.Stat(r.reportPath); err == nil && in.is(report) {
 		return fmt.Errorf("--report: cannot write %s: it is the file of --%s; choose another name", r.reportPath, f.flag)
 	}
@@ -58,11 +51,5 @@ func (f *fileFlag) read(ctx context.Context, r *runner, parse func(io.Reader) er
 func addCollectionFlags(cmd *cobra.Command, since *maxpay.Date, reportHelp string) {
 	cmd.Flags().Lookup("demo").Usage = "use a built-in fake server, with faults on and a month of invented payments"
 	cmd.Flags().Lookup("report").Usage = reportHelp
-	addFlag(cmd, "since", "YYYY-MM-DD", "leave out the deposits made before this day; reconcile stores the day for later runs", func(text string) (err error) {
-		*since, err = maxpay.ParseDate(text)
-		if err != nil {
-			return errors.New("write a day of the calendar, as in 2026-05-31")
-		}
-		return nil
-	})
+	addFlag(cmd, "since", "YYYY-MM-DD", "leave out the deposits made before this day; reconcile stores the day for later runs", setDay(since))
 }

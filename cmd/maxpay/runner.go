@@ -117,13 +117,10 @@ func (r *runner) run(ctx context.Context, args []string) error {
 		ctx, cancel = context.WithTimeoutCause(ctx, r.timeout, fmt.Errorf("--timeout of %s reached", r.timeout))
 		defer cancel()
 	}
-	switch {
-	case len(args) == 0:
+	if len(args) == 0 {
 		r.input = input{demoInputName, strings.NewReader(r.job.demoFile)}
-	case args[0] == "-":
-		r.input = input{"standard input", r.stdin}
-	default:
-		r.input = input{name: args[0]}
+	} else {
+		r.input = r.inputAt(args[0])
 	}
 	if r.job.streams && r.json && r.reportPath == "" {
 		return errors.New("--json needs --report: without it, standard output has the rows")
@@ -210,6 +207,5 @@ func (r *runner) finish(ctx context.Context, res result, destination *reportFile
 
 // needs completes "the API key must", for the command that is running.
 func (r *runner) needs() string {
-	access, _ := accessOf(r.cmd.CommandPath())
-	return access.String()
+	return accessOf(r.cmd.CommandPath()).String()
 }

@@ -1,9 +1,6 @@
 package main
 
-import (
-	"slices"
-	"strings"
-)
+import "strings"
 
 // access is what a command's API key must be allowed.
 type access struct {
@@ -29,13 +26,14 @@ var accessTable = []access{
 	{command: "export settlements", reads: []string{"receivable-accounts", "settlements"}},
 }
 
-// accessOf takes a command's path, such as "maxpay export accounts".
-func accessOf(path string) (a access, found bool) {
-	i := slices.IndexFunc(accessTable, func(a access) bool { return "maxpay "+a.command == path })
-	if i < 0 {
-		return access{}, false
+// accessOf takes a command's path, such as "maxpay export accounts". A command that is not in the table needs nothing.
+func accessOf(path string) access {
+	for _, a := range accessTable {
+		if "maxpay "+a.command == path {
+			return a
+		}
 	}
-	return accessTable[i], true
+	return access{}
 }
 
 // scopes are as a login names them.

@@ -30,13 +30,13 @@ func (s *source) addFlags(cmd *cobra.Command) {
 	addChoice(cmd, "credit-note-parent", "put a credit note that names no invoice under this open one of its account",
 		func(rule bulk.ParentRule) { s.rules.CreditNoteParent = rule }, bulk.LatestInvoice, bulk.OldestInvoice)
 
-	addReadingFlags(cmd, &s.reading, erpfile.Fields())
+	addColumnFlag(cmd, &s.reading, erpfile.Fields())
+	addReadingFlags(cmd, &s.reading)
 	cmd.Flags().BoolVar(&s.reading.ConvertCurrency, "convert-currency", false, "put a row of another currency in pesos, at the row's own rate")
 }
 
 // addReadingFlags adds the flags that settle what any kind of file leaves open.
-func addReadingFlags(cmd *cobra.Command, reading *erpfile.Options, known []erpfile.Field) {
-	addColumnFlag(cmd, reading, known)
+func addReadingFlags(cmd *cobra.Command, reading *erpfile.Options) {
 	addChoice(cmd, "decimal", "the amounts' decimal mark, if the file leaves it open",
 		func(mark erpfile.DecimalMark) { reading.Decimal = mark }, erpfile.Comma, erpfile.Point)
 	addChoice(cmd, "date-order", "whether the day or the month comes first in 04/05/2026",

@@ -28,11 +28,9 @@ func (w *withholdingsSource) addFlags(cmd *cobra.Command) {
 		w.reading.Columns[erpfile.Field(strings.TrimSpace(field))] = header
 		return nil
 	})
-	addChoice(cmd, "decimal", "the withholdings' decimal mark, if the file leaves it open",
-		func(mark erpfile.DecimalMark) { w.reading.Decimal = mark }, erpfile.Comma, erpfile.Point)
-	addChoice(cmd, "date-order", "whether the day or the month comes first in the withholdings",
-		func(order erpfile.DateOrder) { w.reading.DateOrder = order }, erpfile.DayFirst, erpfile.MonthFirst)
-	addSheetFlag(cmd, &w.reading)
+	addReadingFlags(cmd, &w.reading)
+	cmd.Flag("decimal").Usage = "the withholdings' decimal mark, if the file leaves it open"
+	cmd.Flag("date-order").Usage = "whether the day or the month comes first in the withholdings"
 	cmd.Flag("sheet").Usage = "the withholdings' sheet of a workbook, or file in a ZIP"
 }
 
