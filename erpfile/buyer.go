@@ -59,10 +59,7 @@ func (r *rowReader) readBuyerCode() {
 
 // code reads a customer code, with its leading zeros. One of only zeros is an ERP's occasional buyer, and so none.
 func (r *rowReader) code(f *table.Field) string {
-	code := table.WithoutZeroDecimals(r.Text(f))
-	if table.IsScientific(code) {
-		r.report(f, lostDigits)
-	}
+	code := table.WithoutZeroDecimals(r.asTyped(f))
 	if strings.Trim(code, "0-") == "" {
 		return ""
 	}

@@ -18,12 +18,8 @@ type CustomerList struct {
 	// Customers has one entry for each row, in the file's order.
 	Customers []bulk.Customer
 
-	// The rest are as in a [File].
-	Format, Sheet, Encoding, Separator string
-	HeaderLine                         int
-	Columns                            []Column
-	Ignored                            []string
-	NotRows                            []int
+	// File says how the list was read, and has no documents.
+	File
 }
 
 var (
@@ -91,8 +87,7 @@ func ReadCustomers(r io.Reader, opts Options) (*CustomerList, error) {
 		return nil, err
 	}
 
-	list := &CustomerList{Format: t.Format, Sheet: t.Sheet, Encoding: t.Encoding, Separator: t.Separator, HeaderLine: t.Header.Line, NotRows: t.NotRows}
-	list.Columns, list.Ignored = describeColumns(t.Header)
+	list := &CustomerList{File: *describe(t, nil)}
 	err = t.Each(func(row table.Row) { list.Customers = append(list.Customers, readCustomer(row, t.Header)) })
 	if err != nil {
 		return nil, err
@@ -129,11 +124,7 @@ func readCustomer(row table.Row, header *table.Header) bulk.Customer {
 	// The buyer is read as that of a document, so that both kinds of file agree on who has a CUIT.
 	buyer := &bulk.Document{}
 	r := &rowReader{Row: row.WithMergedCells(), header: header, doc: buyer}
-	for _, f := range customerLayout.Fields {
-		if table.IsSpreadsheetError(r.Text(f)) && f != fieldEmail && r.mustHaveValue(f) {
-			r.report(f, noValue)
-		}
-	}
+	r.reportSpreadsheetErrors(customerLayout.Fields...)
 	r.readBuyer()
 	c := bulk.Customer{
 		Line: row.Line, Code: r.code(fieldListedCode), TaxID: buyer.TaxID, BusinessName: buyer.BusinessName, DocumentType: buyer.DocumentType,
@@ -153,17 +144,4 @@ func readCustomer(row table.Row, header *table.Header) bulk.Customer {
 		c.Skip, c.Reject = nil, r.rejection()
 	}
 	return c
-}
-
-// describeColumns returns the headers that feed a field, and the others.
-func describeColumns(h *table.Header) (read []Column, ignored []string) {
-	for column, name := range h.Names {
-		for _, field := range h.Fields(column) {
-			read = append(read, Column{Field(field.Name), name})
-		}
-		if name != "" && !h.Feeds(column) {
-			ignored = append(ignored, name)
-		}
-	}
-	return read, ignored
 }

@@ -71,11 +71,7 @@ type rowReader struct {
 // read fills the document.
 func (r *rowReader) read() {
 	doc := r.doc
-	for _, f := range sales.Fields {
-		if table.IsSpreadsheetError(r.Text(f)) && r.mustHaveValue(f) {
-			r.report(f, noValue)
-		}
-	}
+	r.reportSpreadsheetErrors(sales.Fields...)
 	number := r.readIdentity()
 	r.readBuyer()
 	r.readAmount()
@@ -121,10 +117,18 @@ func (r *rowReader) isHarmlessWhenClosed(f finding) bool {
 	return r.doc.Skip == annulled && slices.Contains(statusFields, f.field)
 }
 
+func (r *rowReader) reportSpreadsheetErrors(fields ...*table.Field) {
+	for _, f := range fields {
+		if table.IsSpreadsheetError(r.Text(f)) && r.mustHaveValue(f) {
+			r.report(f, noValue)
+		}
+	}
+}
+
 // mustHaveValue reports whether a spreadsheet's error in the field rejects the row.
 func (r *rowReader) mustHaveValue(f *table.Field) bool {
 	switch f {
-	case fieldDescription, fieldAuthCode, fieldStatus, fieldPaymentStatus, fieldExchangeRate, fieldVATRate, fieldNet, fieldVAT:
+	case fieldDescription, fieldAuthCode, fieldStatus, fieldPaymentStatus, fieldExchangeRate, fieldVATRate, fieldNet, fieldVAT, fieldEmail:
 		return false
 	case fieldBranchDescription, fieldBranchAddress:
 		return r.Text(fieldBranch) != ""

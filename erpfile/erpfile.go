@@ -129,7 +129,14 @@ func describe(t *table.Table, totals []int) *File {
 		Decimal: DecimalMark(t.Decimal), DateOrder: DateOrder(t.DateOrder),
 	}
 	slices.Sort(f.NotRows)
-	f.Columns, f.Ignored = describeColumns(t.Header)
+	for column, name := range t.Header.Names {
+		for _, field := range t.Header.Fields(column) {
+			f.Columns = append(f.Columns, Column{Field(field.Name), name})
+		}
+		if name != "" && !t.Header.Feeds(column) {
+			f.Ignored = append(f.Ignored, name)
+		}
+	}
 	return f
 }
 

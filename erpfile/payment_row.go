@@ -40,17 +40,9 @@ type paymentReader struct {
 
 func readPayment(row table.Row, header *table.Header) payout.Payment {
 	r := &paymentReader{rowReader: rowReader{Row: row.WithMergedCells(), header: header}}
-	r.payment = payout.Payment{
-		Line: row.Line, ID: r.Text(paymentID), Name: r.freeText(paymentName), Description: r.freeText(paymentDescription),
-	}
-	for _, f := range []*table.Field{paymentID, paymentCBU, paymentAlias, paymentAmount, paymentTaxID, paymentDate} {
-		if table.IsSpreadsheetError(r.Text(f)) {
-			r.report(f, noValue)
-		}
-	}
-	if table.IsScientific(r.payment.ID) {
-		r.report(paymentID, lostDigits)
-	}
+	r.payment = payout.Payment{Line: row.Line, Name: r.freeText(paymentName), Description: r.freeText(paymentDescription)}
+	r.reportSpreadsheetErrors(paymentID, paymentCBU, paymentAlias, paymentAmount, paymentTaxID, paymentDate)
+	r.payment.ID = r.asTyped(paymentID)
 	r.readRecipient()
 	r.readPesos()
 	r.readPayee()

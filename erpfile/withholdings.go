@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
 	"github.com/maxpaygo/maxpay-go/internal/outcome"
@@ -152,7 +151,7 @@ func readCertificate(r *rowReader) certificateRow {
 	if table.IsScientific(c.Number) {
 		r.report(certificateNumber, lostDigits)
 	}
-	if !strings.ContainsAny(c.Number, "123456789") || len(c.Number) > longestNumber {
+	if !isNonzero(c.Number) || len(c.Number) > longestNumber {
 		r.report(certificateNumber, notACertificate)
 	}
 	return certificateRow{Certificate: c, line: r.Line, bad: newBadRow(r.Line, r.rejection())}

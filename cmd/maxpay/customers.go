@@ -53,7 +53,7 @@ func (src *customerSource) ensure(ctx context.Context, r *runner) (result, error
 	}
 	ensured, stop := bulk.EnsureCustomers(ctx, r.client, list.Customers, bulk.CustomerOptions{DryRun: r.dryRun, Progress: r.progress.show})
 
-	s := summarizeCustomers(r.input.name, list, ensured)
+	s := summarizeCustomers(layoutOf(r.input.name, &list.File), ensured)
 	s.stop = stop
 	s.wrote = !r.dryRun && (s.mayHaveCreated() || s.NewCodes > 0)
 	if r.demo {

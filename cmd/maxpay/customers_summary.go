@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/maxpaygo/maxpay-go/bulk"
-	"github.com/maxpaygo/maxpay-go/erpfile"
 	"github.com/maxpaygo/maxpay-go/internal/outcome"
 	"github.com/maxpaygo/maxpay-go/report"
 )
@@ -54,17 +53,13 @@ func lineOf(row bulk.CustomerRow) customerLine {
 }
 
 // summarizeCustomers rewrites the result's fixes so that they name flags, in the report too.
-func summarizeCustomers(name string, list *erpfile.CustomerList, result *bulk.CustomerResult) *customersSummary {
+func summarizeCustomers(file layout, result *bulk.CustomerResult) *customersSummary {
 	fixes := flagFixes{}
 	lines := make([]customerLine, len(result.Rows))
 	for i, row := range result.Rows {
 		result.Rows[i].Reason = fixes.translate(row.Reason)
 		lines[i] = lineOf(row)
 	}
-	file := layoutOf(name, &erpfile.File{
-		Format: list.Format, Sheet: list.Sheet, Encoding: list.Encoding, Separator: list.Separator,
-		HeaderLine: list.HeaderLine, Columns: list.Columns, Ignored: list.Ignored, NotRows: list.NotRows,
-	})
 	all := result.Summary(listedPerReason)
 	return &customersSummary{
 		rowCounts: countRows(len(result.Rows), all.Counts, result.NewClients, result.NewAccounts), NewCodes: result.NewCodes,
