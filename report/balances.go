@@ -44,8 +44,8 @@ func WriteBalances(w io.Writer, format Format, balances *reconcile.Balances) err
 	columns = append(columns, Column[reconcile.Balance]{Name: "date", Value: func(reconcile.Balance) Value { return Day(balances.Date) }})
 
 	lines := [][]Value{
-		noteLine("Los días se cuentan desde el vencimiento o, si el comprobante no lo tiene, desde su emisión."),
-		noteLine("El saldo es la deuda menos las notas sin usar y los cobros sin aplicar. Si es negativo, es a favor del cliente."),
+		NoteLine("Los días se cuentan desde el vencimiento o, si el comprobante no lo tiene, desde su emisión."),
+		NoteLine("El saldo es la deuda menos las notas sin usar y los cobros sin aplicar. Si es negativo, es a favor del cliente."),
 		nil,
 	}
 	r := Report{
@@ -54,7 +54,7 @@ func WriteBalances(w io.Writer, format Format, balances *reconcile.Balances) err
 		Tables:  []AnyTable{tableOf("Saldos", columns, balances.Customers)},
 	}
 	for _, total := range totals {
-		lines = append(lines, headerLine("Antigüedad", "Importe ("+total.Currency+")"))
+		lines = append(lines, HeaderLine("Antigüedad", "Importe ("+total.Currency+")"))
 		if r.chart == nil {
 			lastHeader := len(lines) + 1 // below the title
 			r.chart = &barChart{
@@ -65,7 +65,7 @@ func WriteBalances(w io.Writer, format Format, balances *reconcile.Balances) err
 		lines = append(lines, balanceLines(total)...)
 	}
 	if len(totals) == 0 {
-		lines = append(lines, noteLine("Ningún cliente tiene deuda ni saldo a favor."))
+		lines = append(lines, NoteLine("Ningún cliente tiene deuda ni saldo a favor."))
 	}
 	return r.Write(w, format)
 }
@@ -76,10 +76,10 @@ func balanceLines(total reconcile.Balance) [][]Value {
 		lines = append(lines, []Value{Text(age.Title), age.Value(total)})
 	}
 	return append(lines,
-		[]Value{Text("Deuda").As(TotalText), amountValue(total.Debt.Total).As(TotalMoney)},
+		[]Value{Text("Deuda").as(totalTextStyle), amountValue(total.Debt.Total).as(totalMoneyStyle)},
 		[]Value{Text("Notas sin usar"), Money(total.Notes.Decimal().Neg())},
 		[]Value{Text("Cobros sin aplicar"), Money(total.Unapplied.Decimal().Neg())},
-		[]Value{Text("Saldo").As(TotalText), amountValue(total.Net).As(TotalMoney)},
+		[]Value{Text("Saldo").as(totalTextStyle), amountValue(total.Net).as(totalMoneyStyle)},
 		nil,
 	)
 }
@@ -115,9 +115,9 @@ func WriteStatement(w io.Writer, format Format, statement *reconcile.Statement) 
 		nil,
 		{Text("Cliente"), Text(statement.Customer.Name)},
 		{Text("CUIT"), Text(statement.Customer.TaxID)},
-		{Text("Saldo (ARS)").As(TotalText), amountValue(statement.Balance).As(TotalMoney)},
+		{Text("Saldo (ARS)").as(totalTextStyle), amountValue(statement.Balance).as(totalMoneyStyle)},
 		nil,
-		noteLine("Un saldo negativo es a favor del cliente."),
+		NoteLine("Un saldo negativo es a favor del cliente."),
 	}
 	return Report{
 		Title: "Estado de cuenta al " + spanishDate(statement.Date), SummaryWidths: []int{16, 44},

@@ -39,7 +39,7 @@ func customerColumns(dryRun bool) []Column[bulk.CustomerRow] {
 		{"receivableAccountId", "ID de cuenta", 14, 17, func(r row) Value { return Integer(orEmpty(r.Account).ID) }},
 		{"cvu", "CVU", 6, 28, func(r row) Value { return Text(orEmpty(r.Account).CVU) }},
 		{"alias", "Alias", 7, 26, func(r row) Value { return Text(orEmpty(r.Account).Alias) }},
-		{Name: "dryRun", Value: func(row) Value { return Bool(dryRun) }},
+		{Name: "dryRun", Value: func(row) Value { return boolValue(dryRun) }},
 	}
 }
 
@@ -56,9 +56,9 @@ func customersSummary(result *bulk.CustomerResult) [][]Value {
 		counts = "Clientes que se crearían: %d. Cuentas que se crearían: %d. Códigos que se agregarían: %d."
 	}
 	lines := [][]Value{
-		noteLine(fmt.Sprintf(counts, result.NewClients, result.NewAccounts, result.NewCodes)),
+		NoteLine(fmt.Sprintf(counts, result.NewClients, result.NewAccounts, result.NewCodes)),
 		nil,
-		headerLine("Resultado", "Filas", "Qué significa"),
+		HeaderLine("Resultado", "Filas", "Qué significa"),
 	}
 	rows := result.Summary(1).Counts
 	for _, o := range outcome.TotalOrder {
@@ -67,5 +67,5 @@ func customersSummary(result *bulk.CustomerResult) [][]Value {
 			lines = append(lines, []Value{outcomeValue(o, result.DryRun), Integer(int64(rows[o])), Text(meaning)})
 		}
 	}
-	return append(lines, []Value{Text("Total").As(TotalText), Integer(int64(len(result.Rows))).As(TotalInteger)})
+	return append(lines, []Value{Text("Total").as(totalTextStyle), Integer(int64(len(result.Rows))).as(totalIntegerStyle)})
 }

@@ -37,9 +37,9 @@ func paymentColumns(planOnly bool) []Column[*payout.Row] {
 		{"fix", "Qué hacer", 11, 60, func(r *payout.Row) Value { return reasonFix(r.Reason) }},
 		{"transferId", "ID en Max Pay", 13, 19, func(r *payout.Row) Value { return Integer(orEmpty(r.Transfer).ID) }},
 		{Name: "status", Value: func(r *payout.Row) Value { return Text(string(orEmpty(r.Transfer).Status)) }},
-		{Name: "sent", Value: func(r *payout.Row) Value { return Bool(r.Sent) }},
-		{"newRecipient", "Destinatario nuevo", 6, 22, newRecipient},
-		{Name: "dryRun", Value: func(*payout.Row) Value { return Bool(planOnly) }},
+		{Name: "sent", Value: func(r *payout.Row) Value { return boolValue(r.Sent) }},
+		{"newRecipient", "Destinatario nuevo", 6, 22, func(r *payout.Row) Value { return markValue(r.NewRecipient, attentionStyle) }},
+		{Name: "dryRun", Value: func(*payout.Row) Value { return boolValue(planOnly) }},
 	}
 }
 
@@ -50,26 +50,18 @@ func paymentAmount(r *payout.Row) Value {
 	return Money(r.Payment.Amount.Decimal())
 }
 
-func newRecipient(r *payout.Row) Value {
-	v := Bool(r.NewRecipient)
-	if r.NewRecipient {
-		v.cell, v.style = "Sí", Attention
-	}
-	return v
-}
-
 func paymentOutcome(o payout.Outcome) Value { return describedOutcome(o, outcome.DescribePayment(o)) }
 
 func paymentSummary(result *payout.Result) [][]Value {
 	var lines [][]Value
 	if source := result.Source; source != nil {
-		lines = append(lines, noteLine(fmt.Sprintf("Cuenta de origen: %d (%s). Importes en pesos.", source.ID, source.Alias)))
+		lines = append(lines, NoteLine(fmt.Sprintf("Cuenta de origen: %d (%s). Importes en pesos.", source.ID, source.Alias)))
 	}
-	lines = append(lines, nil, headerLine("Resultado", "Pagos", "Importe", "Qué significa"))
+	lines = append(lines, nil, HeaderLine("Resultado", "Pagos", "Importe", "Qué significa"))
 	for _, o := range outcome.PaymentOrder {
 		if n := result.Count(o); n > 0 {
 			lines = append(lines, []Value{paymentOutcome(o), Integer(int64(n)), Money(result.Amount(o)), Text(outcome.DescribePayment(o).SpanishMeaning)})
 		}
 	}
-	return append(lines, []Value{Text("Total").As(TotalText), Integer(int64(len(result.Rows))).As(TotalInteger), Money(result.Total).As(TotalMoney)})
+	return append(lines, []Value{Text("Total").as(totalTextStyle), Integer(int64(len(result.Rows))).as(totalIntegerStyle), Money(result.Total).as(totalMoneyStyle)})
 }

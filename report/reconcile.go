@@ -79,12 +79,12 @@ func WriteReconciliation(w io.Writer, format Format, run Reconciliation) error {
 func (run Reconciliation) summary() [][]Value {
 	var lines [][]Value
 	if run.Unfinished {
-		lines = append(lines, []Value{Text("La conciliación no terminó, y pueden faltar depósitos: hay que correrla de nuevo.").As(warningStyle)})
+		lines = append(lines, []Value{Text("La conciliación no terminó, y pueden faltar depósitos: hay que correrla de nuevo.").as(warningStyle)})
 	}
 	if len(run.Notices) > 0 {
-		lines = append(lines, []Value{Text(fmt.Sprintf("Avisos para leer en la hoja %s: %d.", noticesSheet, len(run.Notices))).As(warningStyle)})
+		lines = append(lines, []Value{Text(fmt.Sprintf("Avisos para leer en la hoja %s: %d.", noticesSheet, len(run.Notices))).as(warningStyle)})
 	}
-	lines = append(lines, nil, headerLine("Estado", "Depósitos", "Importe", "Sin aplicar", "Moneda"))
+	lines = append(lines, nil, HeaderLine("Estado", "Depósitos", "Importe", "Sin aplicar", "Moneda"))
 	return slices.Concat(lines, stateLines(run.Deposits), [][]Value{nil}, reviewInstructions())
 }
 
@@ -120,7 +120,7 @@ func stateLines(deposits []reconcile.DepositResult) [][]Value {
 func stateValue(state reconcile.State) Value {
 	v := Translated(string(state), capitalized(state.Words().Spanish))
 	if state == reconcile.StateNeedsPerson {
-		return v.As(Attention)
+		return v.as(attentionStyle)
 	}
 	return v
 }
@@ -212,11 +212,11 @@ var certificateColumns = []Column[reconcile.CertificateResult]{
 		if c.Used {
 			return Text("Registrada")
 		}
-		return Text("Todavía no explica ningún depósito").As(Attention)
+		return Text("Todavía no explica ningún depósito").as(attentionStyle)
 	}},
 }
 
 var noticeColumns = []Column[Notice]{
-	{Title: "Archivo", Width: 30, Value: func(n Notice) Value { return Text(n.Source).As(Wrapped) }},
+	{Title: "Archivo", Width: 30, Value: func(n Notice) Value { return Text(n.Source).as(wrappedStyle) }},
 	{Title: "Aviso", Width: 100, Value: func(n Notice) Value { return sentence(n.Words) }},
 }

@@ -21,13 +21,13 @@ func (run Reconciliation) depositColumns(format Format) []Column[deposit] {
 		{"date", "Fecha", 5, 12, func(d deposit) Value { return Day(d.Date) }},
 		{"amount", "Importe", 4, 15, func(d deposit) Value { return amountValue(d.Amount) }},
 		{"currencyCode", "Moneda", 33, 13, func(d deposit) Value { return Text(d.Currency) }},
-		{"text", "Texto del pago", 6, 23, func(d deposit) Value { return Text(d.Text).As(Wrapped) }},
+		{"text", "Texto del pago", 6, 23, func(d deposit) Value { return Text(d.Text).as(wrappedStyle) }},
 		{"taxId", "CUIT", 30, 16, func(d deposit) Value { return Text(d.Customer.TaxID) }},
-		{"name", "Cliente", 1, 26, func(d deposit) Value { return Text(d.Customer.Name).As(Wrapped) }},
+		{"name", "Cliente", 1, 26, func(d deposit) Value { return Text(d.Customer.Name).as(wrappedStyle) }},
 		{"payerTaxId", "CUIT de quien pagó", 32, 23, func(d deposit) Value { return Text(d.Payer.TaxID) }},
 		{"payerName", "Quién pagó", 31, 30, func(d deposit) Value { return Text(d.Payer.Name) }},
 		{"state", "Estado", 7, 15, func(d deposit) Value { return stateValue(d.State) }},
-		{"changed", "En esta corrida", 29, 18, changedValue},
+		{"changed", "En esta corrida", 29, 18, func(d deposit) Value { return markValue(d.Changed, textStyle) }},
 		{Name: "reasonCode", Value: reasonCodes},
 		{"reason", "Motivo", 8, 34, reasonValue},
 		{"documents", "Comprobantes pagados", 9, 36, paidDocuments},
@@ -42,7 +42,7 @@ func (run Reconciliation) depositColumns(format Format) []Column[deposit] {
 	}
 	return append(columns,
 		Column[deposit]{"reviewCode", "Código de control", 36, 22, run.reviewCode},
-		Column[deposit]{Name: "dryRun", Value: func(deposit) Value { return Bool(run.DryRun) }},
+		Column[deposit]{Name: "dryRun", Value: func(deposit) Value { return boolValue(run.DryRun) }},
 	)
 }
 
@@ -52,14 +52,6 @@ func (run Reconciliation) reviewCode(d deposit) Value {
 	}
 	code := run.ReviewCode(d)
 	return Value{text: code, cell: verbatim(code), style: textStyle}
-}
-
-func changedValue(d deposit) Value {
-	v := Bool(d.Changed)
-	if d.Changed {
-		v.cell, v.style = "Sí", textStyle
-	}
-	return v
 }
 
 // rulesOf returns the rules by which a deposit was applied, each once.
@@ -119,7 +111,7 @@ func paidDocuments(d deposit) Value {
 func decisionCell(d deposit) Value {
 	v := Value{cell: verbatim(""), style: textStyle}
 	if d.State == reconcile.StateNeedsPerson {
-		return v.As(Attention)
+		return v.as(attentionStyle)
 	}
 	return v
 }
@@ -139,7 +131,7 @@ func decisionHint(d deposit) Value {
 	case len(d.Entries) > 0:
 		hint = "«deshacer», si está mal aplicado."
 	}
-	return Text(hint).As(Wrapped)
+	return Text(hint).as(wrappedStyle)
 }
 
 // leavesPartOpen reports whether the deposit's last word on some document is a part payment.
@@ -187,11 +179,11 @@ func suggestedDocuments(p reconcile.Proposal) Value {
 
 func reviewInstructions() [][]Value {
 	example := func(written, meaning string) []Value {
-		return []Value{Text(written).As(Attention), Text(meaning).As(Note)}
+		return []Value{Text(written).as(attentionStyle), Text(meaning).as(noteStyle)}
 	}
 	return [][]Value{
-		{Text("Cómo revisar").As(titleStyle)},
-		noteLine("En la hoja " + depositsSheet + ", complete la columna Decisión y devuelva el archivo. Lo que quede vacío no cambia."),
+		{Text("Cómo revisar").as(titleStyle)},
+		NoteLine("En la hoja " + depositsSheet + ", complete la columna Decisión y devuelva el archivo. Lo que quede vacío no cambia."),
 		nil,
 		example("2", "Aplica la sugerencia 2, tal como figura en esa fila."),
 		example("FA-0001-00000101, FA-0001-00000105", "Aplica esos comprobantes, en ese orden. También sirve 101, 105."),
@@ -200,9 +192,9 @@ func reviewInstructions() [][]Value {
 		example("deshacer", "Deja el depósito sin aplicar, y sus facturas vuelven a estar pendientes."),
 		example("deshacer FA-0001-00000107", "Deshace lo aplicado, y aplica ese comprobante en su lugar."),
 		nil,
-		noteLine("Cada Diferencia es el dinero sin aplicar menos los comprobantes sugeridos: si es negativa, falta dinero."),
-		noteLine("Si lo que falta es una retención, no escriba «ajuste»: la factura se cierra cuando se cargue el certificado."),
-		noteLine("La hoja " + documentsSheet + " tiene la fecha y el importe de cada comprobante aplicado o sugerido."),
-		noteLine("Puede ordenar, filtrar y borrar filas. No cambie ni borre las columnas ID del depósito y Código de control."),
+		NoteLine("Cada Diferencia es el dinero sin aplicar menos los comprobantes sugeridos: si es negativa, falta dinero."),
+		NoteLine("Si lo que falta es una retención, no escriba «ajuste»: la factura se cierra cuando se cargue el certificado."),
+		NoteLine("La hoja " + documentsSheet + " tiene la fecha y el importe de cada comprobante aplicado o sugerido."),
+		NoteLine("Puede ordenar, filtrar y borrar filas. No cambie ni borre las columnas ID del depósito y Código de control."),
 	}
 }

@@ -2,24 +2,24 @@ package report
 
 import "github.com/xuri/excelize/v2"
 
-// Style is how a cell looks.
-type Style int
+// cellStyle is how a cell looks.
+type cellStyle int
 
-// The styles. Each kind of value has its own, until [Value.As] gives it another.
+// The styles. Each kind of value has its own, until [Value.as] gives it another.
 const (
-	Note Style = iota // runs on into the next cells
+	noteStyle cellStyle = iota // runs on into the next cells
 	textStyle
-	Wrapped   // makes its row as tall as its text needs
-	Attention // for what somebody must act on
+	wrappedStyle   // makes its row as tall as its text needs
+	attentionStyle // for what somebody must act on
 	integerStyle
 	dateStyle
 	moneyStyle
 	titleStyle
 	warningStyle
-	Header
-	TotalText
-	TotalInteger
-	TotalMoney
+	headerStyle
+	totalTextStyle
+	totalIntegerStyle
+	totalMoneyStyle
 	timestampStyle
 )
 
@@ -37,18 +37,18 @@ func styleDefinitions() []excelize.Style {
 	wrap := &excelize.Alignment{Vertical: "top", Horizontal: "left", Indent: 1, WrapText: true}
 	bold, lineAbove := font(11, "000000"), []excelize.Border{{Type: "top", Color: "000000", Style: 1}}
 	return []excelize.Style{
-		textStyle:      {NumFmt: textFormat, Alignment: left},
-		Wrapped:        {NumFmt: textFormat, Alignment: wrap},
-		Attention:      {NumFmt: textFormat, Alignment: left, Fill: fill("FFE699")},
-		integerStyle:   {NumFmt: integerFormat, Alignment: right},
-		dateStyle:      {CustomNumFmt: new("dd/mm/yyyy"), Alignment: center},
-		timestampStyle: {CustomNumFmt: new("dd/mm/yyyy hh:mm"), Alignment: center},
-		moneyStyle:     {NumFmt: moneyFormat, Alignment: right},
-		titleStyle:     {Font: font(14, "1F3864")},
-		warningStyle:   {Font: font(14, "C00000")},
-		Header:         {Font: font(11, "FFFFFF"), Fill: fill("1F3864"), Alignment: center},
-		TotalText:      {NumFmt: textFormat, Alignment: left, Font: bold, Border: lineAbove},
-		TotalInteger:   {NumFmt: integerFormat, Alignment: right, Font: bold, Border: lineAbove},
-		TotalMoney:     {NumFmt: moneyFormat, Alignment: right, Font: bold, Border: lineAbove},
+		textStyle:         {NumFmt: textFormat, Alignment: left},
+		wrappedStyle:      {NumFmt: textFormat, Alignment: wrap},
+		attentionStyle:    {NumFmt: textFormat, Alignment: left, Fill: fill("FFE699")},
+		integerStyle:      {NumFmt: integerFormat, Alignment: right},
+		dateStyle:         {CustomNumFmt: new("dd/mm/yyyy"), Alignment: center},
+		timestampStyle:    {CustomNumFmt: new("dd/mm/yyyy hh:mm"), Alignment: center},
+		moneyStyle:        {NumFmt: moneyFormat, Alignment: right},
+		titleStyle:        {Font: font(14, "1F3864")},
+		warningStyle:      {Font: font(14, "C00000")},
+		headerStyle:       {Font: font(11, "FFFFFF"), Fill: fill("1F3864"), Alignment: center},
+		totalTextStyle:    {NumFmt: textFormat, Alignment: left, Font: bold, Border: lineAbove},
+		totalIntegerStyle: {NumFmt: integerFormat, Alignment: right, Font: bold, Border: lineAbove},
+		totalMoneyStyle:   {NumFmt: moneyFormat, Alignment: right, Font: bold, Border: lineAbove},
 	}
 }

@@ -79,7 +79,7 @@ func changeColumns(dryRun bool) []Column[bulk.Change] {
 		case dryRun:
 			return Text("No (simulación)")
 		}
-		return Text("No: vea el detalle").As(Attention)
+		return Text("No: vea el detalle").as(attentionStyle)
 	}
 	return []Column[bulk.Change]{
 		{Title: "Línea", Width: 10, Value: func(c bulk.Change) Value { return Integer(int64(c.Document.Line)) }},
@@ -132,16 +132,16 @@ var storedColumns = []Column[bulk.StoredRecord]{
 
 func notInFileLines(n *bulk.NotInFile) [][]Value {
 	if n == nil {
-		return [][]Value{noteLine("No se buscaron los comprobantes que están solo en Max Pay.")}
+		return [][]Value{NoteLine("No se buscaron los comprobantes que están solo en Max Pay.")}
 	}
 	words := outcome.Describe(outcome.NotInFile, false)
 	total := sumLine("ARS", words.Spanish, "Total", outcome.Sum{Rows: len(n.Records), Amount: n.Total()})
 	lines := [][]Value{
-		noteLine(fmt.Sprintf("Comprobantes emitidos del %s al %s que el archivo no trae:", spanishDate(n.From), spanishDate(n.To))),
+		NoteLine(fmt.Sprintf("Comprobantes emitidos del %s al %s que el archivo no trae:", spanishDate(n.From), spanishDate(n.To))),
 		append(total, Text(words.SpanishMeaning)),
 	}
 	if !n.Complete {
-		lines = append(lines, noteLine("El listado de Max Pay no se pudo leer completo: puede haber más."))
+		lines = append(lines, NoteLine("El listado de Max Pay no se pudo leer completo: puede haber más."))
 	}
 	return lines
 }

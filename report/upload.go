@@ -53,7 +53,7 @@ func uploadColumns(dryRun bool) []Column[bulk.Row] {
 		{"receivableAccountId", "ID de cuenta", 17, 17, func(r bulk.Row) Value { return Integer(orEmpty(r.Account).ID) }},
 		{"cvu", "CVU", 18, 28, func(r bulk.Row) Value { return Text(orEmpty(r.Account).CVU) }},
 		{"alias", "Alias", 19, 26, func(r bulk.Row) Value { return Text(orEmpty(r.Account).Alias) }},
-		{Name: "dryRun", Value: func(bulk.Row) Value { return Bool(dryRun) }},
+		{Name: "dryRun", Value: func(bulk.Row) Value { return boolValue(dryRun) }},
 	}
 }
 
@@ -67,7 +67,7 @@ func documentAmount(r bulk.Row) Value {
 }
 
 func prose(english, spanish string) Value {
-	return Translated(english, cmp.Or(spanish, english)).As(Wrapped)
+	return Translated(english, cmp.Or(spanish, english)).as(wrappedStyle)
 }
 
 func reasonCode(r *bulk.Reason) Value { return Text(orEmpty(r).Code) }
@@ -81,7 +81,7 @@ func outcomeValue(o outcome.Outcome, dryRun bool) Value {
 func describedOutcome(o outcome.Outcome, description outcome.Description) Value {
 	v := Translated(string(o), description.Spanish)
 	if description.Action != outcome.Nothing {
-		return v.As(Attention)
+		return v.as(attentionStyle)
 	}
 	return v
 }
@@ -100,13 +100,13 @@ func uploadSummary(result *bulk.Result) [][]Value {
 		counts = "Filas: %d. Clientes que se crearían: %d. Cuentas que se crearían: %d."
 	}
 	lines := [][]Value{
-		noteLine(fmt.Sprintf(counts, len(result.Rows), result.NewClients, result.NewAccounts)),
-		noteLine("Las notas de crédito y los demás comprobantes que restan deuda van en negativo."),
+		NoteLine(fmt.Sprintf(counts, len(result.Rows), result.NewClients, result.NewAccounts)),
+		NoteLine("Las notas de crédito y los demás comprobantes que restan deuda van en negativo."),
 	}
 	if slices.ContainsFunc(result.Rows, func(r bulk.Row) bool { return !fitsNumber(r.Document.Amount.Decimal()) }) {
-		lines = append(lines, noteLine("Los importes de más de 15 cifras van como texto: estos totales los incluyen, pero SUMA no."))
+		lines = append(lines, NoteLine("Los importes de más de 15 cifras van como texto: estos totales los incluyen, pero SUMA no."))
 	}
-	header := headerLine("Moneda", "Resultado", "Tipo", "Filas", "Importe", "Qué significa")
+	header := HeaderLine("Moneda", "Resultado", "Tipo", "Filas", "Importe", "Qué significa")
 	return slices.Concat(lines, [][]Value{nil, header}, totalLines(result.Totals(), result.DryRun))
 }
 
@@ -142,7 +142,7 @@ func totalLines(totals []bulk.Total, dryRun bool) [][]Value {
 
 func sumLine(currency, outcomes, label string, sum outcome.Sum) []Value {
 	return []Value{
-		Text(currency).As(TotalText), Text(outcomes).As(TotalText), Text(label).As(TotalText),
-		Integer(int64(sum.Rows)).As(TotalInteger), Money(sum.Amount).As(TotalMoney),
+		Text(currency).as(totalTextStyle), Text(outcomes).as(totalTextStyle), Text(label).as(totalTextStyle),
+		Integer(int64(sum.Rows)).as(totalIntegerStyle), Money(sum.Amount).as(totalMoneyStyle),
 	}
 }

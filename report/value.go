@@ -16,7 +16,7 @@ type Value struct {
 	text    string // for CSV and JSON
 	literal bool   // text is a number or a boolean, which needs no quoting
 	cell    any    // for a workbook: a string or a number, as excelize takes them
-	style   Style
+	style   cellStyle
 }
 
 // Text is text, however much it looks like a number or a formula.
@@ -27,8 +27,17 @@ func Translated(english, spanish string) Value {
 	return Value{text: english, cell: spanish, style: textStyle}
 }
 
-// Bool is true or false, for CSV and JSON.
-func Bool(b bool) Value { return Value{text: strconv.FormatBool(b), literal: true} }
+// boolValue is true or false, for CSV and JSON.
+func boolValue(b bool) Value { return Value{text: strconv.FormatBool(b), literal: true} }
+
+// markValue is a boolean that a workbook shows only if it is true.
+func markValue(b bool, style cellStyle) Value {
+	v := boolValue(b)
+	if b {
+		v.cell, v.style = "Sí", style
+	}
+	return v
+}
 
 // A spreadsheet keeps 15 digits of a number, so a longer one is written as text.
 const numberLimit = 1e15
@@ -94,18 +103,20 @@ func Timestamp(t time.Time) Value {
 // TypeOfReceivable is a type as the API names it, which a workbook shows in Spanish.
 func TypeOfReceivable(t maxpay.ReceivableType) Value { return Translated(string(t), typeName(t)) }
 
-func noteLine(text string) []Value { return []Value{Text(text).As(Note)} }
+// NoteLine is a summary's line of text, which runs on into the next cells.
+func NoteLine(text string) []Value { return []Value{Text(text).as(noteStyle)} }
 
-func headerLine(titles ...string) []Value {
+// HeaderLine heads a summary's columns.
+func HeaderLine(titles ...string) []Value {
 	var line []Value
 	for _, title := range titles {
-		line = append(line, Text(title).As(Header))
+		line = append(line, Text(title).as(headerStyle))
 	}
 	return line
 }
 
-// As changes how the value looks in a workbook.
-func (v Value) As(style Style) Value {
+// as changes how the value looks in a workbook.
+func (v Value) as(style cellStyle) Value {
 	v.style = style
 	return v
 }

@@ -36,9 +36,9 @@ func (r Report) writeXLSX(w io.Writer) (err error) {
 		}
 		b.styleIDs = append(b.styleIDs, id)
 	}
-	title := Text(r.Title).As(titleStyle)
+	title := Text(r.Title).as(titleStyle)
 	if r.DryRun {
-		title, b.nameSuffix = Text(cmp.Or(r.dryRunTitle, r.Title)).As(warningStyle), " (simulación)"
+		title, b.nameSuffix = Text(cmp.Or(r.dryRunTitle, r.Title)).as(warningStyle), " (simulación)"
 	}
 	err = errors.Join(
 		b.SetDocProps(&excelize.DocProperties{Creator: "maxpay-go", Language: "es-AR", Title: title.text}),
@@ -84,7 +84,7 @@ func (t Table[R]) writeSheets(b *workbook) error {
 	slices.SortStableFunc(columns, func(a, b Column[R]) int { return cmp.Compare(a.Place, b.Place) })
 	s := &sheet{book: b, name: t.Sheet, expectedRows: t.Len}
 	for _, column := range columns {
-		s.header = append(s.header, Text(column.Title).As(Header))
+		s.header = append(s.header, Text(column.Title).as(headerStyle))
 		s.widths = append(s.widths, column.Width)
 	}
 	if err := s.startPage(); err != nil {
@@ -168,7 +168,7 @@ func (s *sheet) add(values []Value) error {
 		if text, ok := v.cell.(string); ok {
 			v.cell = oneLine(text)
 			// Not every spreadsheet fits the rows of a file that it opens.
-			if length := utf8.RuneCountInString(text); v.style == Wrapped && length >= s.widths[i] {
+			if length := utf8.RuneCountInString(text); v.style == wrappedStyle && length >= s.widths[i] {
 				lines := 1 + length/max(s.widths[i], 1)
 				options.Height = max(options.Height, min(15*float64(lines), excelize.MaxRowHeight))
 			}

@@ -22,7 +22,7 @@ var accounts = listing[account]{
 	},
 	describe: func(a *account) facts {
 		dates := map[DateField]maxpay.Date{Created: dayOf(a.CreationDate)}
-		about := facts{status: string(a.Status), dates: dates, group: string(a.Status), currency: a.Currency}
+		about := facts{dates: dates, group: string(a.Status), currency: a.Currency}
 		if a.Stats != nil {
 			about.cents = a.Stats.PendingAmount.Cents()
 		}

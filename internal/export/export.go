@@ -103,8 +103,8 @@ type listing[T any] struct {
 
 // facts is what filters and totals need of a record.
 type facts struct {
-	status          string
-	dates           map[DateField]maxpay.Date
+	dates map[DateField]maxpay.Date
+	// group is the status, for a kind that has statuses.
 	group, currency string
 	cents           int64
 }
@@ -123,7 +123,7 @@ func (l listing[T]) report(ctx context.Context, c *maxpay.Client, f Filter, tall
 			}
 			// Every filter is applied here, since a server may ignore any of them.
 			about := l.describe(r.record)
-			if !f.allowsStatus(about.status) || !f.allowsDay(about.dates[f.Date]) || !f.allowsTaxID(r.party.taxID) {
+			if !f.allowsStatus(about.group) || !f.allowsDay(about.dates[f.Date]) || !f.allowsTaxID(r.party.taxID) {
 				continue
 			}
 			tally.add(about)

@@ -23,7 +23,7 @@ var receivables = listing[receivable]{
 	read: readReceivables,
 	describe: func(r *receivable) facts {
 		dates := map[DateField]maxpay.Date{Issued: r.IssueDate, Due: r.DueDate, Created: dayOf(r.CreationDate)}
-		return facts{status: string(r.Status), dates: dates, group: string(r.Status), currency: r.Currency, cents: debtCents(r)}
+		return facts{dates: dates, group: string(r.Status), currency: r.Currency, cents: debtCents(r)}
 	},
 	columns: []report.Column[row[receivable]]{
 		id("receivableId", "ID en Max Pay", func(r *receivable) int64 { return r.ID }),

@@ -20,7 +20,7 @@ var settlements = listing[settlement]{
 	read: readSettlements,
 	describe: func(s *settlement) facts {
 		dates := map[DateField]maxpay.Date{Cycle: s.CycleDate}
-		return facts{status: string(s.Status), dates: dates, group: string(s.Status), currency: s.Currency, cents: s.Summary.NetAmount.Cents()}
+		return facts{dates: dates, group: string(s.Status), currency: s.Currency, cents: s.Summary.NetAmount.Cents()}
 	},
 	columns: []report.Column[row[settlement]]{
 		id("settlementId", "ID en Max Pay", func(s *settlement) int64 { return s.ID }),

@@ -46,13 +46,9 @@ func (t *Tally) add(about facts) {
 func (l listing[T]) summary(f Filter, tally *Tally) [][]report.Value {
 	var lines [][]report.Value
 	for _, note := range append(l.filterNotes(f), fmt.Sprintf("Filas: %d.", tally.Rows)) {
-		lines = append(lines, []report.Value{report.Text(note).As(report.Note)})
+		lines = append(lines, report.NoteLine(note))
 	}
-	var header []report.Value
-	for _, title := range []string{"Moneda", l.groupTitle, "Filas", l.amountTitle} {
-		header = append(header, report.Text(title).As(report.Header))
-	}
-	lines = append(lines, nil, header)
+	lines = append(lines, nil, report.HeaderLine("Moneda", l.groupTitle, "Filas", l.amountTitle))
 	keys := slices.SortedFunc(maps.Keys(tally.sums), func(a, b sumKey) int {
 		return cmp.Or(cmp.Compare(a.currency, b.currency), cmp.Compare(a.group, b.group))
 	})

@@ -26,7 +26,7 @@ var transfers = listing[transfer]{
 	read: readTransfers,
 	describe: func(t *transfer) facts {
 		dates := map[DateField]maxpay.Date{Created: dayOf(t.CreationDate), Executed: dayOf(t.ExecutionDate)}
-		return facts{status: string(t.Status), dates: dates, group: string(t.Status), currency: t.Currency, cents: t.Amount.Cents()}
+		return facts{dates: dates, group: string(t.Status), currency: t.Currency, cents: t.Amount.Cents()}
 	},
 	columns: []report.Column[row[transfer]]{
 		id("transferId", "ID en Max Pay", func(t *transfer) int64 { return t.ID }),
