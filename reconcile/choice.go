@@ -92,14 +92,14 @@ func (l *ledger) undoFor(c Choice) {
 		return
 	}
 	d := l.depositByID[c.DepositID]
-	byPerson := filter(l.inForce(d.entries), func(e *Entry) bool { return e.Rule == RulePerson || e.Rule == RuleAdjustment })
+	byPerson := filter(l.inForce(d.entries), (*Entry).isByPerson)
 	decided := l.documentsPaidBy(byPerson)
 	if c.AcceptShortfall {
 		for _, invoice := range chosen {
 			decided = without(decided, without(invoice.notes, chosen))
 		}
 	}
-	if len(chosen) == 0 || !sameDocuments(chosen, decided) {
+	if len(chosen) == 0 || len(chosen) != len(decided) || !hasAll(decided, chosen) {
 		l.takeBack(d, RuleUndone)
 	}
 }
@@ -127,8 +127,7 @@ func (l *ledger) applyChoice(c Choice) *Problem {
 		return choiceProblem(c, noInvoiceChosen)
 	}
 
-	isNew := func(doc *document) bool { return !slices.Contains(paid, doc) }
-	added := filter(chosen, isNew)
+	added := without(chosen, paid)
 	// What is open of an invoice that the deposit's adjustment closed is another deposit's, taken back since.
 	adjustments := filter(l.inForce(d.entries), func(e *Entry) bool { return e.Rule == RuleAdjustment })
 	open := without(stillOpen(chosen), l.documentsPaidBy(adjustments))
@@ -268,9 +267,7 @@ func (l *ledger) documentsPaidBy(entries []*Entry) []*document {
 	return documentsWithIDs(l.documents, ids)
 }
 
-func sameDocuments(a, b []*document) bool {
-	return len(a) == len(b) && !slices.ContainsFunc(a, func(d *document) bool { return !slices.Contains(b, d) })
-}
+func hasAll(documents, wanted []*document) bool { return len(without(wanted, documents)) == 0 }
 
 func isInvoice(d *document) bool { return !d.isNote() }
 

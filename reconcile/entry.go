@@ -83,6 +83,8 @@ type Deduction struct {
 
 func (e *Entry) isUndo() bool { return e.Rule == RuleReversed || e.Rule == RuleUndone }
 
+func (e *Entry) isByPerson() bool { return e.Rule == RulePerson || e.Rule == RuleAdjustment }
+
 // sign is what the entry's amounts are multiplied by.
 func (e *Entry) sign() int64 {
 	if e.isUndo() {

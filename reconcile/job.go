@@ -130,10 +130,9 @@ func (j *job) certificatesFor(ctx context.Context, s *snapshot) (map[string][]Ce
 // plan takes reversals, then a person's choices, then the rules. It only computes.
 func (j *job) plan(s *snapshot, certificates map[string][]Certificate) (*accountPlan, error) {
 	j.addAnnounced(s)
-	now := j.client.Now()
-	l, err := newLedger(s, now, j.since)
-	if err != nil {
-		return nil, err
+	l := newLedger(s, j.client.Now(), j.since)
+	if l.holdsTooMuch() {
+		return nil, errTooMuchMoney
 	}
 	plan := &accountPlan{ledger: l}
 	plan.newFacts, plan.endedFacts = l.observedFacts()

@@ -16,15 +16,7 @@ const maxAccountCents = 100_000_000_000_000_000
 var errTooMuchMoney = errors.New("its documents and deposits add up to more than 1,000,000,000,000,000")
 
 // newLedger applies the stored entries to what the server shows.
-func newLedger(s *snapshot, now time.Time, since maxpay.Date) (*ledger, error) {
-	l := buildLedger(s, now, since)
-	if l.holdsTooMuch() {
-		return nil, errTooMuchMoney
-	}
-	return l, nil
-}
-
-func buildLedger(s *snapshot, now time.Time, since maxpay.Date) *ledger {
+func newLedger(s *snapshot, now time.Time, since maxpay.Date) *ledger {
 	l := &ledger{
 		account: s.account, clients: s.clients, now: now, since: since, stored: len(s.entries), built: len(s.entries),
 		documentByID: map[int64]*document{}, depositByID: map[int64]*deposit{}, partyByKey: map[string]*party{},
@@ -191,7 +183,7 @@ func (l *ledger) replay(s *snapshot, count int) *ledger {
 	for i, entry := range l.entries[:count] {
 		planned.entries[i] = *entry
 	}
-	again := buildLedger(&planned, l.now, l.since)
+	again := newLedger(&planned, l.now, l.since)
 	again.stored = l.stored
 	return again
 }

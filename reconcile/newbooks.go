@@ -85,7 +85,7 @@ func (l *ledger) wasReconciledBefore(opened time.Time) bool {
 func (l *ledger) mayPayTwice(byRules []*Entry, opened time.Time) []*deposit {
 	unexplained := stillOpen(l.closedBefore(opened))
 	mayBeSpent := func(d *deposit) bool {
-		wasDecided := slices.ContainsFunc(l.inForce(d.entries), func(e *Entry) bool { return e.Rule == RulePerson || e.Rule == RuleAdjustment })
+		wasDecided := slices.ContainsFunc(l.inForce(d.entries), (*Entry).isByPerson)
 		return !wasDecided && slices.ContainsFunc(unexplained, func(invoice *document) bool {
 			// On a shared account, a person may have given it to another customer.
 			fits := invoice.party == d.party || invoice.unexplained() == d.cents

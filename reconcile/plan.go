@@ -185,7 +185,7 @@ func (p *planner) closePartPaid(party *party) {
 		lastParts := entries[len(entries)-1].Deposits
 		last := p.depositByID[lastParts[len(lastParts)-1].ID]
 		entry := Entry{Deposits: []DepositPart{last.part(0)}}
-		notes := filter(invoice.notes, func(note *document) bool { return note.unexplained() > 0 })
+		notes := stillOpen(invoice.notes)
 
 		if sumUnexplained(notes) >= invoice.unexplained() {
 			entry.Rule, entry.Documents = RuleOwnNotes, partsUpTo(notes, invoice.unexplained())

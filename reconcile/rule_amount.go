@@ -92,9 +92,7 @@ func (p *planner) explainWithAdditions(d *deposit, documents []*document) (payme
 	}
 	// A wider payment that takes in the first one's documents only adds other deposits' business.
 	first := fitting[0]
-	contradicts := func(other payment) bool {
-		return slices.ContainsFunc(first.documents, func(doc *document) bool { return !slices.Contains(other.documents, doc) })
-	}
+	contradicts := func(other payment) bool { return !hasAll(other.documents, first.documents) }
 	return first, !slices.ContainsFunc(fitting[1:], contradicts)
 }
 

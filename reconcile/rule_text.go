@@ -141,7 +141,7 @@ func notesAddingUpTo(notes []*document, cents int64) ([]*document, bool) {
 func (p *planner) applySurplus(d *deposit, named []*document) {
 	// The whole amount shows which notes went with it, which the rest alone may not.
 	matched := matchDocuments(p.candidates(d.party), d.cents, d)
-	if !slices.ContainsFunc(named, func(doc *document) bool { return !slices.Contains(matched, doc) }) {
+	if hasAll(matched, named) {
 		p.close(payment{rule: RuleNamed, deposits: []*deposit{d}, documents: matched})
 		return
 	}
