@@ -1,6 +1,9 @@
 package erpfile
 
-import "github.com/maxpaygo/maxpay-go/internal/table"
+import (
+	"github.com/maxpaygo/maxpay-go/internal/table"
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
+)
 
 // Field is something that a column can feed: "amount", "taxId" and so on. [Fields] lists them.
 type Field string
@@ -8,11 +11,8 @@ type Field string
 // Fields returns every field that [Options.Columns] accepts.
 func Fields() []Field { return fieldsOf(sales) }
 
-func fieldsOf(layout *table.Layout) (names []Field) {
-	for _, name := range layout.Names() {
-		names = append(names, Field(name))
-	}
-	return names
+func fieldsOf(layout *table.Layout) []Field {
+	return xslices.Map(layout.Fields, func(f *table.Field) Field { return Field(f.Name) })
 }
 
 // plainAmounts do not say whether they include tax.

@@ -2,11 +2,11 @@ package payout
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
 	"github.com/maxpaygo/maxpay-go/internal/wait"
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
 )
 
 // The pause between two readings doubles from the first to the longest.
@@ -19,8 +19,8 @@ const (
 func awaitResults(ctx context.Context, c *maxpay.Client, rows []*Row, opts Options) error {
 	waiting, cancel := context.WithTimeout(ctx, opts.Wait)
 	defer cancel()
-	hasEnded := func(row *Row) bool { return row.Outcome != Pending }
-	pending := slices.DeleteFunc(slices.Clone(rows), hasEnded)
+	isPending := func(row *Row) bool { return row.Outcome == Pending }
+	pending := xslices.Filter(rows, isPending)
 	total := len(pending)
 
 	pauses := wait.NewBackoff(firstPause, longestPause)
@@ -29,10 +29,7 @@ func awaitResults(ctx context.Context, c *maxpay.Client, rows []*Row, opts Optio
 			return context.Cause(ctx)
 		}
 		opts.show(Waiting, total-len(pending), total)
-		transfers := make([]*maxpay.Transfer, len(pending))
-		for i, row := range pending {
-			transfers[i] = row.Transfer
-		}
+		transfers := xslices.Map(pending, func(row *Row) *maxpay.Transfer { return row.Transfer })
 		err := c.Transfers.Refresh(waiting, transfers)
 		for _, row := range pending {
 			row.follow(row.Transfer)
@@ -40,7 +37,7 @@ func awaitResults(ctx context.Context, c *maxpay.Client, rows []*Row, opts Optio
 		if err != nil && waiting.Err() == nil && !maxpay.TryLater(err) {
 			return err
 		}
-		pending = slices.DeleteFunc(pending, hasEnded)
+		pending = xslices.Filter(pending, isPending)
 		if len(pending) > 0 {
 			_ = pauses.Wait(waiting) // the loop's next turn sees the end
 		}

@@ -8,12 +8,13 @@ import (
 	maxpay "github.com/maxpaygo/maxpay-go"
 	"github.com/maxpaygo/maxpay-go/internal/lenient"
 	"github.com/maxpaygo/maxpay-go/internal/outcome"
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
 )
 
 // heedDoubts keeps back each row that may be a transfer which was sent, and which no list shows yet.
 // No option overrides it, and it lasts no longer than the doubt.
 func (p *plan) heedDoubts(rows []*Row, doubts []*maxpay.TransferDoubt) {
-	toPay := slices.DeleteFunc(slices.Clone(rows), func(row *Row) bool { return row.Outcome != ToPay })
+	toPay := xslices.Filter(rows, func(row *Row) bool { return row.Outcome == ToPay })
 
 	// A row that goes again under the same key with the same body cannot be paid twice, and settles its doubt.
 	var unexplained []*maxpay.TransferDoubt
@@ -29,11 +30,7 @@ func (p *plan) heedDoubts(rows []*Row, doubts []*maxpay.TransferDoubt) {
 
 	// Two rows of a file are two payments, so one row that has a doubt's body clears the others.
 	unmatched := slices.Clone(toPay)
-	byName := map[string][]*Row{}
-	for _, row := range toPay {
-		name := looseName(row.ExternalID)
-		byName[name] = append(byName[name], row)
-	}
+	byName := xslices.GroupBy(toPay, func(row *Row) string { return looseName(row.ExternalID) })
 	for _, doubt := range unexplained {
 		suspects := slices.Clone(byName[looseName(doubt.ExternalID)])
 		if i := slices.IndexFunc(unmatched, func(row *Row) bool { return p.hasBodyOf(row, doubt) }); i >= 0 {
@@ -66,7 +63,7 @@ func (p *plan) hasBodyOf(row *Row, doubt *maxpay.TransferDoubt) bool {
 
 // withAmountOf returns all the rows if the amount is not known.
 func withAmountOf(doubt *maxpay.TransferDoubt, rows []*Row) []*Row {
-	return slices.DeleteFunc(slices.Clone(rows), func(row *Row) bool { return doubt.Amount != nil && *doubt.Amount != row.Payment.Amount })
+	return xslices.Filter(rows, func(row *Row) bool { return doubt.Amount == nil || *doubt.Amount == row.Payment.Amount })
 }
 
 func mayBeOnItsWay(doubt *maxpay.TransferDoubt) *Reason {

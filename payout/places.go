@@ -6,17 +6,13 @@ import (
 	"strings"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
 )
 
 // groupByRecipient returns the rows that have no id, under their recipientPrefix and in the order of their places.
 func groupByRecipient(rows []*Row, run string) map[string][]*Row {
-	recipients := map[string][]*Row{}
-	for _, row := range rows {
-		if row.lacksID() {
-			prefix := recipientPrefix(run, row.Payment)
-			recipients[prefix] = append(recipients[prefix], row)
-		}
-	}
+	withNoID := xslices.Filter(rows, (*Row).lacksID)
+	recipients := xslices.GroupBy(withNoID, func(row *Row) string { return recipientPrefix(run, row.Payment) })
 	for _, group := range recipients {
 		slices.SortStableFunc(group, byContent)
 	}
@@ -46,7 +42,7 @@ func (p *plan) matchRecipient(rows []*Row, transfers []*maxpay.Transfer) {
 		return row.Payment.Description == t.Description && fits(row, t)
 	}
 	anyPair := func(*Row, *maxpay.Transfer) bool { return true }
-	live := slices.DeleteFunc(slices.Clone(transfers), func(t *maxpay.Transfer) bool { return !isLive(t) })
+	live := xslices.Filter(transfers, isLive)
 	failed := slices.DeleteFunc(transfers, isLive)
 
 	// A row that could be either is the one that was paid, not the one that failed.

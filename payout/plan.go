@@ -10,6 +10,7 @@ import (
 	"github.com/maxpaygo/maxpay-go/internal/lenient"
 	"github.com/maxpaygo/maxpay-go/internal/option"
 	"github.com/maxpaygo/maxpay-go/internal/outcome"
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
 )
 
 // plan is what a run has to do. Making it uses no network.
@@ -36,13 +37,7 @@ func (h history) current() *maxpay.Transfer {
 }
 
 func (h history) liveIDs() []int64 {
-	var ids []int64
-	for _, t := range h {
-		if isLive(t) {
-			ids = append(ids, t.ID)
-		}
-	}
-	return ids
+	return xslices.Map(xslices.Filter(h, isLive), func(t *maxpay.Transfer) int64 { return t.ID })
 }
 
 // newPlan gives every row an outcome, which is ToPay for those that are to be sent.
@@ -105,17 +100,13 @@ func newPlan(rows []*Row, sourceID int64, snapshot *maxpay.TransferSnapshot, opt
 
 // matchRetypedIDs ends as a conflict each row whose transfer has its id in another spelling.
 func (p *plan) matchRetypedIDs(rows []*Row, transfers []*maxpay.Transfer) {
-	byLooseID := map[string]history{}
-	for _, t := range transfers {
-		id := looseID(t.ExternalID)
-		byLooseID[id] = append(byLooseID[id], t)
-	}
+	byLooseID := xslices.GroupBy(transfers, func(t *maxpay.Transfer) string { return looseID(t.ExternalID) })
 	for _, row := range rows {
 		own, alike := p.stored[row.ExternalID], byLooseID[looseID(row.Payment.ID)]
 		if row.lacksID() || len(alike) == 0 || slices.ContainsFunc(own, isLive) {
 			continue
 		}
-		if t := alike.current(); isLive(t) || len(own) == 0 {
+		if t := history(alike).current(); isLive(t) || len(own) == 0 {
 			row.ExternalID, row.Transfer = t.ExternalID, t
 			row.finish(Conflict, naming(idRetyped, t))
 		}

@@ -8,6 +8,7 @@ import (
 	maxpay "github.com/maxpaygo/maxpay-go"
 	"github.com/maxpaygo/maxpay-go/internal/lenient"
 	"github.com/maxpaygo/maxpay-go/internal/outcome"
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
 )
 
 // repeatWindow is how long a transfer holds back a row that looks like it.
@@ -76,13 +77,7 @@ func newPastTransfers(snapshot *maxpay.TransferSnapshot, rows []*Row, run string
 // names returns all that a recipient is known by.
 func (past *pastTransfers) names(cbu, alias, taxID string) []string {
 	alias = strings.ToLower(alias)
-	var names []string
-	for _, name := range []string{cbu, alias, past.cbuOfAlias[alias], taxID} {
-		if name != "" {
-			names = append(names, name)
-		}
-	}
-	return names
+	return xslices.Filter([]string{cbu, alias, past.cbuOfAlias[alias], taxID}, func(name string) bool { return name != "" })
 }
 
 // everPaid leaves the CUIT out: a known supplier at a new account is just what a person should check.

@@ -7,16 +7,13 @@ import (
 	"github.com/maxpaygo/maxpay-go/internal/cbu"
 	"github.com/maxpaygo/maxpay-go/internal/check"
 	"github.com/maxpaygo/maxpay-go/internal/outcome"
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
 )
 
 // screen rejects the rows that cannot be paid, whatever the server holds. It reduces each CUIT to its digits.
 func screen(rows []*Row) {
-	byID := map[string][]*Row{}
-	for _, row := range rows {
-		if id := looseID(row.Payment.ID); id != "" {
-			byID[id] = append(byID[id], row)
-		}
-	}
+	byID := xslices.GroupBy(rows, func(row *Row) string { return looseID(row.Payment.ID) })
+	delete(byID, "")
 	for _, same := range byID {
 		if len(same) == 1 {
 			continue

@@ -9,6 +9,7 @@ import (
 
 	maxpay "github.com/maxpaygo/maxpay-go"
 	"github.com/maxpaygo/maxpay-go/internal/samedoc"
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
 )
 
 // Certificate proves that a customer withheld tax from a payment. All its fields are required.
@@ -81,7 +82,7 @@ func checkCertificates(given []Certificate) (valid []Certificate, problems []Pro
 			refuse(c, conflictingCertificate)
 		}
 	}
-	return filter(valid, func(c Certificate) bool { return !conflicting[c.LegalNumber()] }), problems
+	return xslices.Filter(valid, func(c Certificate) bool { return !conflicting[c.LegalNumber()] }), problems
 }
 
 // accountsFor reports whether an entry in force has a certificate, or the party has a
@@ -205,13 +206,13 @@ func (p *planner) certificateSets(d *deposit) [][]Certificate {
 		days := daysBetween(d.date, c.Date)
 		return max(days, -days)
 	}
-	near := filter(p.unusedCertificates[d.party], func(c Certificate) bool { return distance(c) <= certificateDays })
+	near := xslices.Filter(p.unusedCertificates[d.party], func(c Certificate) bool { return distance(c) <= certificateDays })
 	slices.SortStableFunc(near, func(a, b Certificate) int { return cmp.Compare(distance(a), distance(b)) })
 	near = near[:min(len(near), mostCertificates)]
 
 	var sets [][]Certificate
 	for _, c := range near {
-		sameDay := filter(near, func(other Certificate) bool { return other.Date == c.Date })
+		sameDay := xslices.Filter(near, func(other Certificate) bool { return other.Date == c.Date })
 		if len(sameDay) > 1 && sameDay[0] == c {
 			sets = append(sets, sameDay)
 		}
@@ -232,8 +233,8 @@ func sumCertificates(certificates []Certificate) (cents int64) {
 
 // retentionParent is the largest of the invoices, preferring one that can still take a note.
 func retentionParent(documents []*document) *document {
-	invoices := filter(documents, isInvoice)
-	if changeable := filter(invoices, func(d *document) bool { return canChange(d.Status) }); len(changeable) > 0 {
+	invoices := xslices.Filter(documents, isInvoice)
+	if changeable := xslices.Filter(invoices, func(d *document) bool { return canChange(d.Status) }); len(changeable) > 0 {
 		invoices = changeable
 	}
 	return slices.MaxFunc(invoices, func(a, b *document) int { return cmp.Compare(a.total(), b.total()) })

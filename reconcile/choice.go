@@ -10,6 +10,7 @@ import (
 
 	maxpay "github.com/maxpaygo/maxpay-go"
 	"github.com/maxpaygo/maxpay-go/internal/samedoc"
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
 )
 
 // Choice is a person's decision on one deposit. Giving it again changes nothing.
@@ -92,7 +93,7 @@ func (l *ledger) undoFor(c Choice) {
 		return
 	}
 	d := l.depositByID[c.DepositID]
-	byPerson := filter(l.inForce(d.entries), (*Entry).isByPerson)
+	byPerson := xslices.Filter(l.inForce(d.entries), (*Entry).isByPerson)
 	decided := l.documentsPaidBy(byPerson)
 	if c.AcceptShortfall {
 		for _, invoice := range chosen {
@@ -129,9 +130,9 @@ func (l *ledger) applyChoice(c Choice) *Problem {
 
 	added := without(chosen, paid)
 	// What is open of an invoice that the deposit's adjustment closed is another deposit's, taken back since.
-	adjustments := filter(l.inForce(d.entries), func(e *Entry) bool { return e.Rule == RuleAdjustment })
+	adjustments := xslices.Filter(l.inForce(d.entries), func(e *Entry) bool { return e.Rule == RuleAdjustment })
 	open := without(stillOpen(chosen), l.documentsPaidBy(adjustments))
-	if len(added) == 0 && (!c.AcceptShortfall || sumUnexplained(filter(open, isInvoice)) == 0) {
+	if len(added) == 0 && (!c.AcceptShortfall || sumUnexplained(xslices.Filter(open, isInvoice)) == 0) {
 		return nil
 	}
 	if d.unapplied() == 0 && len(added) > 0 {
@@ -146,7 +147,7 @@ func (l *ledger) applyChoice(c Choice) *Problem {
 }
 
 func (l *ledger) recordChoice(c Choice, d *deposit, documents []*document) *Problem {
-	invoices, notes := filter(documents, isInvoice), filter(documents, (*document).isNote)
+	invoices, notes := xslices.Filter(documents, isInvoice), xslices.Filter(documents, (*document).isNote)
 	switch {
 	case len(invoices) == 0:
 		return choiceProblem(c, noInvoiceChosen)
@@ -240,7 +241,7 @@ func (l *ledger) chosenDocuments(c Choice) ([]*document, *Problem) {
 }
 
 func (l *ledger) documentsCalled(name string) []*document {
-	if exact := filter(l.documents, func(d *document) bool { return name != "" && d.LegalNumber == name }); len(exact) > 0 {
+	if exact := xslices.Filter(l.documents, func(d *document) bool { return name != "" && d.LegalNumber == name }); len(exact) > 0 {
 		return exact
 	}
 	if l.names == nil {

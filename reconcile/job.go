@@ -7,6 +7,7 @@ import (
 	"time"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
 	"github.com/maxpaygo/maxpay-go/journal/sqljournal"
 )
 
@@ -35,12 +36,10 @@ type job struct {
 }
 
 func (r *Reconciler) newJob(opts Options) *job {
-	j := &job{Reconciler: r, Options: opts, certificatesByTaxID: map[string][]Certificate{}, appliesRules: func(*party) bool { return true }}
+	j := &job{Reconciler: r, Options: opts, appliesRules: func(*party) bool { return true }}
 	j.retentions = newRetentionIndex()
 	j.Certificates, j.certificateProblems = checkCertificates(opts.Certificates)
-	for _, c := range j.Certificates {
-		j.certificatesByTaxID[c.TaxID] = append(j.certificatesByTaxID[c.TaxID], c)
-	}
+	j.certificatesByTaxID = xslices.GroupBy(j.Certificates, func(c Certificate) string { return c.TaxID })
 	return j
 }
 
@@ -116,7 +115,7 @@ func (j *job) certificatesFor(ctx context.Context, s *snapshot) (map[string][]Ce
 		if err != nil {
 			return nil, err
 		}
-		certificates[taxID] = filter(j.certificatesByTaxID[taxID], func(c Certificate) bool {
+		certificates[taxID] = xslices.Filter(j.certificatesByTaxID[taxID], func(c Certificate) bool {
 			accountID, taken := takenBy[c.LegalNumber()]
 			if taken {
 				return accountID == s.account.ID
@@ -167,7 +166,7 @@ func (j *job) planRules(plan *accountPlan, s *snapshot, certificates map[string]
 		for id, reason := range holds {
 			plan.depositByID[id].hold = reason
 		}
-		plan.applyRules(filter(plan.parties, j.appliesRules), certificates)
+		plan.applyRules(xslices.Filter(plan.parties, j.appliesRules), certificates)
 		suspects := plan.mayPayTwice(plan.entries[before:], j.booksOpened)
 		if len(suspects) == 0 {
 			return
@@ -180,7 +179,7 @@ func (j *job) planRules(plan *accountPlan, s *snapshot, certificates map[string]
 }
 
 func (j *job) choicesFor(l *ledger) []Choice {
-	return filter(j.Choices, func(c Choice) bool { return l.depositByID[c.DepositID] != nil })
+	return xslices.Filter(j.Choices, func(c Choice) bool { return l.depositByID[c.DepositID] != nil })
 }
 
 // store puts the entries in the books, all or none.
@@ -230,7 +229,7 @@ func (j *job) describe(plan *accountPlan, changes []Change, outcome *accountOutc
 		outcome.chosenDeposits = append(outcome.chosenDeposits, choice.DepositID)
 	}
 	for _, p := range plan.parties {
-		used := filter(j.certificatesByTaxID[p.TaxID], func(c Certificate) bool { return plan.accountsFor(p, c) })
+		used := xslices.Filter(j.certificatesByTaxID[p.TaxID], func(c Certificate) bool { return plan.accountsFor(p, c) })
 		outcome.usedCertificates = append(outcome.usedCertificates, used...)
 	}
 }
@@ -252,9 +251,7 @@ func (j *job) result(outcomes []accountOutcome, complete bool) *Result {
 			found[id] = true
 		}
 	}
-	for _, c := range j.Certificates {
-		result.Certificates = append(result.Certificates, CertificateResult{c, used[c]})
-	}
+	result.Certificates = xslices.Map(j.Certificates, func(c Certificate) CertificateResult { return CertificateResult{c, used[c]} })
 	for _, choice := range j.Choices {
 		if complete && !found[choice.DepositID] {
 			result.Problems = append(result.Problems, *choiceProblem(choice, unknownDeposit))

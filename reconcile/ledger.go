@@ -6,6 +6,7 @@ import (
 
 	maxpay "github.com/maxpaygo/maxpay-go"
 	"github.com/maxpaygo/maxpay-go/internal/lenient"
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
 )
 
 // ledger is an account's documents and deposits with its entries applied. It is
@@ -80,13 +81,7 @@ func (l *ledger) apply(entry *Entry) {
 
 // inForce returns the entries that have not been taken back.
 func (l *ledger) inForce(entries []*Entry) []*Entry {
-	var kept []*Entry
-	for _, entry := range entries {
-		if !entry.isUndo() && !l.undone[entry.Number] {
-			kept = append(kept, entry)
-		}
-	}
-	return kept
+	return xslices.Filter(entries, func(e *Entry) bool { return !e.isUndo() && !l.undone[e.Number] })
 }
 
 // takeBack undoes every entry of a deposit, newest first.
@@ -135,14 +130,4 @@ func daysBetween(from, to maxpay.Date) int {
 func amountOf(cents int64) maxpay.Amount {
 	amount, _ := maxpay.AmountFromCents(cents)
 	return amount
-}
-
-func filter[T any](all []T, keep func(T) bool) []T {
-	var kept []T
-	for _, element := range all {
-		if keep(element) {
-			kept = append(kept, element)
-		}
-	}
-	return kept
 }

@@ -8,6 +8,7 @@ import (
 
 	maxpay "github.com/maxpaygo/maxpay-go"
 	"github.com/maxpaygo/maxpay-go/internal/lenient"
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
 )
 
 // maxAccountCents keeps every sum over an account within what an Amount holds.
@@ -179,10 +180,7 @@ func (l *ledger) replay(s *snapshot, count int) *ledger {
 		return l
 	}
 	planned := *s
-	planned.entries = make([]Entry, count)
-	for i, entry := range l.entries[:count] {
-		planned.entries[i] = *entry
-	}
+	planned.entries = xslices.Map(l.entries[:count], func(e *Entry) Entry { return *e })
 	again := newLedger(&planned, l.now, l.since)
 	again.stored = l.stored
 	return again

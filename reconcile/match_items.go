@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
 )
 
 // openItems is a deposit and the items that it may pay. Invoices and notes are
@@ -116,9 +117,5 @@ func (o *openItems) oldestItemsFor(c choice) []Item {
 }
 
 func idsOf(items []Item) []int64 {
-	ids := make([]int64, len(items))
-	for i, item := range items {
-		ids[i] = item.ID
-	}
-	return ids
+	return xslices.Map(items, func(item Item) int64 { return item.ID })
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
 )
 
 // SuggestionKind says why a suggestion fits a deposit.
@@ -137,7 +138,7 @@ func mayBeWithholding(paid, owed int64) bool {
 
 // nearestShortPaidInvoice returns the smallest invoice that a withholding may explain, if there is one.
 func (o *openItems) nearestShortPaidInvoice() []Item {
-	shortPaid := filter(o.invoices.items, func(item Item) bool { return mayBeWithholding(o.deposit.Amount.Cents(), item.Amount.Cents()) })
+	shortPaid := xslices.Filter(o.invoices.items, func(item Item) bool { return mayBeWithholding(o.deposit.Amount.Cents(), item.Amount.Cents()) })
 	if len(shortPaid) == 0 {
 		return nil
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/maxpaygo/maxpay-go/internal/docnum"
 	"github.com/maxpaygo/maxpay-go/internal/samedoc"
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
 )
 
 // referenceLength is how many characters of a reference a bank's form keeps.
@@ -66,10 +67,10 @@ func (x *nameIndex) find(name string) []*document {
 		}
 	}
 	// Notes are numbered apart, and whoever means one says so.
-	if invoices := filter(found, isInvoice); len(invoices) > 0 {
+	if invoices := xslices.Filter(found, isInvoice); len(invoices) > 0 {
 		found = invoices
 	}
-	if live := filter(found, func(d *document) bool { return d.total() > 0 }); len(live) > 0 {
+	if live := xslices.Filter(found, func(d *document) bool { return d.total() > 0 }); len(live) > 0 {
 		found = live
 	}
 	return found

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
 	"github.com/maxpaygo/maxpay-go/journal/sqljournal"
 )
 
@@ -66,7 +67,7 @@ func (j *job) announceNewBooks(result *Result, outcomes []accountOutcome) {
 
 // closedBefore returns the invoices that were PAID or SETTLED by the time that the books were opened.
 func (l *ledger) closedBefore(opened time.Time) []*document {
-	return filter(l.documents, func(d *document) bool {
+	return xslices.Filter(l.documents, func(d *document) bool {
 		isClosed := d.paidElsewhere || (d.Status == maxpay.ReceivableSettled && d.closedBy == nil)
 		return isClosed && !d.isNote() && !d.isLeftOut && l.paidAt(d).Before(opened.Add(clockMargin))
 	})
@@ -110,7 +111,7 @@ func (l *ledger) mayPayTwice(byRules []*Entry, opened time.Time) []*deposit {
 	}
 	// The next plan would give the same documents to these, one plan for each.
 	for _, party := range l.parties {
-		suspects = append(suspects, filter(l.waiting(party), mayBeSpent)...)
+		suspects = append(suspects, xslices.Filter(l.waiting(party), mayBeSpent)...)
 	}
 	return suspects
 }

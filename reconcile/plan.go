@@ -5,6 +5,7 @@ import (
 	"time"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
 )
 
 // uploadWait is how long an invoice may take to be uploaded after its deposit.
@@ -32,7 +33,7 @@ func (l *ledger) applyReversals() {
 // recordPaidBeforeReversal records what a run would have, had it come before the reversal: the
 // documents that someone else set to PAID for the deposit. They are then opened again with it.
 func (l *ledger) recordPaidBeforeReversal(d *deposit) {
-	paid := filter(l.paidSince(d), func(doc *document) bool { return l.paidAt(doc).Before(*d.reversal) })
+	paid := xslices.Filter(l.paidSince(d), func(doc *document) bool { return l.paidAt(doc).Before(*d.reversal) })
 	if documents := matchDocuments(paid, d.cents, d); len(documents) > 0 {
 		l.record(Entry{Rule: RuleExact, Customer: d.party.Customer, Deposits: []DepositPart{d.part(d.cents)}, Documents: wholeParts(documents)})
 	}
@@ -40,7 +41,7 @@ func (l *ledger) recordPaidBeforeReversal(d *deposit) {
 
 // paidSince returns the candidates that someone else set to PAID after a deposit was made.
 func (l *ledger) paidSince(d *deposit) []*document {
-	return filter(l.candidates(d.party), func(doc *document) bool { return doc.paidElsewhere && !l.paidAt(doc).Before(d.time) })
+	return xslices.Filter(l.candidates(d.party), func(doc *document) bool { return doc.paidElsewhere && !l.paidAt(doc).Before(d.time) })
 }
 
 // applyRules places what it can of the parties' deposits. certificates are by CUIT.
@@ -51,7 +52,7 @@ func (l *ledger) applyRules(parties []*party, certificates map[string][]Certific
 			continue
 		}
 		if l.isInPesos() {
-			p.unusedCertificates[party] = filter(certificates[party.TaxID], func(c Certificate) bool { return !l.accountsFor(party, c) })
+			p.unusedCertificates[party] = xslices.Filter(certificates[party.TaxID], func(c Certificate) bool { return !l.accountsFor(party, c) })
 		}
 		p.planParty(party)
 	}
@@ -86,7 +87,7 @@ func (p *planner) planParty(party *party) {
 
 // waiting returns the party's deposits that have money for the rules to place.
 func (l *ledger) waiting(party *party) []*deposit {
-	return filter(party.deposits, func(d *deposit) bool {
+	return xslices.Filter(party.deposits, func(d *deposit) bool {
 		return d.unapplied() > 0 && !l.isLeftOut(d) && !d.waitsForPerson()
 	})
 }
@@ -94,13 +95,13 @@ func (l *ledger) waiting(party *party) []*deposit {
 // candidates returns the party's documents that can explain a deposit. One that someone
 // else set to PAID can, unless that was before [Config.Since]: its deposit is left out.
 func (l *ledger) candidates(party *party) []*document {
-	return withoutSpentNotes(filter(party.documents, func(d *document) bool { return d.unexplained() > 0 && !d.isLeftOut }))
+	return withoutSpentNotes(xslices.Filter(party.documents, func(d *document) bool { return d.unexplained() > 0 && !d.isLeftOut }))
 }
 
 // spentNotes returns the notes that someone else set to PAID, if they would be taken from open
 // invoices. Such a note was used already, so it goes only with its own invoice or with others that are PAID.
 func spentNotes(documents []*document) []*document {
-	paid := filter(documents, func(d *document) bool { return d.paidElsewhere })
+	paid := xslices.Filter(documents, func(d *document) bool { return d.paidElsewhere })
 	if !slices.ContainsFunc(paid, (*document).isNote) {
 		return nil
 	}
@@ -108,11 +109,11 @@ func spentNotes(documents []*document) []*document {
 	for _, d := range documents {
 		isOpen[d.ID] = !d.paidElsewhere
 	}
-	paid = filter(paid, func(d *document) bool { return !d.isNote() || !isOpen[d.ParentID] })
+	paid = xslices.Filter(paid, func(d *document) bool { return !d.isNote() || !isOpen[d.ParentID] })
 	if netUnexplained(paid) >= 0 {
 		return nil
 	}
-	return filter(paid, (*document).isNote)
+	return xslices.Filter(paid, (*document).isNote)
 }
 
 func withoutSpentNotes(documents []*document) []*document {
@@ -123,7 +124,7 @@ func without(documents, unwanted []*document) []*document {
 	if len(unwanted) == 0 {
 		return documents
 	}
-	return filter(documents, func(d *document) bool { return !slices.Contains(unwanted, d) })
+	return xslices.Filter(documents, func(d *document) bool { return !slices.Contains(unwanted, d) })
 }
 
 // payment is money and certificates that close documents in full.
@@ -145,9 +146,7 @@ func (pay payment) cents() int64 {
 // close records a payment. All its money is used, and what it differs by is rounding.
 func (p *planner) close(pay payment) {
 	entry := Entry{Rule: pay.rule, Difference: amountOf(pay.cents() - netUnexplained(pay.documents))}
-	for _, d := range pay.deposits {
-		entry.Deposits = append(entry.Deposits, d.part(d.unapplied()))
-	}
+	entry.Deposits = xslices.Map(pay.deposits, func(d *deposit) DepositPart { return d.part(d.unapplied()) })
 	p.recordClosing(entry, pay.documents, pay.certificates)
 }
 
@@ -162,16 +161,12 @@ func (p *planner) recordClosing(entry Entry, documents []*document, certificates
 			Date: c.Date, Amount: c.Amount, Certificate: c.Number,
 		})
 	}
-	p.unusedCertificates[party] = filter(p.unusedCertificates[party], func(c Certificate) bool { return !slices.Contains(certificates, c) })
+	p.unusedCertificates[party] = xslices.Filter(p.unusedCertificates[party], func(c Certificate) bool { return !slices.Contains(certificates, c) })
 	p.record(entry)
 }
 
 func wholeParts(documents []*document) []DocumentPart {
-	parts := make([]DocumentPart, len(documents))
-	for i, d := range documents {
-		parts[i] = d.part(d.unexplained())
-	}
-	return parts
+	return xslices.Map(documents, func(d *document) DocumentPart { return d.part(d.unexplained()) })
 }
 
 // closePartPaid closes the invoices whose remainder has since been explained, by
@@ -222,9 +217,9 @@ func partsUpTo(documents []*document, cents int64) []DocumentPart {
 func (p *planner) applyWholeBalance(party *party) {
 	documents := p.candidates(party)
 	balance := netUnexplained(documents)
-	deposits := filter(p.waiting(party), func(d *deposit) bool { return p.hasWaited(d.time) })
+	deposits := xslices.Filter(p.waiting(party), func(d *deposit) bool { return p.hasWaited(d.time) })
 	// A new note may be what brought the balance within reach.
-	newNotes := filter(documents, func(d *document) bool { return d.isNote() && !p.hasWaited(d.CreationDate) })
+	newNotes := xslices.Filter(documents, func(d *document) bool { return d.isNote() && !p.hasWaited(d.CreationDate) })
 	money := payment{deposits: deposits}.cents()
 	if balance <= 0 || money < balance+sumUnexplained(newNotes) {
 		return

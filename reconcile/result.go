@@ -4,6 +4,7 @@ import (
 	"time"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
 )
 
 // Result is what a run did or, for a dry run, would do. It is plain data, in the order of the accounts' ids.
@@ -29,13 +30,7 @@ type Result struct {
 
 // NeedsPerson returns the deposits that are in [StateNeedsPerson].
 func (r *Result) NeedsPerson() []DepositResult {
-	var waiting []DepositResult
-	for _, deposit := range r.Deposits {
-		if deposit.State == StateNeedsPerson {
-			waiting = append(waiting, deposit)
-		}
-	}
-	return waiting
+	return xslices.Filter(r.Deposits, func(d DepositResult) bool { return d.State == StateNeedsPerson })
 }
 
 // DepositResult is a deposit and what it pays.

@@ -1,6 +1,10 @@
 package reconcile
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
+)
 
 const (
 	// roundingCents is the most that a payment may differ by.
@@ -34,7 +38,7 @@ func (p *planner) explainByLaterPaid(d *deposit) (payment, bool) {
 }
 
 func (p *planner) explainAmong(d *deposit, all []*document) (payment, bool) {
-	issued := withoutSpentNotes(filter(all, func(doc *document) bool { return doc.date.Cmp(d.date) <= 0 }))
+	issued := withoutSpentNotes(xslices.Filter(all, func(doc *document) bool { return doc.date.Cmp(d.date) <= 0 }))
 	pay, found := p.explain(d, issued)
 	if !found && len(issued) < len(all) {
 		pay, found = explainAdvance(d, all)
@@ -98,7 +102,7 @@ func (p *planner) explainWithAdditions(d *deposit, documents []*document) (payme
 
 // additions returns the payments that a deposit may be the last part of, simplest first.
 func (p *planner) additions(d *deposit) []payment {
-	waiting := filter(p.waiting(d.party), func(other *deposit) bool { return other.hold == "" })
+	waiting := xslices.Filter(p.waiting(d.party), func(other *deposit) bool { return other.hold == "" })
 	earlier := waiting[:slices.Index(waiting, d)]
 	recent := earlier[max(len(earlier)-mostInstalments, 0):]
 
@@ -125,11 +129,9 @@ func (p *planner) additions(d *deposit) []payment {
 
 // withCertificates returns a payment for each set of certificates that may have come with the last deposit.
 func (p *planner) withCertificates(deposits []*deposit) []payment {
-	var payments []payment
-	for _, certificates := range p.certificateSets(deposits[len(deposits)-1]) {
-		payments = append(payments, payment{rule: RuleWithholding, deposits: deposits, certificates: certificates})
-	}
-	return payments
+	return xslices.Map(p.certificateSets(deposits[len(deposits)-1]), func(certificates []Certificate) payment {
+		return payment{rule: RuleWithholding, deposits: deposits, certificates: certificates}
+	})
 }
 
 // nearlyEqual returns the whole balance or the one invoice that is within a peso of an amount.
@@ -155,7 +157,7 @@ func (p *planner) nearlyEqual(cents int64, documents []*document) []*document {
 	if len(near) == 1 && len(neighbours) <= mostNeighbours {
 		return near
 	}
-	owed := filter(documents, func(doc *document) bool { return !doc.paidElsewhere })
+	owed := xslices.Filter(documents, func(doc *document) bool { return !doc.paidElsewhere })
 	for _, balance := range [][]*document{documents, owed} {
 		if len(near) == 0 && p.isRounding(cents, netUnexplained(balance)) {
 			return balance
@@ -198,7 +200,7 @@ func preferPaidElsewhere(chosen, candidates []*document) []*document {
 	if len(spentNotes(swapped)) == 0 {
 		return swapped
 	}
-	if invoices := filter(candidates, isInvoice); len(invoices) < len(candidates) {
+	if invoices := xslices.Filter(candidates, isInvoice); len(invoices) < len(candidates) {
 		return preferPaidElsewhere(chosen, invoices)
 	}
 	return chosen
@@ -214,15 +216,13 @@ func matchDocuments(documents []*document, cents int64, d *deposit) []*document 
 	if len(spentNotes(matched)) == 0 {
 		return matched
 	}
-	return match(filter(documents, func(doc *document) bool { return !doc.isNote() || !doc.paidElsewhere }))
+	return match(xslices.Filter(documents, func(doc *document) bool { return !doc.isNote() || !doc.paidElsewhere }))
 }
 
 func itemsOf(documents []*document) []Item {
-	items := make([]Item, len(documents))
-	for i, d := range documents {
-		items[i] = Item{ID: d.ID, Amount: amountOf(d.sign() * d.unexplained()), IssueDate: d.date}
-	}
-	return items
+	return xslices.Map(documents, func(d *document) Item {
+		return Item{ID: d.ID, Amount: amountOf(d.sign() * d.unexplained()), IssueDate: d.date}
+	})
 }
 
 func documentsWithIDs(documents []*document, ids []int64) []*document {
@@ -230,5 +230,5 @@ func documentsWithIDs(documents []*document, ids []int64) []*document {
 	for _, id := range ids {
 		wanted[id] = true
 	}
-	return filter(documents, func(d *document) bool { return wanted[d.ID] })
+	return xslices.Filter(documents, func(d *document) bool { return wanted[d.ID] })
 }

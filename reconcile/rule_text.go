@@ -1,6 +1,10 @@
 package reconcile
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
+)
 
 // mostNotesTried is how many open notes are combined to explain why a named invoice was paid short.
 const mostNotesTried = 10
@@ -39,7 +43,7 @@ func (p *planner) applyText(d *deposit) {
 	}
 
 	named := payable(certain)
-	invoices := filter(named, isInvoice)
+	invoices := xslices.Filter(named, isInvoice)
 	owed := netUnexplained(named)
 	isRepeat := func(doc *document) bool {
 		return !doc.isNote() && doc.unexplained() <= 0 && doc.Amount.Cents() == d.cents
@@ -67,7 +71,7 @@ func (p *planner) applyText(d *deposit) {
 
 // mayHavePaidOthers reports whether a deposit names only open invoices, while someone else seems to have applied it to others.
 func (p *planner) mayHavePaidOthers(d *deposit, named []*document) bool {
-	invoices := filter(named, isInvoice)
+	invoices := xslices.Filter(named, isInvoice)
 	if len(invoices) == 0 || slices.ContainsFunc(invoices, func(doc *document) bool { return doc.paidElsewhere }) {
 		return false
 	}
@@ -82,7 +86,7 @@ func resolveNames(names [][]*document, cents int64) []*document {
 	for _, meanings := range names {
 		meanings = slices.Compact(slices.SortedFunc(slices.Values(meanings), olderFirst))
 		if len(meanings) > 1 {
-			meanings = filter(meanings, func(d *document) bool { return !d.isNote() && d.unexplained() == cents })
+			meanings = xslices.Filter(meanings, func(d *document) bool { return !d.isNote() && d.unexplained() == cents })
 		}
 		if len(meanings) == 1 && !slices.Contains(documents, meanings[0]) {
 			documents = append(documents, meanings[0])
@@ -95,7 +99,7 @@ func resolveNames(names [][]*document, cents int64) []*document {
 func payable(named []*document) []*document { return withoutSpentNotes(stillOpen(named)) }
 
 func stillOpen(documents []*document) []*document {
-	return filter(documents, func(d *document) bool { return d.unexplained() > 0 })
+	return xslices.Filter(documents, func(d *document) bool { return d.unexplained() > 0 })
 }
 
 // explainNamed makes a deposit close the named documents exactly, with the help of
@@ -105,12 +109,12 @@ func (p *planner) explainNamed(d *deposit, named []*document) (payment, bool) {
 	if owed < d.cents {
 		return payment{}, false
 	}
-	notes := filter(p.candidates(d.party), func(doc *document) bool { return doc.isNote() && !slices.Contains(named, doc) })
+	notes := xslices.Filter(p.candidates(d.party), func(doc *document) bool { return doc.isNote() && !slices.Contains(named, doc) })
 	if !slices.ContainsFunc(named, func(doc *document) bool { return doc.paidElsewhere && !doc.isNote() }) {
 		notes = without(notes, spentNotes(slices.Concat(named, notes)))
 	}
 	isOwn := func(note *document) bool { return slices.Contains(named, p.documentByID[note.ParentID]) }
-	notes = slices.Concat(filter(notes, isOwn), slices.DeleteFunc(slices.Clone(notes), isOwn))
+	notes = slices.Concat(xslices.Filter(notes, isOwn), slices.DeleteFunc(slices.Clone(notes), isOwn))
 	notes = notes[:min(len(notes), mostNotesTried)]
 
 	alone := payment{rule: RuleNamed, deposits: []*deposit{d}}
@@ -149,7 +153,7 @@ func (p *planner) applySurplus(d *deposit, named []*document) {
 }
 
 func (p *planner) applyPartPayment(d *deposit, invoice *document, named []*document) {
-	notes := filter(named, (*document).isNote)
+	notes := xslices.Filter(named, (*document).isNote)
 	p.record(Entry{
 		Rule: RulePartPayment, Customer: d.party.Customer, Deposits: []DepositPart{d.part(d.cents)},
 		Documents: append([]DocumentPart{invoice.part(d.cents + sumUnexplained(notes))}, wholeParts(notes)...),

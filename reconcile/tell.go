@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
 	"github.com/maxpaygo/maxpay-go/journal/sqljournal"
 )
 
@@ -129,9 +130,5 @@ func isRefusal(err error) bool {
 }
 
 func plannedChanges(writes []write) []Change {
-	changes := make([]Change, len(writes))
-	for i, w := range writes {
-		changes[i] = w.Change
-	}
-	return changes
+	return xslices.Map(writes, func(w write) Change { return w.Change })
 }

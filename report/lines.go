@@ -11,16 +11,15 @@ import (
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
 )
 
 const bufferSize = 64 << 10
 
 func (t Table[R]) writeCSV(w io.Writer) error {
 	out := csv.NewWriter(bufio.NewWriterSize(w, bufferSize))
-	fields := make([]string, len(t.Columns))
-	for i, column := range t.Columns {
-		fields[i] = column.Name
-	}
+	fields := xslices.Map(t.Columns, func(c Column[R]) string { return c.Name })
 	if err := out.Write(fields); err != nil {
 		return err
 	}

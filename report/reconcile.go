@@ -13,6 +13,7 @@ import (
 
 	maxpay "github.com/maxpaygo/maxpay-go"
 	"github.com/maxpaygo/maxpay-go/internal/outcome"
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
 	"github.com/maxpaygo/maxpay-go/reconcile"
 )
 
@@ -155,9 +156,7 @@ func documentLines(deposits []*reconcile.DepositResult) []documentLine {
 	for _, d := range deposits {
 		for i, suggestion := range d.Suggestions {
 			line := documentLine{customer: d.Customer, depositIDs: strconv.FormatInt(d.ID, 10), relation: fmt.Sprintf("Sugerencia %d", i+1)}
-			for _, document := range suggestion.Documents {
-				lines = append(lines, line.of(document))
-			}
+			lines = append(lines, xslices.Map(suggestion.Documents, line.of)...)
 		}
 		for _, entry := range d.Entries {
 			if key := [2]int64{entry.AccountID, entry.Number}; !listed[key] {
@@ -181,15 +180,9 @@ func (l documentLine) of(d reconcile.DocumentPart) documentLine {
 }
 
 func entryLines(entry reconcile.Entry) []documentLine {
-	var ids []string
-	for _, part := range entry.Deposits {
-		ids = append(ids, strconv.FormatInt(part.ID, 10))
-	}
+	ids := xslices.Map(entry.Deposits, func(part reconcile.DepositPart) string { return strconv.FormatInt(part.ID, 10) })
 	common := documentLine{customer: entry.Customer, depositIDs: strings.Join(ids, ", "), relation: "Aplicado"}
-	var lines []documentLine
-	for _, document := range entry.Documents {
-		lines = append(lines, common.of(document))
-	}
+	lines := xslices.Map(entry.Documents, common.of)
 	for _, d := range entry.Deductions {
 		line := common
 		line.kind, line.name, line.date, line.amount = typeName(d.Type), cmp.Or(d.Certificate, d.LegalNumber), d.Date, d.Amount.Decimal().Neg()

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
 	"github.com/maxpaygo/maxpay-go/reconcile"
 )
 
@@ -66,10 +67,7 @@ func rulesOf(d deposit) []reconcile.Rule {
 }
 
 func reasonCodes(d deposit) Value {
-	var codes []string
-	for _, rule := range rulesOf(d) {
-		codes = append(codes, string(rule))
-	}
+	codes := xslices.Map(rulesOf(d), func(rule reconcile.Rule) string { return string(rule) })
 	if d.Reason != "" {
 		codes = append(codes, string(d.Reason))
 	}
@@ -77,10 +75,7 @@ func reasonCodes(d deposit) Value {
 }
 
 func reasonValue(d deposit) Value {
-	var phrases []reconcile.Words
-	for _, rule := range rulesOf(d) {
-		phrases = append(phrases, rule.Words())
-	}
+	phrases := xslices.Map(rulesOf(d), reconcile.Rule.Words)
 	if d.Reason != "" {
 		phrases = append(phrases, d.Reason.Words())
 	}
@@ -170,11 +165,7 @@ func suggestionColumns(i int) []Column[deposit] {
 }
 
 func suggestedDocuments(p reconcile.Proposal) Value {
-	var names []string
-	for _, document := range p.Documents {
-		names = append(names, DocumentName(document))
-	}
-	return nameList(names)
+	return nameList(xslices.Map(p.Documents, DocumentName))
 }
 
 func reviewInstructions() [][]Value {

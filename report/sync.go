@@ -10,6 +10,7 @@ import (
 	maxpay "github.com/maxpaygo/maxpay-go"
 	"github.com/maxpaygo/maxpay-go/bulk"
 	"github.com/maxpaygo/maxpay-go/internal/outcome"
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
 )
 
 // WriteSync writes a sync's report, which is that of [Write] and more.
@@ -25,7 +26,7 @@ func WriteSync(w io.Writer, format Format, result *bulk.SyncResult) error {
 	}
 	if format != XLSX {
 		columns := append(uploadColumns(result.DryRun), changesColumn(result))
-		r.Tables = []AnyTable{tableOf("Detalle", columns, slices.Concat(result.Rows, asRows(unmatched)))}
+		r.Tables = []AnyTable{tableOf("Detalle", columns, slices.Concat(result.Rows, xslices.Map(unmatched, asRow)))}
 		return r.Write(w, format)
 	}
 
@@ -39,20 +40,16 @@ func WriteSync(w io.Writer, format Format, result *bulk.SyncResult) error {
 	return r.Write(w, format)
 }
 
-// asRows puts records in the form of a source's rows.
-func asRows(records []bulk.StoredRecord) []bulk.Row {
-	rows := make([]bulk.Row, len(records))
-	for i, r := range records {
-		signed, _ := maxpay.AmountFromDecimal(r.SignedAmount()) // it was an Amount
-		rows[i] = bulk.Row{
-			Document: &bulk.Document{
-				LegalNumber: r.LegalNumber, ExternalID: r.ExternalID, Type: r.Type, Amount: signed, IssueDate: r.IssueDate, DueDate: r.DueDate,
-			},
-			Outcome: outcome.NotInFile, ReceivableID: r.ID, Account: &maxpay.Account{ID: r.AccountID},
-			Reason: &bulk.Reason{Code: "not-in-file", Text: fmt.Sprintf("it is %s in Max Pay, and no row has it", r.Status)},
-		}
+// asRow puts a record in the form of a source's row.
+func asRow(r bulk.StoredRecord) bulk.Row {
+	signed, _ := maxpay.AmountFromDecimal(r.SignedAmount()) // it was an Amount
+	return bulk.Row{
+		Document: &bulk.Document{
+			LegalNumber: r.LegalNumber, ExternalID: r.ExternalID, Type: r.Type, Amount: signed, IssueDate: r.IssueDate, DueDate: r.DueDate,
+		},
+		Outcome: outcome.NotInFile, ReceivableID: r.ID, Account: &maxpay.Account{ID: r.AccountID},
+		Reason: &bulk.Reason{Code: "not-in-file", Text: fmt.Sprintf("it is %s in Max Pay, and no row has it", r.Status)},
 	}
-	return rows
 }
 
 func changesColumn(result *bulk.SyncResult) Column[bulk.Row] {

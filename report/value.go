@@ -9,6 +9,7 @@ import (
 
 	maxpay "github.com/maxpaygo/maxpay-go"
 	"github.com/maxpaygo/maxpay-go/internal/lenient"
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
 )
 
 // Value is one field of one row, of the kind that made it. The zero value is not set.
@@ -108,11 +109,7 @@ func NoteLine(text string) []Value { return []Value{Text(text).as(noteStyle)} }
 
 // HeaderLine heads a summary's columns.
 func HeaderLine(titles ...string) []Value {
-	var line []Value
-	for _, title := range titles {
-		line = append(line, Text(title).as(headerStyle))
-	}
-	return line
+	return xslices.Map(titles, func(title string) Value { return Text(title).as(headerStyle) })
 }
 
 // as changes how the value looks in a workbook.

@@ -12,6 +12,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/xuri/excelize/v2"
+
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
 )
 
 // sheetRows is a variable so that a test can fill a sheet.
@@ -80,7 +82,7 @@ func fastZip(w io.Writer) *zip.Writer {
 }
 
 func (t Table[R]) writeSheets(b *workbook) error {
-	columns := slices.DeleteFunc(slices.Clone(t.Columns), func(c Column[R]) bool { return c.Title == "" })
+	columns := xslices.Filter(t.Columns, func(c Column[R]) bool { return c.Title != "" })
 	slices.SortStableFunc(columns, func(a, b Column[R]) int { return cmp.Compare(a.Place, b.Place) })
 	s := &sheet{book: b, name: t.Sheet, expectedRows: t.Len}
 	for _, column := range columns {

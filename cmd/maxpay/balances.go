@@ -10,6 +10,7 @@ import (
 
 	maxpay "github.com/maxpaygo/maxpay-go"
 	"github.com/maxpaygo/maxpay-go/bulk"
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
 	"github.com/maxpaygo/maxpay-go/reconcile"
 	"github.com/maxpaygo/maxpay-go/report"
 )
@@ -79,11 +80,7 @@ func (j *balancesJob) run(ctx context.Context, r *runner) (result, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &balancesSummary{Balances: balances}
-	for _, total := range totals {
-		s.Totals = append(s.Totals, balanceTotal{total.Currency, total.Debt, total.Notes, total.Unapplied, total.Net})
-	}
-	return s, nil
+	return &balancesSummary{Balances: balances, Totals: xslices.Map(totals, totalOf)}, nil
 }
 
 // inheritSince takes the day that the settings give reconcile, or the two commands would count different deposits.
@@ -128,6 +125,10 @@ type balanceTotal struct {
 	Net       maxpay.Amount  `json:"net"`
 }
 
+func totalOf(b reconcile.Balance) balanceTotal {
+	return balanceTotal{b.Currency, b.Debt, b.Notes, b.Unapplied, b.Net}
+}
+
 func (s *balancesSummary) writeReport(w io.Writer, format report.Format) error {
 	return report.WriteBalances(w, format, s.Balances)
 }
@@ -144,7 +145,7 @@ func (s *balancesSummary) print(p *printer) {
 		rows := [][]string{{"Customer", "CUIT", "Not due", "1-30", "31-60", "61-90", "Over 90", "Notes", "Unapplied", "Balance"}}
 		for _, b := range s.Customers {
 			if b.Currency == total.Currency {
-				rows = append(rows, balanceRow(customerName(b.Customer), b.Customer.TaxID, balanceTotal{b.Currency, b.Debt, b.Notes, b.Unapplied, b.Net}))
+				rows = append(rows, balanceRow(customerName(b.Customer), b.Customer.TaxID, totalOf(b)))
 			}
 		}
 		p.table(append(rows, balanceRow("Total", "", total)), 2)

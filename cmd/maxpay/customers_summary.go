@@ -7,6 +7,7 @@ import (
 
 	"github.com/maxpaygo/maxpay-go/bulk"
 	"github.com/maxpaygo/maxpay-go/internal/outcome"
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
 	"github.com/maxpaygo/maxpay-go/report"
 )
 
@@ -55,16 +56,14 @@ func lineOf(row bulk.CustomerRow) customerLine {
 // summarizeCustomers rewrites the result's fixes so that they name flags, in the report too.
 func summarizeCustomers(file layout, result *bulk.CustomerResult) *customersSummary {
 	fixes := flagFixes{}
-	lines := make([]customerLine, len(result.Rows))
 	for i, row := range result.Rows {
 		result.Rows[i].Reason = fixes.translate(row.Reason)
-		lines[i] = lineOf(row)
 	}
 	all := result.Summary(listedPerReason)
 	return &customersSummary{
 		rowCounts: countRows(len(result.Rows), all.Counts, result.NewClients, result.NewAccounts), NewCodes: result.NewCodes,
 		verdict: verdict{ExitStatus: statusFor[all.Action]},
-		File:    file, Reasons: all.Reasons, Customers: lines, result: result,
+		File:    file, Reasons: all.Reasons, Customers: xslices.Map(result.Rows, lineOf), result: result,
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
 	"github.com/maxpaygo/maxpay-go/reconcile"
 )
 
@@ -26,10 +27,7 @@ type reviewCode struct {
 func reviewCodeOf(d *reconcile.DepositResult, cursor int64) reviewCode {
 	code := reviewCode{cursor: cursor}
 	for _, suggestion := range d.Suggestions {
-		var ids []int64
-		for _, document := range suggestion.Documents {
-			ids = append(ids, document.ID)
-		}
+		ids := xslices.Map(suggestion.Documents, func(document reconcile.DocumentPart) int64 { return document.ID })
 		code.suggestions = append(code.suggestions, ids)
 	}
 	return code
@@ -38,10 +36,7 @@ func reviewCodeOf(d *reconcile.DepositResult, cursor int64) reviewCode {
 func (c reviewCode) format(client *maxpay.Client, depositID int64) string {
 	parts := []string{"R" + strconv.FormatInt(c.cursor, 10)}
 	for _, ids := range c.suggestions {
-		var texts []string
-		for _, id := range ids {
-			texts = append(texts, strconv.FormatInt(id, 10))
-		}
+		texts := xslices.Map(ids, func(id int64) string { return strconv.FormatInt(id, 10) })
 		parts = append(parts, strings.Join(texts, "_"))
 	}
 	body := strings.Join(parts, ":")
@@ -62,11 +57,7 @@ func parseReviewCode(text string, client *maxpay.Client, depositID int64) (code 
 	}
 	code.cursor = number(parts[0])
 	for _, suggestion := range parts[1 : len(parts)-1] {
-		var ids []int64
-		for id := range strings.SplitSeq(suggestion, "_") {
-			ids = append(ids, number(id))
-		}
-		code.suggestions = append(code.suggestions, ids)
+		code.suggestions = append(code.suggestions, xslices.Map(strings.Split(suggestion, "_"), number))
 	}
 	return code, code.format(client, depositID) == text
 }

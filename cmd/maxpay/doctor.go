@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
 )
 
 const (
@@ -65,10 +66,7 @@ Exit status: 0 nothing failed; 2 something needs fixing; 3 the server did not an
 		Args:    cobra.OnlyValidArgs,
 		RunE:    a.action(d.run),
 	}
-	for _, needs := range accessTable {
-		cmd.ValidArgs = append(cmd.ValidArgs, needs.topCommand())
-	}
-	cmd.ValidArgs = slices.Compact(cmd.ValidArgs)
+	cmd.ValidArgs = slices.Compact(xslices.Map(accessTable, access.topCommand))
 	cmd.Flags().BoolVar(&a.json, "json", false, "print one JSON object instead of the list")
 	return cmd
 }

@@ -13,6 +13,7 @@ import (
 	maxpay "github.com/maxpaygo/maxpay-go"
 	"github.com/maxpaygo/maxpay-go/bulk"
 	"github.com/maxpaygo/maxpay-go/internal/export"
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
 	"github.com/maxpaygo/maxpay-go/report"
 )
 
@@ -24,10 +25,7 @@ Exit status: 0 every row was written; 2 bad usage, settings or credentials; 3 ru
 const exporting bulk.Stage = "exporting"
 
 func (a *app) exportCommand() *cobra.Command {
-	var kinds []*cobra.Command
-	for _, kind := range export.Kinds() {
-		kinds = append(kinds, a.exportKindCommand(kind))
-	}
+	kinds := xslices.Map(export.Kinds(), a.exportKindCommand)
 	return group(&cobra.Command{
 		Use:   "export",
 		Short: "Write out receivables, accounts, movements, transfers or settlements",

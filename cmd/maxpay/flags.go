@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
 )
 
 // parsedFlag is a flag whose value is checked as it is read.
@@ -82,9 +83,5 @@ func complete(cmd *cobra.Command, flag string, directive cobra.ShellCompDirectiv
 }
 
 func stringsOf[T ~string](values []T) []string {
-	words := make([]string, len(values))
-	for i, v := range values {
-		words[i] = string(v)
-	}
-	return words
+	return xslices.Map(values, func(v T) string { return string(v) })
 }

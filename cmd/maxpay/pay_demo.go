@@ -4,6 +4,7 @@ import (
 	_ "embed"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
 	"github.com/maxpaygo/maxpay-go/maxpaytest"
 	"github.com/maxpaygo/maxpay-go/payout"
 )
@@ -33,7 +34,7 @@ func (s *paySummary) audit(fake *maxpaytest.Server) {
 		byExternalID[t.ExternalID] = append(byExternalID[t.ExternalID], t)
 	}
 	s.Demo = &payDemoLedger{demoTraffic: trafficOf(fake), Transfers: len(stored), Duplicates: len(stored) - len(byExternalID)}
-	made := s.rowsWhere(func(row *payout.Row) bool { return row.Transfer != nil })
+	made := xslices.Filter(s.result.Rows, func(row *payout.Row) bool { return row.Transfer != nil })
 	for _, row := range made {
 		found := byExternalID[row.ExternalID]
 		if len(found) != 1 {

@@ -3,13 +3,13 @@ package main
 import (
 	"fmt"
 	"io"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/shopspring/decimal"
 
 	"github.com/maxpaygo/maxpay-go/internal/outcome"
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
 	"github.com/maxpaygo/maxpay-go/payout"
 	"github.com/maxpaygo/maxpay-go/report"
 )
@@ -101,7 +101,7 @@ func (s *paySummary) print(p *printer) {
 		}
 		words := outcome.DescribePayment(o).English
 		totals = append(totals, []string{words, strconv.Itoa(s.Counts[o]), "ARS", s.result.Amount(o).StringFixed(2)})
-		rows := s.rowsWhere(func(row *payout.Row) bool { return row.Outcome == o })
+		rows := xslices.Filter(s.result.Rows, func(row *payout.Row) bool { return row.Outcome == o })
 		if s.PlanOnly || o == payout.Scheduled {
 			printPayments(p, count(len(rows), "row")+" "+words, rows)
 		}
@@ -122,10 +122,6 @@ func (s *paySummary) print(p *printer) {
 	if s.ExitStatus == statusAgain {
 		p.line("Not finished. Run it again: nothing will be paid twice.")
 	}
-}
-
-func (s *paySummary) rowsWhere(keep func(*payout.Row) bool) []*payout.Row {
-	return slices.DeleteFunc(slices.Clone(s.result.Rows), func(row *payout.Row) bool { return !keep(row) })
 }
 
 func printPayments(p *printer, title string, rows []*payout.Row) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
 	"github.com/maxpaygo/maxpay-go/reconcile"
 	"github.com/maxpaygo/maxpay-go/report"
 )
@@ -81,12 +82,9 @@ func (s *reconcileSummary) printEntries(p *printer) {
 }
 
 func describeEntry(entry reconcile.Entry) string {
-	var amounts []maxpay.Amount
-	for _, deposit := range entry.Deposits {
-		amounts = append(amounts, deposit.Amount)
-	}
+	amounts := xslices.Map(entry.Deposits, func(d reconcile.DepositPart) string { return d.Amount.String() })
 	text := fmt.Sprintf("%s, %s, %s: %s", entry.Deposits[len(entry.Deposits)-1].Date, customerName(entry.Customer),
-		joinAmounts(amounts), documentNames(entry.Documents))
+		strings.Join(amounts, " + "), documentNames(entry.Documents))
 	for _, deduction := range entry.Deductions {
 		text += fmt.Sprintf(", less %s (%s)", deduction.Amount, strings.ToLower(string(deduction.Type)))
 	}
@@ -94,14 +92,6 @@ func describeEntry(entry reconcile.Entry) string {
 		text += ", " + describeDifference(entry.Difference)
 	}
 	return text
-}
-
-func joinAmounts(amounts []maxpay.Amount) string {
-	var texts []string
-	for _, amount := range amounts {
-		texts = append(texts, amount.String())
-	}
-	return strings.Join(texts, " + ")
 }
 
 func describeDifference(difference maxpay.Amount) string {
@@ -119,11 +109,7 @@ func customerName(c reconcile.Customer) string {
 }
 
 func documentNames(documents []reconcile.DocumentPart) string {
-	var names []string
-	for _, document := range documents {
-		names = append(names, report.DocumentName(document))
-	}
-	return joinFirst("%.60s", names)
+	return joinFirst("%.60s", xslices.Map(documents, report.DocumentName))
 }
 
 func (s *reconcileSummary) printUnapplied(p *printer) {
@@ -153,14 +139,9 @@ func (s *reconcileSummary) printFiles(p *printer) {
 		printRows(f)
 	}
 	if f := s.Withholdings; f != nil {
-		unused := 0
-		for _, certificate := range s.Certificates {
-			if !certificate.Used {
-				unused++
-			}
-		}
+		unused := xslices.Filter(s.Certificates, func(c reconcile.CertificateResult) bool { return !c.Used })
 		p.line("%s: %s (%d with no deposit to explain yet), %s left out, %s",
-			f.Name, count(len(s.Certificates), "certificate"), unused, count(f.Perceptions, "perception"), count(len(f.BadRows), "bad row"))
+			f.Name, count(len(s.Certificates), "certificate"), len(unused), count(f.Perceptions, "perception"), count(len(f.BadRows), "bad row"))
 		printRows(f)
 	}
 }

@@ -11,6 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
 )
 
 // salesTable serves every command that reads a file of sales. A command that reads
@@ -31,7 +33,7 @@ func fileFlagNames() []string {
 // tableOf returns the name of a command's table, and the keys that it may have.
 func tableOf(cmd *cobra.Command) (name string, keys []string) {
 	all := fileFlagNames()
-	keys = slices.DeleteFunc(slices.Clone(all), func(flag string) bool { return cmd.Flags().Lookup(flag) == nil })
+	keys = xslices.Filter(all, func(flag string) bool { return cmd.Flags().Lookup(flag) != nil })
 	if len(keys) == len(all) {
 		return salesTable, keys
 	}

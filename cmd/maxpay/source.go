@@ -12,6 +12,7 @@ import (
 
 	"github.com/maxpaygo/maxpay-go/bulk"
 	"github.com/maxpaygo/maxpay-go/erpfile"
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
 )
 
 // source reads a file of sales, by the flags that check and upload share.
@@ -55,10 +56,7 @@ func addColumnFlag(cmd *cobra.Command, reading *erpfile.Options, known []erpfile
 	reading.Columns = map[erpfile.Field]string{}
 	set := func(text string) error { return setColumn(reading, known, text) }
 	cmd.Flags().Var(parsedFlag{"field=Header", set}, "column", "read a field from this column, or with no header from none (repeatable)")
-	fields := stringsOf(known)
-	for i := range fields {
-		fields[i] += "="
-	}
+	fields := xslices.Map(known, func(f erpfile.Field) string { return string(f) + "=" })
 	complete(cmd, "column", cobra.ShellCompDirectiveNoFileComp|cobra.ShellCompDirectiveNoSpace, fields...)
 }
 

@@ -6,6 +6,7 @@ import (
 	"github.com/maxpaygo/maxpay-go/bulk"
 	"github.com/maxpaygo/maxpay-go/erpfile"
 	"github.com/maxpaygo/maxpay-go/internal/outcome"
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
 	"github.com/maxpaygo/maxpay-go/report"
 )
 
@@ -68,14 +69,11 @@ type column struct {
 }
 
 func layoutOf(name string, f *erpfile.File) layout {
-	l := layout{
+	return layout{
 		Name: name, Layout: f.Layout, Format: f.Format, Sheet: f.Sheet, Encoding: f.Encoding, Separator: f.Separator, HeaderLine: f.HeaderLine,
 		Decimal: f.Decimal, DateOrder: f.DateOrder, Ignored: f.Ignored, NotRows: f.NotRows,
+		Columns: xslices.Map(f.Columns, func(c erpfile.Column) column { return column(c) }),
 	}
-	for _, c := range f.Columns {
-		l.Columns = append(l.Columns, column(c))
-	}
-	return l
 }
 
 // summarize rewrites the result's fixes so that they name flags, in the report too.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/maxpaygo/maxpay-go/erpfile"
 	"github.com/maxpaygo/maxpay-go/internal/outcome"
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
 )
 
 const (
@@ -41,10 +42,7 @@ func printColumns(p *printer, l *layout) {
 	p.line("")
 	p.line("Layout: %s", cmp.Or(l.Layout, "none known, so the headers were matched one by one"))
 	p.line("Columns")
-	var rows [][]string
-	for _, c := range l.Columns {
-		rows = append(rows, []string{string(c.Field), fmt.Sprintf("%.80s", c.Header)})
-	}
+	rows := xslices.Map(l.Columns, func(c column) []string { return []string{string(c.Field), fmt.Sprintf("%.80s", c.Header)} })
 	p.table(rows, 2)
 	if len(l.Ignored) > 0 {
 		p.line("Not read: %s", joinFirst("%.40q", l.Ignored))
@@ -52,10 +50,7 @@ func printColumns(p *printer, l *layout) {
 }
 
 func joinFirst[T int | string](format string, values []T) string {
-	var names []string
-	for _, v := range values[:min(len(values), maxNamed)] {
-		names = append(names, fmt.Sprintf(format, v))
-	}
+	names := xslices.Map(values[:min(len(values), maxNamed)], func(v T) string { return fmt.Sprintf(format, v) })
 	if more := len(values) - len(names); more > 0 {
 		names = append(names, fmt.Sprintf("and %d more", more))
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/shopspring/decimal"
 
 	"github.com/maxpaygo/maxpay-go/internal/outcome"
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
 	"github.com/maxpaygo/maxpay-go/report"
 )
 
@@ -44,10 +45,8 @@ func (t *Tally) add(about facts) {
 
 // summary has no grand total, which would add what is cancelled to what is not.
 func (l listing[T]) summary(f Filter, tally *Tally) [][]report.Value {
-	var lines [][]report.Value
-	for _, note := range append(l.filterNotes(f), fmt.Sprintf("Filas: %d.", tally.Rows)) {
-		lines = append(lines, report.NoteLine(note))
-	}
+	notes := append(l.filterNotes(f), fmt.Sprintf("Filas: %d.", tally.Rows))
+	lines := xslices.Map(notes, report.NoteLine)
 	lines = append(lines, nil, report.HeaderLine("Moneda", l.groupTitle, "Filas", l.amountTitle))
 	keys := slices.SortedFunc(maps.Keys(tally.sums), func(a, b sumKey) int {
 		return cmp.Or(cmp.Compare(a.currency, b.currency), cmp.Compare(a.group, b.group))
@@ -76,10 +75,7 @@ func (l listing[T]) filterNotes(f Filter) []string {
 		notes = append(notes, fmt.Sprintf("Solo con fecha de %s hasta el %s.", dateNames[f.Date], f.To.Time(time.UTC).Format(layout)))
 	}
 	if len(f.Statuses) > 0 {
-		var names []string
-		for _, status := range f.Statuses {
-			names = append(names, l.statuses[status])
-		}
+		names := xslices.Map(f.Statuses, func(status string) string { return l.statuses[status] })
 		notes = append(notes, "Solo en estado: "+strings.Join(names, ", ")+".")
 	}
 	if f.TaxID != "" {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/maxpaygo/maxpay-go/idem"
 	"github.com/maxpaygo/maxpay-go/internal/paging"
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
 )
 
 // Found is what a search saw. Each group has the oldest first.
@@ -149,19 +150,16 @@ func (w *Write[T]) isLive(record *T) bool { return !w.IsVoid(record) }
 
 // live returns the one record that is not void, or nil. Two are an error.
 func (w *Write[T]) live(records []*T) (*T, error) {
-	var live *T
-	var ids []int64
-	for _, record := range records {
-		if w.isLive(record) {
-			live = record
-			ids = append(ids, w.ID(record))
-		}
+	live := xslices.Filter(records, w.isLive)
+	switch len(live) {
+	case 0:
+		return nil, nil
+	case 1:
+		return live[0], nil
 	}
-	if len(ids) > 1 {
-		slices.Sort(ids)
-		return nil, w.Duplicate(ids)
-	}
-	return live, nil
+	ids := xslices.Map(live, w.ID)
+	slices.Sort(ids)
+	return nil, w.Duplicate(ids)
 }
 
 // voidObstacle returns one of the records, which are all void, that this revision may not ignore, or nil.

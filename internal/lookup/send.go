@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/maxpaygo/maxpay-go/idem"
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
 )
 
 var (
@@ -25,10 +26,7 @@ func NoResendAfter5xx(_ context.Context, keyMayBeLost bool) ([]byte, error) {
 
 // send posts a write that was not found. h.Same holds only void records of earlier revisions.
 func (w *Write[T]) send(ctx context.Context, h *history[T]) (Result[T], error) {
-	var ignored []int64
-	for _, record := range h.Same {
-		ignored = append(ignored, w.ID(record))
-	}
+	ignored := xslices.Map(h.Same, w.ID)
 
 	var found *T // by either hook
 	req := w.Request
@@ -126,10 +124,7 @@ func (w *Write[T]) checkAfterDoubt(ctx context.Context, record *T, unnamedBefore
 	if w.Find == nil {
 		return nil
 	}
-	skip := []int64{w.ID(record)}
-	for _, old := range unnamedBefore {
-		skip = append(skip, w.ID(old))
-	}
+	skip := append(xslices.Map(unnamedBefore, w.ID), w.ID(record))
 	found, _ := w.Find(ctx, skip) // the record is stored whether or not this works
 	if _, err := w.live(append(found.Same, record)); err != nil {
 		return err

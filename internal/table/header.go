@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/maxpaygo/maxpay-go/internal/option"
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
 )
 
 // Layout describes one kind of file.
@@ -25,14 +26,6 @@ type Layout struct {
 	Fixed []*Fixed
 	// Refuse, if set, explains why a header belongs to another kind of file.
 	Refuse func(*Header) error
-}
-
-// Names returns the names of the fields.
-func (l *Layout) Names() (names []string) {
-	for _, field := range l.Fields {
-		names = append(names, field.Name)
-	}
-	return names
 }
 
 // Field is something that a column can feed.
@@ -135,9 +128,7 @@ func (t *Table) matchHeader(names []string) *Header {
 	if len(names) > maxColumns {
 		h.Names, h.doubt = names[:maxColumns], errColumns
 	}
-	for _, name := range h.Names {
-		h.folded = append(h.folded, Fold(name))
-	}
+	h.folded = xslices.Map(h.Names, Fold)
 	// A header that is exactly a field's name is not taken for another field, as documentType could be.
 	owners := map[string]*Field{}
 	for _, field := range h.layout.Fields {
@@ -247,9 +238,6 @@ func (h *Header) check() error {
 }
 
 func adviseColumns(fields []string) string {
-	var advice []string
-	for _, field := range fields {
-		advice = append(advice, option.Columns.Key(field).Set("HEADER"))
-	}
+	advice := xslices.Map(fields, func(field string) string { return option.Columns.Key(field).Set("HEADER") })
 	return strings.Join(advice, " ")
 }

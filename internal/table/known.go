@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
 )
 
 // Known is the header that one program writes. Wherever it lists headers, commas
@@ -35,9 +37,7 @@ func foldAll(headers string) (folded []string) {
 
 func (k *Known) identifies(folded []string) bool {
 	k.fold.Do(func() {
-		for _, mark := range k.Marks {
-			k.marks = append(k.marks, foldAll(mark))
-		}
+		k.marks = xslices.Map(k.Marks, foldAll)
 		k.columns = map[*Field][]string{}
 		for field, headers := range k.Columns {
 			k.columns[field] = foldAll(headers)

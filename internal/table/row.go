@@ -3,6 +3,8 @@ package table
 import (
 	"errors"
 	"slices"
+
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
 )
 
 // The flaws that keep a row's cells from being trusted.
@@ -49,11 +51,7 @@ func (r Row) Text(f *Field) string { return r.Cell(f).Text }
 
 // Texts returns the text of every cell.
 func (r Row) Texts() []string {
-	texts := make([]string, len(r.Cells))
-	for i, cell := range r.Cells {
-		texts[i] = cell.Text
-	}
-	return texts
+	return xslices.Map(r.Cells, func(cell Cell) string { return cell.Text })
 }
 
 // FilledCells counts the cells that are not empty.

@@ -16,6 +16,7 @@ import (
 	"strings"
 
 	"github.com/maxpaygo/maxpay-go/internal/option"
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
 )
 
 // Options settles what a file leaves open.
@@ -95,9 +96,10 @@ func (t *Table) checkOptions() error {
 	if !slices.Contains([]DateOrder{"", DayFirst, MonthFirst}, t.opts.DateOrder) {
 		return fmt.Errorf("%s is %q: use dmy or mdy", option.DateOrder, t.opts.DateOrder)
 	}
+	names := xslices.Map(t.layout.Fields, func(f *Field) string { return f.Name })
 	for name := range t.opts.Columns {
-		if !slices.Contains(t.layout.Names(), name) {
-			return fmt.Errorf("%s names the field %q, which does not exist: use one of %v", option.Columns, name, t.layout.Names())
+		if !slices.Contains(names, name) {
+			return fmt.Errorf("%s names the field %q, which does not exist: use one of %v", option.Columns, name, names)
 		}
 	}
 	return nil
