@@ -102,7 +102,7 @@ func (s *ReceivableService) GetBatch(ctx context.Context, id int64) (_ *Batch, e
 		},
 	}
 	_, err = s.c.api.Sender.Send(ctx, req)
-	if errors.Is(err, ErrNotFound) {
+	if rest.StatusOf(err) == http.StatusNotFound { // a path that is not routed may give no problem code
 		req.Path = "/batches/" + wire.ID(id)
 		_, err = s.c.api.Sender.Send(ctx, req)
 	}

@@ -33,7 +33,8 @@ var (
 	// ErrAccountDisabled is matched by the [*MismatchError] for an account that is DISABLED.
 	ErrAccountDisabled = errors.New("maxpay: the account is disabled")
 	// ErrNotFound is matched by a 404 for a record, and is the answer of a Find method that read a
-	// whole list and found nothing. A 404 for the login or for a whole list says nothing of any record, and does not match.
+	// whole list and found nothing. A 404 for the login or for a whole list says nothing of any record, and does
+	// not match. Nor does one with no problem code, which may be a proxy's.
 	ErrNotFound = errors.New("maxpay: no such record")
 	// ErrListIncomplete ends a list whose rows never added up to the server's own
 	// count, or one of which could not be read. The other rows have been yielded.
@@ -82,13 +83,13 @@ type APIError struct {
 	// RetryAfter is the wait that the reply's header asked for, whatever [Config.MaxRetryAfter] is.
 	RetryAfter time.Duration `json:"-"`
 
-	// namesNoRecord says that the request was for an endpoint that every company has.
-	namesNoRecord bool
+	// provesNoAbsence says that the reply may be a proxy's, or is for an endpoint that every company has.
+	provesNoAbsence bool
 }
 
 // Is matches [ErrNotFound] if the server says that a record does not exist.
 func (e *APIError) Is(target error) bool {
-	return target == ErrNotFound && e.StatusCode == http.StatusNotFound && !e.namesNoRecord
+	return target == ErrNotFound && e.StatusCode == http.StatusNotFound && !e.provesNoAbsence
 }
 
 // Temporary reports whether the status is one that is retried. For the error of a call, ask [TryLater].
@@ -251,10 +252,11 @@ func judgeProblem(resp *idem.Response, body []byte) (idem.Verdict, error) {
 		Code       string         `json:"code"`
 		ExistingID jsontext.Value `json:"existingResourceId"`
 	}
-	e := &APIError{StatusCode: status, Body: body, RetryAfter: resp.RetryAfter, namesNoRecord: namesNoRecord(resp.Request)}
+	e := &APIError{StatusCode: status, Body: body, RetryAfter: resp.RetryAfter}
 	_ = wire.Decode(body, e)
 	_ = wire.Decode(body, &decisive)
 	e.Code, e.RequestID = decisive.Code, cmp.Or(e.RequestID, resp.RequestID)
+	e.provesNoAbsence = e.Code == "" || namesNoRecord(resp.Request)
 	resp.Code, resp.RequestID = e.Code, e.RequestID
 	var existing int64
 	_ = wire.Decode(decisive.ExistingID, &existing)
@@ -277,7 +279,8 @@ func judgeProblem(resp *idem.Response, body []byte) (idem.Verdict, error) {
 	case stateRefusals[e.Code]:
 		verdict = idem.Ignored
 	}
-	return verdict, &rest.Problem{Status: status, Code: e.Code, Err: err}
+	absent := e.Is(ErrNotFound) || (e.Code == "resource-not-accessible" && !e.provesNoAbsence)
+	return verdict, &rest.Problem{Status: status, Code: e.Code, Absent: absent, Err: err}
 }
 
 // namesNoRecord reports whether req is the login, or reads a path with no id in it, such as a whole list.

@@ -46,6 +46,45 @@ func TestA404ForTheLoginOrAListIsNotNotFound(t *testing.T) {
 	}
 }
 
+var proxy404 = maxpaytest.Fault{Method: "GET", Status: 404, Body: "<html>default backend - 404</html>"}
+
+func TestAProxys404IsNotNotFound(t *testing.T) {
+	inBubble(t, func(t *testing.T, w world) {
+		w.fake.Inject(proxy404)
+		err := second(w.Accounts.Get(t.Context(), w.account))
+		assert.Equal(t, 404, as[*maxpay.APIError](t, err).StatusCode)
+		assert.NotErrorIs(t, err, maxpay.ErrNotFound)
+	})
+}
+
+func TestAProxys404MakesNoSecondEndpoint(t *testing.T) {
+	inBubble(t, func(t *testing.T, w world) {
+		fault := proxy404
+		fault.Path = "/v1/webhooks/*"
+		w.fake.Inject(fault)
+		p := maxpay.WebhookParams{URL: "http://127.0.0.1:0/events", Events: []string{"receivable.created"}}
+		require.NoError(t, third(w.Webhooks.Ensure(t.Context(), p)))
+		stored, err := drain(w.Webhooks.List(t.Context()))
+		require.NoError(t, err)
+		assert.Len(t, stored, 1)
+	})
+}
+
+func TestAProxys404DoesNotDisownTheJournalsRecord(t *testing.T) {
+	inBubble(t, func(t *testing.T, w world) {
+		body := []byte(`{"externalId":"OP-1","type":"OUTGOING_TRANSFER","sourceAccountId":501,"amount":19.99,` +
+			`"currencyCode":"ARS","destination":{"alias":"molino.del.sur"}}`)
+		pay := func() error {
+			return second(w.Do(t.Context(), "POST", "/transfers", nil, body, maxpay.WithIdempotencyKey("OP-1")))
+		}
+		require.NoError(t, pay())
+		w.fake.Inject(proxy404)
+		err := pay()
+		assert.True(t, maxpay.TryLater(err), "got %v", err)
+		require.NoError(t, pay())
+	})
+}
+
 func TestTryLaterJudgesABareErrorAsACallWould(t *testing.T) {
 	for _, status := range []int{400, 401, 403, 404, 408, 409, 422, 429, 500, 501, 502, 503, 504, 505} {
 		inBubble(t, func(t *testing.T, w world) {

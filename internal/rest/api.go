@@ -29,6 +29,8 @@ func (a *API) StartCall(ctx context.Context, name string) (context.Context, *ide
 type Problem struct {
 	Status int
 	Code   string
+	// Absent is the answer of [IsAbsent].
+	Absent bool
 	Err    error
 }
 
@@ -46,7 +48,7 @@ func StatusOf(err error) int {
 // IsAbsent reports whether err says that a record does not exist, or is another company's.
 func IsAbsent(err error) bool {
 	p, ok := errors.AsType[*Problem](err)
-	return ok && (p.Status == http.StatusNotFound || p.Code == "resource-not-accessible")
+	return ok && p.Absent
 }
 
 // Raw returns a reply whose shape is not documented. It may be empty.
