@@ -14,9 +14,12 @@ func TestOnlyAStatusThatMeansOwedIsUploaded(t *testing.T) {
 	for want, cells := range map[string][]string{
 		"reject:unclear-status": {
 			"Rechazada", "RECHAZADO por AFIP", "Rechazada parcialmente", "No autorizada", "Inválida", "Sin CAE", "Pendiente de CAE",
-			"Eliminada", "reversed", "DISABLED", "Cerrada", "En disputa", "R", "A", "3", "❌", "#N/A",
+			"Eliminada", "reversed", "DISABLED", "Cerrada", "En disputa", "Emitida - En disputa", "Emitida - Sin CAE", "R", "A", "3", "❌", "#N/A",
 		},
-		"1.00": {"", "-", "Pendiente de pago", "Aprobada", "Autorizada por ARCA", "Vencida hace 30 días", "Sin pagar", "not_paid", "PENDING", "EXPIRED", "Cobro parcial"},
+		"1.00": {
+			"", "-", "Pendiente de pago", "Aprobada", "Autorizada por ARCA", "Vencida hace 30 días", "Sin pagar", "not_paid", "PENDING", "EXPIRED", "Cobro parcial",
+			"Emitida - Pendiente de cobro", "Autorizada / Impaga", "Pendiente (vencida)", "Vigente, no pagada", "Sin pagos", "Vence en 5 días", "Vencidas",
+		},
 	} {
 		for _, cell := range cells {
 			for _, header := range []string{"Estado", "Estado de pago"} {

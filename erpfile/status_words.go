@@ -39,6 +39,7 @@ var statusNames = func() map[string]status {
 			"a vencer, por vencer, no vencido, no vencida, mora, atrasado, atrasada, abierto, abierta, no anulado, no anulada, normal, ok, " +
 			"aprobado, aprobada, aceptado, aceptada, confirmado, confirmada, validado, validada, valido, valida, publicada, " +
 			"facturado, facturada, contabilizado, contabilizada, registrado, registrada, enviado, enviada, con cae, " +
+			"sin pago, sin pagos, sin cobro, sin cobros, pendientes, impagos, impagas, vencidos, vencidas, vence, vence hoy, " +
 			"active, expired, issued, sent, approved, accepted, authorized, authorised, confirmed, valid, due, past due, outstanding, awaiting payment",
 	} {
 		for name := range strings.SplitSeq(list, ", ") {
@@ -81,11 +82,14 @@ func parseStatus(text string) status {
 		return table.AllDigits(word) || slices.Contains(statusFillers, word)
 	})
 	said, isKnown := statusNames[byARCA.ReplaceAllString(strings.Join(words, " "), "")]
+	pair, isPair := parseOwedPair(words)
 	switch {
 	case said.skip == paid && strings.Contains(text, "%") && !strings.Contains(text, "100"):
 		return status{partlyPaid: true}
 	case isKnown:
 		return said
+	case isPair:
+		return pair
 	case table.HasAny(words, "anulado anulada") && !table.HasAny(words, "no"):
 		return status{doubt: unclearAnnulment} // In part, or by a credit note that needs it as its parent.
 	case table.HasAny(words, partialWords) && !slices.ContainsFunc(words, isNotOfPartPayment):
@@ -94,6 +98,21 @@ func parseStatus(text string) status {
 		return status{doubt: unclearPayment}
 	}
 	return status{}
+}
+
+// parseOwedPair reads two statuses that each make a sale a debt, as in "Emitida - Pendiente".
+func parseOwedPair(words []string) (said status, isPair bool) {
+	const mostWords = 8
+	if len(words) > mostWords {
+		return status{}, false
+	}
+	for i := 1; i < len(words); i++ {
+		first, second := statusNames[strings.Join(words[:i], " ")], statusNames[strings.Join(words[i:], " ")]
+		if (first.owed || first.stands) && (second.owed || second.stands) {
+			return status{stands: true, unpaid: first.unpaid || second.unpaid}, true
+		}
+	}
+	return status{}, false
 }
 
 func isNotOfPartPayment(word string) bool {
