@@ -45,6 +45,7 @@ type Config struct {
 	ClientSecret string
 	// Credentials takes the place of ClientID and ClientSecret when they can be rotated.
 	// It is called for each login, and once more if that is refused, so it should cache nothing.
+	// With it, a receivable with no legal number needs a Journal.
 	Credentials func(context.Context) (Credentials, error)
 	// Company is your own name for the company. It is part of every key, so never change it.
 	Company string
@@ -113,6 +114,8 @@ type Client struct {
 	// scopes is the session's. As a function, it shows no secret when a Client is printed.
 	scopes  func(context.Context) ([]string, error)
 	company string
+	// rotates says that the credentials come from a function.
+	rotates bool
 }
 
 // New returns a client. It makes no request: the first call logs in.
@@ -141,7 +144,7 @@ func New(cfg Config) (*Client, error) {
 	session.Sender = sender
 
 	api := &rest.API{Sender: sender, ClockAhead: session.ClockAhead}
-	c := &Client{api: api, parts: parts{}, scopes: session.Scopes, company: cfg.Company}
+	c := &Client{api: api, parts: parts{}, scopes: session.Scopes, company: cfg.Company, rotates: cfg.Credentials != nil}
 	c.addServices()
 	return c, nil
 }

@@ -170,18 +170,16 @@ func TestAnEarlierCallsDoubtIsNotResentWhenARotationMeetsTheResend(t *testing.T)
 	})
 }
 
-func TestWithNoJournalARotationLeavesAnUnnumberedDocumentToAPerson(t *testing.T) {
+// With no journal, a later call would send it under the new credentials while the first copy can still arrive.
+func TestCredentialsThatRotateNeedAJournalForAnUnnumberedDocument(t *testing.T) {
 	inBubble(t, func(t *testing.T, w world) {
-		w.fake.Inject(maxpaytest.Fault{Method: "POST", Path: "/v1/receivables", Kind: maxpaytest.DropBefore})
-		rotate := w.rotateAfterFirstPost("/receivables")
-		c := w.rotating(t, func(c *maxpay.Config) {
-			rotate(c)
-			c.Journal = nil
-		})
+		c := w.rotating(t, func(c *maxpay.Config) { c.Journal = nil })
 		p := w.invoice()
 		p.LegalNumber = ""
-		require.ErrorIs(t, third(c.Receivables.Ensure(t.Context(), p)), maxpay.ErrUnsettled)
-		assert.Len(t, w.requests("POST", "/v1/receivables"), 1)
+		require.ErrorIs(t, third(c.Receivables.Ensure(t.Context(), p)), maxpay.ErrJournalRequired)
+		require.ErrorIs(t, second(c.Receivables.Create(t.Context(), p)), maxpay.ErrJournalRequired)
+		assert.Zero(t, w.fake.Stats().Requests)
+		require.NoError(t, third(c.Receivables.Ensure(t.Context(), w.invoice())))
 	})
 }
 

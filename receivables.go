@@ -424,6 +424,10 @@ func (s *ReceivableService) once(ctx context.Context, w rest.Write, p *Receivabl
 	if p.ExternalID == "" && p.LegalNumber == "" && !s.c.api.Sender.HasJournal() {
 		return lookup.Result[Receivable]{}, s.c.requireJournal("a receivable with no ExternalID and no LegalNumber")
 	}
+	// Only a journal keeps a later call from sending it under new credentials while an earlier copy can still arrive.
+	if p.LegalNumber == "" && s.c.rotates && !s.c.api.Sender.HasJournal() {
+		return lookup.Result[Receivable]{}, s.c.requireJournal("with Config.Credentials, a receivable with no LegalNumber")
+	}
 	done := documentsOf(s.c).Expect()
 	defer done()
 	op := resource[Receivable](s.c).Lookup(w, p.Compare, func(r *Receivable) bool { return documentsOf(s.c).CanBe(p.document(), r) })
