@@ -22,6 +22,8 @@ func (s *session) resolveCodes(ctx context.Context, steps []*step) {
 		switch {
 		case obstacle == nil:
 			st.Document = resolved
+		case st.closesNothing:
+			st.findOnly = false
 		case st.findOnly && obstacle.outcome == Rejected:
 			st.findOnly, st.buyerDoubt = false, obstacle.reason
 		case st.isWanted():

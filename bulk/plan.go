@@ -75,6 +75,8 @@ func newPlan(screened []*step) plan {
 func (p *plan) decide(wanted []*step, matches []match, snap *snapshot, rule ParentRule) {
 	for i, m := range matches {
 		switch st := wanted[i]; {
+		case st.closesNothing:
+			planPaidNote(st, m)
 		case st.findOnly:
 			planAnnulled(st, m)
 		case m.record != nil:
@@ -92,7 +94,14 @@ func (p *plan) decide(wanted []*step, matches []match, snap *snapshot, rule Pare
 	}
 	p.judgeBuyerless(snap)
 	mayHoldParents := placeNotes(p.steps, snap, rule)
-	p.needsHistory = slices.Concat(mayHoldParents, accountsOf(filter(p.steps, (*step).isToSend)))
+	mayHoldPaidNotes := questionPaidNotes(p.steps, snap)
+	p.needsHistory = slices.Concat(mayHoldParents, mayHoldPaidNotes, accountsOf(filter(p.steps, (*step).isToSend)))
+}
+
+func planPaidNote(st *step, m match) {
+	if m.record != nil {
+		st.setRecord(m.record)
+	}
 }
 
 func planAnnulled(st *step, m match) {

@@ -45,6 +45,10 @@ var (
 		"el comprobante asociado %.80q puede ser %.80q o %.80q", "escriba el tipo y la letra del comprobante asociado")
 	rejectedParent = outcome.NewReason("parent-rejected", "its parent %.80q, on line %d, needs attention", "deal with that line, and upload both again",
 		"el comprobante asociado %.80q, en la línea %d, requiere atención", "resuelva esa línea y vuelva a cargar ambos")
+	paidNoteOfDebt = outcome.NewReason("paid-note-not-stored", "is marked as paid and was never uploaded, and its parent %.80q is still owed in Max Pay",
+		"if it was taken off that invoice, upload it once with no status or balance; if not, remove the row",
+		"figura como pagada y nunca se cargó, y su comprobante asociado %.80q sigue adeudado en Max Pay",
+		"si se aplicó a esa factura, cárguela una vez sin estado ni saldo; si no, quite la fila")
 	closedParent = outcome.NewReason("parent-closed", "its parent %.80q is settled or cancelled", "name another invoice, or apply the note outside Max Pay",
 		"el comprobante asociado %.80q está liquidado o anulado", "indique otra factura, o aplique la nota fuera de Max Pay")
 	pendingParent = outcome.NewReason("parent-pending", "its parent %.80q is not confirmed yet", runAgain,

@@ -29,7 +29,8 @@ func screenRow(st *step, since maxpay.Date) {
 	early := d.isBefore(since)
 	switch {
 	case d.Skip != nil:
-		st.findOnly = d.Annulled && !early && d.canBeFound()
+		st.findOnly = (d.Annulled || st.isPaidNote()) && !early && d.canBeFound()
+		st.closesNothing = st.findOnly && !d.Annulled
 		st.finish(Skipped, d.Skip)
 	case early:
 		st.finish(Skipped, beforeSince)

@@ -20,8 +20,10 @@ type step struct {
 	// line numbers the row in messages.
 	line   int
 	action action
-	// findOnly says that the row is never sent, though its record is looked for: it is annulled or, in a sync, paid.
+	// findOnly says that the row is never sent, though its record is looked for: it is annulled, a paid note or, in a sync, any paid row.
 	findOnly bool
+	// closesNothing says that it is a paid note in an upload, which only asks whether it is stored.
+	closesNothing bool
 	// buyer is nil if no row of that buyer is looked for on the server.
 	buyer *buyer
 	// buyerDoubt says why the customer code of an annulled or paid row names no buyer. Such a row is not findOnly.

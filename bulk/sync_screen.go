@@ -13,6 +13,7 @@ func screenForSync(docs []Document, since maxpay.Date) (steps []*step, contradic
 	var closed rowIndex
 	for i, st := range steps {
 		d := st.Document
+		st.closesNothing = false
 		st.findOnly = d.isClosed() && !d.isBefore(since) && d.canBeFound()
 		if !st.findOnly {
 			continue

@@ -90,6 +90,35 @@ func TestSyncPaysAConvertedRecordOnlyForWhatWasInvoiced(t *testing.T) {
 	}, "--convert-currency")
 }
 
+// Left out in silence, a note that the ERP has applied would leave the invoice's debt too high.
+func TestAPaidNoteThatWasNeverStoredIsQuestionedWhileItsInvoiceIsOwed(t *testing.T) {
+	file := syncedRows{header: "legalNumber;receivableType;parentLegalNumber;Total;Estado"}.file
+	const owed, paid, other = "P-1;INVOICE;;100;", "P-1;INVOICE;;100;Pagado", "P-2;INVOICE;;50;"
+	const note, paidNote = "\nN-1;CREDIT_NOTE;P-1;10;", "\nN-1;CREDIT_NOTE;P-1;10;Pagado"
+	for name, c := range map[string]struct {
+		before, after string
+		status        int
+	}{
+		"its invoice is new":        {other, owed + paidNote, statusPerson},
+		"its invoice is stored":     {owed, owed + paidNote, statusPerson},
+		"the file lacks it":         {owed, other + paidNote, statusPerson},
+		"the note is stored":        {owed + note, owed + paidNote, statusDone},
+		"its invoice is paid":       {owed, paid + paidNote, statusDone},
+		"neither was stored":        {other, paid + paidNote, statusDone},
+		"it names no known invoice": {other, other + paidNote, statusDone},
+	} {
+		for _, command := range []string{"upload", "sync"} {
+			t.Run(command+": "+name, func(t *testing.T) {
+				env, _ := serve(t)
+				require.Equal(t, statusDone, invoke(t, env, file(c.before), "upload", "-").status)
+				e := invoke(t, env, file(c.after), command, "-")
+				assert.Equal(t, c.status, e.status, e.stdout)
+				assert.Equal(t, c.status == statusPerson, strings.Contains(e.stdout, "is still owed in Max Pay"), e.stdout)
+			})
+		}
+	}
+}
+
 func TestSyncPaysANoteWithItsInvoiceUnlessTheFileShowsItUnused(t *testing.T) {
 	const header = "legalNumber;receivableType;parentLegalNumber;Total;Saldo;Estado"
 	const owed, paid, note = "P-1;INVOICE;;100;;\n", "P-1;INVOICE;;100;;Pagado\n", "N-1;CREDIT_NOTE;P-1;10;"
