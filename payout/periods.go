@@ -53,7 +53,7 @@ func (past *pastTransfers) mayRepeatSheet(t *maxpay.Transfer, p Payment) bool {
 // questionReusedName keeps a row of a new period from passing in silence for one that was paid under the same name.
 func (p *plan) questionReusedName(row *Row, run string, now time.Time) {
 	payment := row.Payment
-	if row.Outcome != AlreadyPaid || !row.lacksID() || !payment.Date.IsZero() || namesOneDebt(payment.Description) {
+	if row.Outcome != AlreadyPaid || !row.lacksID() || !payment.Date.IsZero() || surelyNamesOneDebt(payment.Description) {
 		return
 	}
 	period := shortestWeek
@@ -75,6 +75,21 @@ var invoiceNumber = regexp.MustCompile(`(^|-)([0-9]{4,5}-[0-9]{8}|(factura|fact|
 func namesOneDebt(description string) bool {
 	_, namesMonth := monthIn(description)
 	return namesMonth || invoiceNumber.MatchString(runName(description))
+}
+
+var (
+	// As in the street 25 de Mayo, or the given name Julio.
+	streetOrPerson = regexp.MustCompile(`\b([0-9]{1,2}-de-[a-z]+|julio|abril|april|may|june)\b`)
+	yearInFigures  = regexp.MustCompile(`\b20[0-9]{2}\b`)
+)
+
+// surelyNamesOneDebt is namesOneDebt, less a month with no year that may be part of an address or a name.
+func surelyNamesOneDebt(description string) bool {
+	name := runName(description)
+	if !yearInFigures.MatchString(name) {
+		name = streetOrPerson.ReplaceAllString(name, "")
+	}
+	return namesOneDebt(name)
 }
 
 var (

@@ -71,6 +71,10 @@ func TestANameThatMayBeUsedForANewPeriodIsQuestioned(t *testing.T) {
 		{"the next month", "mayo", rent, 30 * day, "held", "name-reused"},
 		{"a row with a date", "fletes", rent + " date=2026-05-04", 30 * day, "alreadyPaid", ""},
 		{"a row with an invoice", "fletes", rent + " desc=0002-00000011", 30 * day, "alreadyPaid", ""},
+		{"a row with a month", "fletes", rent + " desc=Alquiler_mayo", 30 * day, "alreadyPaid", ""},
+		{"a row with July and its year", "fletes", rent + " desc=Sueldo_julio_2026", 30 * day, "alreadyPaid", ""},
+		{"a street named for a day", "fletes", rent + " desc=Local_25_de_Mayo_1200", 30 * day, "held", "name-reused"},
+		{"a person named as a month", "fletes", rent + " desc=Sueldo_Julio_Gomez", 30 * day, "held", "name-reused"},
 		{"a row with an id", "fletes", rent + " id=A", 30 * day, "alreadyPaid", ""},
 	} {
 		inCompany(t, test.name, func(t *testing.T, c company) {
