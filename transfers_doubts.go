@@ -4,14 +4,13 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/maxpaygo/maxpay-go/idem"
 	"github.com/maxpaygo/maxpay-go/internal/diff"
+	"github.com/maxpaygo/maxpay-go/internal/keyformat"
 	"github.com/maxpaygo/maxpay-go/internal/lookup"
 )
 
@@ -70,23 +69,11 @@ func (s *TransferService) newDoubt(e idem.Entry) *TransferDoubt {
 	if amount, err := ParseAmount(strings.TrimPrefix(label, amountLabel)); err == nil {
 		doubt.Amount = &amount
 	}
-	if !lacksExternalID {
-		doubt.ExternalID, doubt.Revision = s.readKey(e.Key)
+	key := keyformat.Read(s.c.company, e.Key)
+	if !lacksExternalID && key.Resource == transferIdentity("").resource {
+		doubt.ExternalID, doubt.Revision = key.ExternalID, key.Revision
 	}
 	return doubt
-}
-
-// readKey returns what a key was derived from. The id is empty for a key of the caller's own, or one that was cut short.
-func (s *TransferService) readKey(key string) (externalID string, revision int) {
-	prefix := transferIdentity("").key(s.c.company, 0)
-	escaped, revisionText, _ := strings.Cut(strings.TrimPrefix(key, prefix), revisionMark)
-	// Making the key again shows whether either was misread.
-	externalID, _ = url.PathUnescape(escaped)
-	revision, _ = strconv.Atoi(revisionText)
-	if transferIdentity(externalID).key(s.c.company, revision) != key {
-		return "", 0
-	}
-	return externalID, revision
 }
 
 // addDoubts settles the entries for which the snapshot is evidence, and adds those that may still arrive.

@@ -18,6 +18,7 @@ import (
 
 	"github.com/maxpaygo/maxpay-go/internal/check"
 	"github.com/maxpaygo/maxpay-go/internal/diff"
+	"github.com/maxpaygo/maxpay-go/internal/keyformat"
 	"github.com/maxpaygo/maxpay-go/internal/loopback"
 	"github.com/maxpaygo/maxpay-go/internal/rest"
 	"github.com/maxpaygo/maxpay-go/internal/wire"
@@ -239,7 +240,7 @@ func (s *WebhookService) createOnce(ctx context.Context, w rest.Write, url strin
 		return resource[Webhook](s.c).Create(ctx, w)
 	}
 	// A digest, since keys are logged and a URL may hold a secret.
-	id := identity{resource: "whk", businessKey: [3]string{uuid.NewSHA1(keyNamespace, w.Body).String()}}
+	id := identity{resource: "whk", businessKey: [3]string{uuid.NewSHA1(keyformat.Namespace, w.Body).String()}}
 	start := s.c.api.Sender.Now()
 	for range mostReplays {
 		w.Key = id.key(s.c.company, 0)

@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"context"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/maxpaygo/maxpay-go/idem"
+	"github.com/maxpaygo/maxpay-go/internal/keyformat"
 	"github.com/maxpaygo/maxpay-go/journal"
 )
 
@@ -123,4 +126,15 @@ that could be run again.`,
 	addFlag(cmd, "older-than-days", "N", "keep the last N days", within(&days, strconv.Atoi, 1, 36500))
 	_ = cmd.MarkFlagRequired("older-than-days") // it fails only for a flag that does not exist
 	return cmd
+}
+
+// externalIDOf reads an entry's external id from its key, or a PIX intent from its operation.
+// It returns "" for a key of the caller's own, or one that was cut short.
+func externalIDOf(e idem.Entry) string {
+	_, label, _ := strings.Cut(e.Operation, " ")
+	if intent, err := strconv.Unquote(label); err == nil {
+		return intent
+	}
+
+	return keyformat.Read(e.Company, e.Key).ExternalID
 }
