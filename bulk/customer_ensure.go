@@ -1,6 +1,7 @@
 package bulk
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -150,13 +151,9 @@ func (st *customerStep) finishApplied(after *clientIndex) {
 		}
 	}
 	st.showAccount()
-	switch {
-	case b.failure != nil:
-		st.finish(b.failure.outcome, b.failure.reason)
-	case b.obstacle != nil:
-		st.finish(b.obstacle.outcome, b.obstacle.reason)
-	case st.codeFailure != nil:
-		st.finish(st.codeFailure.outcome, st.codeFailure.reason)
+	switch failure := cmp.Or(b.failure, b.obstacle, st.codeFailure); {
+	case failure != nil:
+		st.finish(failure.outcome, failure.reason)
 	case b.account == nil, st.lacksCode(): // the job stopped before its turn
 	case st.wroteClient() && !after.confirms(st):
 		st.finish(Unknown, uncheckedClient)
