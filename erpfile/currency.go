@@ -1,6 +1,7 @@
 package erpfile
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 
@@ -8,6 +9,7 @@ import (
 
 	maxpay "github.com/maxpaygo/maxpay-go"
 	"github.com/maxpaygo/maxpay-go/bulk"
+	"github.com/maxpaygo/maxpay-go/internal/outcome"
 	"github.com/maxpaygo/maxpay-go/internal/table"
 )
 
@@ -63,4 +65,15 @@ func convert(doc *bulk.Document, rate decimal.Decimal) {
 		original = doc.Description + " (" + original + ")"
 	}
 	doc.Amount, doc.Currency, doc.Description = pesos, table.Pesos, original
+}
+
+// checkPesos reports an amount that its header, its cell or the currency's column shows to be in another currency.
+func (r *rowReader) checkPesos(amount *table.Field, problem *outcome.Reason) {
+	shown := cmp.Or(table.ForeignCurrencyIn(r.header.Name(amount)), r.Cell(amount).Currency(), table.Pesos)
+	if shown != table.Pesos {
+		r.report(amount, problem)
+	}
+	if named := r.Text(fieldCurrency); named != "" && table.ISOCurrency(named) != table.Pesos {
+		r.report(fieldCurrency, problem)
+	}
 }

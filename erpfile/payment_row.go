@@ -113,13 +113,7 @@ func (r *paymentReader) readPesos() {
 	amount, err := r.Amount(paymentAmount)
 	r.reportError(paymentAmount, err)
 	r.payment.Amount = amount
-	shown := cmp.Or(table.ForeignCurrencyIn(r.header.Name(paymentAmount)), r.Cell(paymentAmount).Currency(), table.Pesos)
-	if shown != table.Pesos {
-		r.report(paymentAmount, notInPesos)
-	}
-	if named := r.Text(fieldCurrency); named != "" && table.ISOCurrency(named) != table.Pesos {
-		r.report(fieldCurrency, notInPesos)
-	}
+	r.checkPesos(paymentAmount, notInPesos)
 }
 
 func (r *paymentReader) readPayee() {

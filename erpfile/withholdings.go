@@ -35,12 +35,11 @@ var (
 	certificateNumber    = table.NewField("number", "numero certificado, certificado numero, numero retencion, certificate number", "certificado, certificate", "numero")
 	certificateAmount    = table.NewField("amount", "importe ret./perc., importe retenido, importe retencion, monto retenido, monto retencion", "retencion, retenido", "importe, monto")
 	certificateOperation = table.NewField("operation", "descripcion operacion, tipo operacion, operacion")
-	certificateCurrency  = table.NewField("currencyCode", "moneda, currency")
 )
 
 var withholdingsLayout = &table.Layout{
 	Holds:    "withholdings",
-	Fields:   []*table.Field{certificateTaxID, certificateDate, certificateNumber, certificateAmount, certificateOperation, certificateCurrency},
+	Fields:   []*table.Field{certificateTaxID, certificateDate, certificateNumber, certificateAmount, certificateOperation, fieldCurrency},
 	Required: [][]*table.Field{{certificateTaxID}, {certificateDate}, {certificateNumber}, {certificateAmount}},
 	Amounts:  []*table.Field{certificateAmount},
 	Dates:    []*table.Field{certificateDate},
@@ -171,12 +170,7 @@ func (r *rowReader) withheldAmount() maxpay.Amount {
 	if amount.Sign() <= 0 {
 		r.report(certificateAmount, notAboveZero)
 	}
-	if code := r.Cell(certificateAmount).Currency(); code != "" && code != table.Pesos {
-		r.report(certificateAmount, foreignCurrency)
-	}
-	if name := r.Text(certificateCurrency); name != "" && table.ISOCurrency(name) != table.Pesos {
-		r.report(certificateCurrency, foreignCurrency)
-	}
+	r.checkPesos(certificateAmount, foreignCurrency)
 	return amount
 }
 

@@ -84,3 +84,21 @@ func TestWithholdingsThatMayBePerceptionsAreRefused(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, []reconcile.Certificate{sampleCertificate}, file.Certificates)
 }
+
+func TestWithholdingInAnotherCurrencyIsNotUsed(t *testing.T) {
+	for _, test := range []struct{ header, cells, amountColumn string }{
+		{"Importe (USD)", "5,00", "Importe (USD)"},
+		{"Importe;Moneda", "5,00;USD", "Importe"},
+		{"Importe;Divisa", "5,00;USD", "Importe"},
+		{"Importe;Cód. moneda", "5,00;DOL", "Importe"},
+	} {
+		content := "CUIT;Fecha;Certificado;" + test.header + "\n30990001010;03/06/2026;7;" + test.cells + "\n"
+		opts := erpfile.Options{Columns: map[erpfile.Field]string{"amount": test.amountColumn}}
+		file, err := erpfile.ReadWithholdings(strings.NewReader(content), opts)
+		require.NoError(t, err, test.header)
+		assert.Empty(t, file.Certificates, test.header)
+		if assert.Len(t, file.BadRows, 1, test.header) {
+			assert.Contains(t, file.BadRows[0].Why.English, "is not in pesos")
+		}
+	}
+}
