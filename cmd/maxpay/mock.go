@@ -17,6 +17,7 @@ import (
 	"github.com/spf13/cobra"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
 	"github.com/maxpaygo/maxpay-go/maxpaytest"
 )
 
@@ -67,10 +68,7 @@ can evaluate it while the server goes on.`,
 	complete(cmd, "fault-seed", cobra.ShellCompDirectiveNoFileComp)
 	addChoice(cmd, "fault-kind", "draw faults of this kind only (repeatable; default all but the hangs)",
 		func(kind maxpaytest.FaultKind) { m.chaos.Kinds = append(m.chaos.Kinds, kind) }, maxpaytest.FaultKinds()...)
-	var behaviors []string
-	for _, b := range maxpaytest.Behaviors() {
-		behaviors = append(behaviors, b.Name)
-	}
+	behaviors := xslices.Map(maxpaytest.Behaviors(), func(b maxpaytest.NamedBehavior) string { return b.Name })
 	addChoice(cmd, "behavior", "answer otherwise where Max Pay's documentation is silent (repeatable)",
 		func(name string) { m.behaviors = append(m.behaviors, name) }, behaviors...)
 	cmd.Long += "\n\nFault kinds:" + inRows(stringsOf(maxpaytest.FaultKinds())) + "\n\nBehaviors:" + inRows(behaviors)

@@ -9,7 +9,7 @@ import (
 
 // A CBU is two blocks, and each ends in a check digit. The first names the bank and its branch.
 const (
-	Length      = 22
+	length      = 22
 	firstLength = 8
 )
 
@@ -30,7 +30,7 @@ func Check(number string) error {
 	if !numberForm.MatchString(number) {
 		return ErrLength
 	}
-	if number != withCheckDigit(number[:firstLength-1])+withCheckDigit(number[firstLength:Length-1]) {
+	if number != withCheckDigit(number[:firstLength-1])+withCheckDigit(number[firstLength:length-1]) {
 		return ErrCheckDigit
 	}
 	return nil

@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	// MostKept bounds the rows of an index. Each takes a few hundred bytes.
-	MostKept = 500_000
+	// mostKept bounds the rows of an index. Each takes a few hundred bytes.
+	mostKept = 500_000
 	// An index reads the whole list once narrower ones have cost this share of it.
 	narrowShare = 4
 )
@@ -189,7 +189,7 @@ func (x *Index[T, S, K]) learnSize(ctx context.Context) error {
 func (x *Index[T, S, K]) isTooLarge() bool {
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	return x.size > MostKept
+	return x.size > mostKept
 }
 
 // wholeIsCheaper reports whether the whole list is a better buy than so many more requests on narrow ones.
@@ -197,7 +197,7 @@ func (x *Index[T, S, K]) wholeIsCheaper(requests int) bool {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	worthReading := max(requests, narrowShare*x.spent)
-	return x.size <= MostKept && (x.kept != nil || pagesFor(x.size, PageSize) <= worthReading)
+	return x.size <= mostKept && (x.kept != nil || pagesFor(x.size, PageSize) <= worthReading)
 }
 
 func (x *Index[T, S, K]) spend(requests int) {
@@ -209,7 +209,7 @@ func (x *Index[T, S, K]) spend(requests int) {
 func (x *Index[T, S, K]) isMostOfWhole(rows int) bool {
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	return x.size <= MostKept && 2*rows >= x.size
+	return x.size <= mostKept && 2*rows >= x.size
 }
 
 func (x *Index[T, S, K]) scanNarrow(ctx context.Context, search Search[T, S, K], found map[int64]*T) error {

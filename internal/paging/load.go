@@ -20,7 +20,7 @@ func (x *Index[T, S, K]) Load(ctx context.Context) ([]*T, error) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	x.size = kept.progress.total
-	if x.size <= MostKept {
+	if x.size <= mostKept {
 		x.kept = kept
 	}
 	return rows, nil

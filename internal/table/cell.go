@@ -105,11 +105,11 @@ func WholeNumber(s string, maxDigits int) (uint64, bool) {
 // WasRounded reports whether a long number has only the six digits that Excel's
 // 7,43666E+13 keeps, as it does after being saved in that form and opened again.
 func WasRounded(number string) bool {
-	return len(number) >= CUITDigits && len(strings.TrimRight(number, "0")) <= 6
+	return len(number) >= cuitDigits && len(strings.TrimRight(number, "0")) <= 6
 }
 
-// CUITDigits is the length of a CUIT or CUIL.
-const CUITDigits = 11
+// cuitDigits is the length of a CUIT or CUIL.
+const cuitDigits = 11
 
 var (
 	cuitPrefixes = []string{"20", "23", "24", "27", "30", "33", "34"}
@@ -141,7 +141,7 @@ func (c Cell) CUIT() (string, error) {
 	switch {
 	case IsScientific(c.Text), c.isWorkbookNumber() && WasRounded(number):
 		return "", ErrLostDigits
-	case len(number) != CUITDigits, label != "" && label != "cuit" && label != "cuil" && label != "ar":
+	case len(number) != cuitDigits, label != "" && label != "cuit" && label != "cuil" && label != "ar":
 		return "", ErrBadCUIT
 	}
 	sum := 0
@@ -149,10 +149,10 @@ func (c Cell) CUIT() (string, error) {
 		sum += weight * int(number[i]-'0')
 	}
 	const checkDigitByRemainder = "09987654321"
-	if number[CUITDigits-1] != checkDigitByRemainder[sum%11] {
+	if number[cuitDigits-1] != checkDigitByRemainder[sum%11] {
 		return "", ErrCheckDigit
 	}
-	switch prefix, body := number[:2], number[2:CUITDigits-1]; {
+	switch prefix, body := number[:2], number[2:cuitDigits-1]; {
 	case slices.Contains(countryPrefixes, prefix), body == "00000000":
 		return "", ErrGenericCUIT
 	case !slices.Contains(cuitPrefixes, prefix):
