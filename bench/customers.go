@@ -2,8 +2,6 @@ package main
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/maxpaygo/maxpay-go/maxpaytest"
@@ -13,14 +11,7 @@ func benchCustomers(w *workshop) {
 	w.binary()
 	header("`maxpay customers`", "New", "Requests", "Again", "Requests")
 	for _, n := range []int{100, 5000} {
-		var list strings.Builder
-		list.WriteString("Código;CUIT;Razón social\n")
-		for i := range n {
-			fmt.Fprintf(&list, "%06d;%s;Cliente %d\n", i+1, taxID(i), i)
-		}
-		file := filepath.Join(w.dir, "customers.csv")
-		check(os.WriteFile(file, []byte(list.String()), 0o600))
-
+		file := w.customerList(n)
 		fake := maxpaytest.New(standardNetwork(100, maxpaytest.WithoutRequestLog())...)
 		check(fake.Listen())
 		first := w.maxpay(fake, "customers", "--json", file)
@@ -33,4 +24,13 @@ func benchCustomers(w *workshop) {
 		row("%d customers | %s | %d | %s | %d", n, round(first.took), firstRequests, round(again.took), fake.Stats().Requests-firstRequests)
 		fake.Close()
 	}
+}
+
+func (w *workshop) customerList(n int) (file string) {
+	var list strings.Builder
+	list.WriteString("Código;CUIT;Razón social\n")
+	for i := range n {
+		fmt.Fprintf(&list, "%06d;%s;Cliente %d\n", i+1, taxID(i), i)
+	}
+	return w.write("customers.csv", list.String())
 }

@@ -48,9 +48,11 @@ type server struct {
 	accounts []int64
 }
 
-func newServer(opts ...maxpaytest.Option) server {
+func newServer(opts ...maxpaytest.Option) server { return newServerOf(accountCount, opts...) }
+
+func newServerOf(buyers int, opts ...maxpaytest.Option) server {
 	s := server{Server: maxpaytest.New(append(opts, maxpaytest.WithoutRequestLog())...)}
-	for buyer := range accountCount {
+	for buyer := range buyers {
 		client := s.SeedClient(maxpaytest.Client{BusinessName: fmt.Sprint("Cliente ", buyer), TaxID: taxID(buyer)})
 		s.accounts = append(s.accounts, s.SeedAccount(maxpaytest.Account{ClientID: client.ID}).ID)
 	}
@@ -68,7 +70,7 @@ func (s server) seed(n int, span time.Duration) {
 	start := s.Now().Add(-span)
 	for i := range n {
 		s.SeedReceivable(maxpaytest.Receivable{
-			AccountID: s.accounts[i%accountCount], Amount: 1000_00, LegalNumber: fmt.Sprintf("FA-0009-%08d", i+1),
+			AccountID: s.accounts[i%len(s.accounts)], Amount: 1000_00, LegalNumber: fmt.Sprintf("FA-0009-%08d", i+1),
 			CreationDate: start.Add(span / time.Duration(n) * time.Duration(i)),
 		})
 	}

@@ -34,6 +34,7 @@ var sections = []struct {
 	{"webhook", benchWebhook},
 	{"fake", benchFake},
 	{"payments", benchPayments},
+	{"scale", benchScale},
 }
 
 func main() {

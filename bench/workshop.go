@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	maxpay "github.com/maxpaygo/maxpay-go"
 	"github.com/maxpaygo/maxpay-go/maxpaytest"
 )
 
@@ -33,11 +34,28 @@ func newWorkshop() *workshop {
 
 func (w *workshop) close() { os.RemoveAll(w.dir) }
 
+// path names a file that does not exist yet.
+func (w *workshop) path(name string) string {
+	return filepath.Join(must(os.MkdirTemp(w.dir, "")), name)
+}
+
+func (w *workshop) write(name, content string) (path string) {
+	path = w.path(name)
+	check(os.WriteFile(path, []byte(content), 0o600))
+	return path
+}
+
 // run is one run of the maxpay command.
 type run struct {
+	// These are from the summary that --json prints.
 	Rows, Created, Unchanged int
-	took, cpu                time.Duration
-	peakMB                   int64
+	Applied, Accounts        int
+	Counts                   map[string]int
+	Totals                   []struct{ Net maxpay.Amount }
+	Balance                  maxpay.Amount
+
+	took, cpu time.Duration
+	peakMB    int64
 }
 
 // maxpay runs the command as a user would, against fake if it is not nil.
@@ -72,7 +90,7 @@ func watchMemory(pid int) (stop func() (megabytes int64)) {
 	done, result := make(chan struct{}), make(chan int64)
 	go func() {
 		var kilobytes int64
-		for tick := time.Tick(10 * time.Millisecond); ; {
+		for tick := time.Tick(5 * time.Millisecond); ; {
 			select {
 			case <-done:
 				result <- kilobytes * 1024 / 1e6
