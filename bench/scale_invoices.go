@@ -2,11 +2,14 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"io"
+	"time"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
 	"github.com/maxpaygo/maxpay-go/bulk"
 	"github.com/maxpaygo/maxpay-go/erpfile"
+	"github.com/maxpaygo/maxpay-go/maxpaytest"
 	"github.com/maxpaygo/maxpay-go/report"
 )
 
@@ -33,7 +36,6 @@ func scaleInvoices(m *meter, n int) {
 	checkLedger(s)
 	m.command("`sync`, again", s, "sync", changed)
 	checkLedger(s)
-	expect("unchanged", m.command("`sync` of 10 of them", s, "sync", m.csv(invoices[n-10:])).Unchanged, 10)
 
 	changed, checkLedger = m.changedCSV(invoices, 2*n/100)
 	documents := must(erpfile.Open(changed, erpfile.Options{})).Documents
@@ -49,6 +51,23 @@ func scaleInvoices(m *meter, n int) {
 	expect("rows of one customer", ofOne.Rows, invoicesPerAccount)
 	m.command("`doctor`", s, "doctor")
 	scaleEdits(m, s)
+	scaleSmallSync(m, n)
+}
+
+// scaleSmallSync syncs a few of today's invoices to a server that holds n from the year before.
+func scaleSmallSync(m *meter, n int) {
+	const rows, days = 10, 365
+	s := newServerOf(n / invoicesPerAccount)
+	defer s.Close()
+	for i := range n {
+		issued := s.Now().AddDate(0, 0, i*days/n-days-1)
+		s.SeedReceivable(maxpaytest.Receivable{
+			AccountID: s.accounts[i%len(s.accounts)], Amount: 1000_00, LegalNumber: fmt.Sprintf("FA-0009-%08d", i+1),
+			IssueDate: issued.Format(time.DateOnly), CreationDate: issued,
+		})
+	}
+	invoices := invoicesInTurn(rows, min(rows, len(s.accounts)))
+	expect("created", m.command("`sync` of 10 new ones, beside a year of them", s, "sync", m.csv(invoices)).Created, rows)
 }
 
 // scaleEdits changes single receivables, each time with a client that has to log in.

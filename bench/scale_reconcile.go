@@ -131,7 +131,12 @@ func scaleOneAccount(m *meter, n int) {
 	m.local("`reconcile.Match`, a deposit for none", func() { expect("closed", len(reconcile.Match(items, odd).Closed), 0) })
 	m.local("`reconcile.Suggest`", func() { expect("has suggestions", len(reconcile.Suggest(items, odd)) > 0, true) })
 
-	scaleReconciler(m, d, m.path("books.db"), "first run")
+	books := m.path("books.db")
+	scaleReconciler(m, d, books, "first run")
+	decisions, withholdings := d.payWithPapers(m.workshop, n/20)
+	m.command("`reconcile`, with decisions and withholdings for 5% each", d.server,
+		"reconcile", "--journal", books, "--decisions", decisions, "--withholdings", withholdings)
+	d.checkPaid()
 }
 
 // scaleReconciler measures the Go API on some books, whose state names the first job.
