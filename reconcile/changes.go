@@ -9,7 +9,9 @@ import (
 // write is a change with what it takes to send it.
 type write struct {
 	Change
-	note maxpay.ReceivableParams // for ActionCreateNote
+	// note is what ActionCreateNote asks for, and created is what it got.
+	note    maxpay.ReceivableParams
+	created *maxpay.Receivable
 }
 
 // writes returns what brings the server into line with the ledger. It compares the
@@ -18,7 +20,7 @@ func (l *ledger) writes() []write {
 	var writes []write
 	add := func(action Action, id int64, legalNumber string, cause *Entry, note maxpay.ReceivableParams) {
 		if !l.facts.hasSince(factRefused(action), id, cause) {
-			writes = append(writes, write{Change{l.account.ID, action, id, legalNumber, OutcomePlanned}, note})
+			writes = append(writes, write{Change: Change{l.account.ID, action, id, legalNumber, OutcomePlanned}, note: note})
 		}
 	}
 	change := func(action Action, r *maxpay.Receivable, cause *Entry) {

@@ -1,8 +1,11 @@
 package reconcile_test
 
 import (
+	"context"
 	"fmt"
 	"math/rand/v2"
+	"strings"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -10,6 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	maxpay "github.com/maxpaygo/maxpay-go"
 	"github.com/maxpaygo/maxpay-go/internal/journaltest"
 	"github.com/maxpaygo/maxpay-go/maxpaytest"
 	"github.com/maxpaygo/maxpay-go/reconcile"
@@ -73,6 +77,72 @@ func TestRequestsOnTheStandardNetwork(t *testing.T) {
 		for _, r := range fake.Receivables()[accounts*invoicesEach-1:] {
 			assert.Equal(t, "PAID", r.Status)
 		}
+	})
+}
+
+// payMany stores n invoices, each with a deposit that names it.
+func (s *shop) payMany(n int) {
+	for i := range n {
+		number := fmt.Sprintf("FA-0002-%08d", i+1)
+		s.seed(maxpaytest.Receivable{Amount: 1000_00, LegalNumber: number})
+		s.pay(1000_00, number)
+	}
+}
+
+func TestABusyAccountsStatusesAreSentSideBySide(t *testing.T) {
+	t.Parallel()
+	for invoices, wantAtOnce := range map[int]int{10: 1, 200: 8} {
+		synctest.Test(t, func(t *testing.T) {
+			s := newShop(t)
+			s.payMany(invoices)
+			var mu sync.Mutex
+			var inFlight, mostInFlight int
+			count := func(change int) {
+				mu.Lock()
+				defer mu.Unlock()
+				inFlight += change
+				mostInFlight = max(mostInFlight, inFlight)
+			}
+			cfg := s.fake.Config()
+			cfg.OnCall = func(ctx context.Context, name string) (context.Context, func(error)) {
+				if !strings.HasSuffix(name, "/status") {
+					return ctx, nil
+				}
+				count(1)
+				time.Sleep(40 * time.Millisecond)
+				return ctx, func(error) { count(-1) }
+			}
+			client, err := maxpay.New(cfg)
+			require.NoError(t, err)
+			s.Reconciler = s.restart(reconcile.Config{Client: client})
+
+			assert.Len(t, s.run().Changes, invoices)
+			assert.Equal(t, strings.Repeat("P", invoices), s.statuses())
+			assert.Equal(t, wantAtOnce, mostInFlight)
+		})
+	}
+}
+
+func TestAFailureStopsABusyAccountsStatuses(t *testing.T) {
+	t.Parallel()
+	const invoices = 200
+	synctest.Test(t, func(t *testing.T) {
+		s := newShop(t)
+		s.payMany(invoices)
+		s.fake.Inject(maxpaytest.Fault{Method: "PATCH", Status: 500, Times: -1})
+
+		result, err := s.Run(t.Context(), reconcile.Options{})
+
+		require.Error(t, err)
+		outcomes := map[reconcile.Outcome]int{}
+		for _, change := range result.Changes {
+			outcomes[change.Outcome]++
+		}
+		assert.Equal(t, map[reconcile.Outcome]int{reconcile.OutcomeFailed: 8, reconcile.OutcomePlanned: invoices - 8}, outcomes)
+
+		s.fake.ClearFaults()
+		s.run()
+		assert.Equal(t, strings.Repeat("P", invoices), s.statuses())
 	})
 }
 

@@ -8,6 +8,8 @@ import (
 	"net/http"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	maxpay "github.com/maxpaygo/maxpay-go"
 	"github.com/maxpaygo/maxpay-go/internal/xslices"
 	"github.com/maxpaygo/maxpay-go/journal/sqljournal"
@@ -72,30 +74,63 @@ func (r *Reconciler) checkUnchanged(ctx context.Context, l *ledger) error {
 	return err
 }
 
-// sendAll stops at the first write that fails, and leaves the rest as planned.
+// An account gets one more sender for every so many statuses, since a run already works on several accounts at once.
+const statusesPerSender = 20
+
+// sendAll creates and disables the notes in turn, and then sets the statuses.
+// It stops at the first write that fails, and leaves the rest as planned.
 func (r *Reconciler) sendAll(ctx context.Context, writes []write) ([]Change, error) {
-	var changes []Change
-	queue := slices.Clone(writes)
-	for len(queue) > 0 {
-		w := queue[0]
-		queue = queue[1:]
-		note, err := r.send(ctx, w)
-		switch {
-		case err == nil:
-			w.Outcome = OutcomeDone
-		case isRefusal(err):
-			w.Outcome = OutcomeRefused
-		default:
-			w.Outcome = OutcomeFailed
-			changes = append(changes, w.Change)
-			return append(changes, plannedChanges(queue)...), fmt.Errorf("%s, document %d: %w", w.Action, w.DocumentID, err)
-		}
-		changes = append(changes, w.Change)
-		if note != nil && isUnpaid(note.Status) {
-			queue = append(queue, write{Change: Change{w.AccountID, ActionMarkPaid, note.ID, note.LegalNumber, OutcomePlanned}})
+	var notes, statuses []*write
+	for _, w := range writes {
+		if w.Action == ActionCreateNote || w.Action == ActionDisableNote {
+			notes = append(notes, &w)
+		} else {
+			statuses = append(statuses, &w)
 		}
 	}
-	return changes, nil
+
+	err := r.sendEach(ctx, notes, 1)
+	for _, w := range notes {
+		if note := w.created; note != nil && isUnpaid(note.Status) {
+			statuses = append(statuses, &write{Change: Change{w.AccountID, ActionMarkPaid, note.ID, note.LegalNumber, OutcomePlanned}})
+		}
+	}
+	if err == nil {
+		senders := min(1+len(statuses)/statusesPerSender, accountsAtOnce)
+		err = r.sendEach(ctx, statuses, senders)
+	}
+
+	var changes []Change
+	for _, w := range slices.Concat(notes, statuses) {
+		changes = append(changes, w.Change)
+	}
+	return changes, err
+}
+
+// sendEach gives the writes their outcomes. It starts none after one has failed, and returns that one's error.
+func (r *Reconciler) sendEach(ctx context.Context, writes []*write, senders int) error {
+	// A failure leaves ctx alone, so that the writes in flight get their answers.
+	group, untilFailure := errgroup.WithContext(context.WithoutCancel(ctx))
+	group.SetLimit(senders)
+	for _, w := range writes {
+		group.Go(func() (err error) {
+			if untilFailure.Err() != nil {
+				return nil
+			}
+			w.created, err = r.send(ctx, *w)
+			switch {
+			case err == nil:
+				w.Outcome = OutcomeDone
+			case isRefusal(err):
+				w.Outcome = OutcomeRefused
+			default:
+				w.Outcome = OutcomeFailed
+				return fmt.Errorf("%s, document %d: %w", w.Action, w.DocumentID, err)
+			}
+			return nil
+		})
+	}
+	return group.Wait()
 }
 
 // send returns the note, for a write that creates one.
