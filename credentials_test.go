@@ -218,3 +218,14 @@ func TestCredentialsComeFromOnePlace(t *testing.T) {
 		require.ErrorContains(t, second(maxpay.New(cfg)), "takes the place of ClientID and ClientSecret")
 	})
 }
+
+func TestAKeyOfYourOwnIsNotWorthTryingLaterAfterARotation(t *testing.T) {
+	inBubble(t, func(t *testing.T, w world) {
+		w.fake.Inject(maxpaytest.Fault{Method: "POST", Path: "/v1/webhooks", Kind: maxpaytest.DropAfter})
+		c := w.rotating(t, w.rotateAfterFirstPost("/webhooks"))
+		p := maxpay.WebhookParams{URL: "http://127.0.0.1:0/events", Events: []string{"receivable.created"}}
+		err := second(c.Webhooks.Create(t.Context(), p, maxpay.WithIdempotencyKey("k")))
+		require.ErrorIs(t, err, maxpay.ErrUnsettled)
+		assert.False(t, maxpay.TryLater(err))
+	})
+}

@@ -33,8 +33,7 @@ var (
 	// ErrAccountDisabled is matched by the [*MismatchError] for an account that is DISABLED.
 	ErrAccountDisabled = errors.New("maxpay: the account is disabled")
 	// ErrNotFound is matched by a 404 for a record, and is the answer of a Find method that read a
-	// whole list and found nothing. A 404 for the login or for a whole list says nothing of any record, and does
-	// not match. Nor does one with no problem code, which may be a proxy's.
+	// whole list and found nothing. A 404 for the login or for a whole list says nothing of any record, and does not match.
 	ErrNotFound = errors.New("maxpay: no such record")
 	// ErrListIncomplete ends a list whose rows never added up to the server's own
 	// count, or one of which could not be read. The other rows have been yielded.
@@ -83,13 +82,13 @@ type APIError struct {
 	// RetryAfter is the wait that the reply's header asked for, whatever [Config.MaxRetryAfter] is.
 	RetryAfter time.Duration `json:"-"`
 
-	// provesNoAbsence says that the reply may be a proxy's, or is for an endpoint that every company has.
-	provesNoAbsence bool
+	// namesNoRecord says that the request was for an endpoint that every company has.
+	namesNoRecord bool
 }
 
 // Is matches [ErrNotFound] if the server says that a record does not exist.
 func (e *APIError) Is(target error) bool {
-	return target == ErrNotFound && e.StatusCode == http.StatusNotFound && !e.provesNoAbsence
+	return target == ErrNotFound && e.StatusCode == http.StatusNotFound && !e.namesNoRecord
 }
 
 // Temporary reports whether the status is one that is retried. For the error of a call, ask [TryLater].
@@ -252,11 +251,10 @@ func judgeProblem(resp *idem.Response, body []byte) (idem.Verdict, error) {
 		Code       string         `json:"code"`
 		ExistingID jsontext.Value `json:"existingResourceId"`
 	}
-	e := &APIError{StatusCode: status, Body: body, RetryAfter: resp.RetryAfter}
+	e := &APIError{StatusCode: status, Body: body, RetryAfter: resp.RetryAfter, namesNoRecord: namesNoRecord(resp.Request)}
 	_ = wire.Decode(body, e)
 	_ = wire.Decode(body, &decisive)
 	e.Code, e.RequestID = decisive.Code, cmp.Or(e.RequestID, resp.RequestID)
-	e.provesNoAbsence = e.Code == "" || namesNoRecord(resp.Request)
 	resp.Code, resp.RequestID = e.Code, e.RequestID
 	var existing int64
 	_ = wire.Decode(decisive.ExistingID, &existing)
@@ -279,7 +277,8 @@ func judgeProblem(resp *idem.Response, body []byte) (idem.Verdict, error) {
 	case stateRefusals[e.Code]:
 		verdict = idem.Ignored
 	}
-	absent := e.Is(ErrNotFound) || (e.Code == "resource-not-accessible" && !e.provesNoAbsence)
+	// A 404 with no code may be a proxy's, so no write is decided by it.
+	absent := (e.Is(ErrNotFound) && e.Code != "") || (e.Code == "resource-not-accessible" && !e.namesNoRecord)
 	return verdict, &rest.Problem{Status: status, Code: e.Code, Absent: absent, Err: err}
 }
 

@@ -48,12 +48,20 @@ func TestA404ForTheLoginOrAListIsNotNotFound(t *testing.T) {
 
 var proxy404 = maxpaytest.Fault{Method: "GET", Status: 404, Body: "<html>default backend - 404</html>"}
 
-func TestAProxys404IsNotNotFound(t *testing.T) {
+func TestAProxys404HasNoCode(t *testing.T) {
 	inBubble(t, func(t *testing.T, w world) {
 		w.fake.Inject(proxy404)
 		err := second(w.Accounts.Get(t.Context(), w.account))
-		assert.Equal(t, 404, as[*maxpay.APIError](t, err).StatusCode)
-		assert.NotErrorIs(t, err, maxpay.ErrNotFound)
+		require.ErrorIs(t, err, maxpay.ErrNotFound)
+		assert.Empty(t, as[*maxpay.APIError](t, err).Code)
+	})
+}
+
+func TestAProxys404DoesNotCostARouteSheetItsAssociate(t *testing.T) {
+	inBubble(t, func(t *testing.T, w world) {
+		w.fake.Inject(proxy404)
+		require.Error(t, second(w.RouteSettlements.Save(t.Context(), maxpay.RouteSettlementParams{RouteCode: "R-1"})))
+		assert.Empty(t, w.requests("POST", "/v1/route-settlements"))
 	})
 }
 
@@ -217,5 +225,23 @@ func TestAnyMaxAttemptsGetsPastAStoredFailure(t *testing.T) {
 				assert.Len(t, w.fake.Receivables(), 1)
 			}, maxpaytest.WithBehavior(maxpaytest.Behavior{StoreFailures: true}))
 		}
+	}
+}
+
+// Here only the key shows that the document is stored under another number.
+func TestAGatewaysErrorDoesNotCostEnsureItsKey(t *testing.T) {
+	for limit, fault := range map[int]maxpaytest.Fault{1: {Status: 502, Body: "<html>"}, 2: {Status: 503}} {
+		inBubble(t, func(t *testing.T, w world) {
+			c := w.with(t, func(c *maxpay.Config) { c.MaxAttempts, c.Journal = limit, nil })
+			p := w.invoice()
+			require.NoError(t, third(c.Receivables.Ensure(t.Context(), p)))
+			p.LegalNumber = "0001-00099999"
+			fault.Method, fault.Path = "POST", "/v1/receivables"
+			w.fake.Inject(fault)
+			for range 2 {
+				require.Error(t, third(c.Receivables.Ensure(t.Context(), p)))
+			}
+			assert.Len(t, w.fake.Receivables(), 1)
+		}, maxpaytest.WithBehavior(maxpaytest.Behavior{DropExternalID: true}))
 	}
 }

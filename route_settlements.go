@@ -3,7 +3,6 @@ package maxpay
 import (
 	"cmp"
 	"context"
-	"errors"
 	"iter"
 	"net/http"
 	"net/url"
@@ -73,11 +72,10 @@ func (s *RouteSettlementService) Save(ctx context.Context, p RouteSettlementPara
 		return nil, err
 	}
 	stored, err := s.findSheet(ctx, p)
-	if errors.Is(err, ErrNotFound) {
-		stored = &RouteSettlement{}
-	} else if err != nil {
+	if err != nil {
 		return nil, err
 	}
+	stored = cmp.Or(stored, &RouteSettlement{})
 
 	// No endpoint reads a sheet by its id or date, so the reply serves as the read-back.
 	var saved *RouteSettlement
@@ -93,12 +91,12 @@ func (s *RouteSettlementService) Save(ctx context.Context, p RouteSettlementPara
 		if saved != nil {
 			return saved, nil
 		}
-		return s.findSheet(ctx, p)
+		return orNotFound(s.findSheet(ctx, p))
 	}
 	return resource[RouteSettlement](s.c).Apply(e, stored, send, read)
 }
 
-// findSheet returns the sheet that saving p would update, or [ErrNotFound].
+// findSheet returns the sheet that saving p would update, or nil.
 // A route has a sheet for each date, and Get shows only one of them. The list is
 // read for the others only if p has no associate: otherwise p leaves nothing to keep.
 func (s *RouteSettlementService) findSheet(ctx context.Context, p RouteSettlementParams) (*RouteSettlement, error) {
@@ -106,12 +104,14 @@ func (s *RouteSettlementService) findSheet(ctx context.Context, p RouteSettlemen
 	date := cmp.Or(p.Date, today)
 	sheet, err := s.Get(ctx, p.RouteCode)
 	switch {
+	case rest.IsAbsent(err):
+		return nil, nil
 	case err != nil:
 		return nil, err
 	case sheet.Date == date:
 		return sheet, nil
 	case p.AssociateID != 0:
-		return nil, ErrNotFound
+		return nil, nil
 	}
 	for sheet, err := range s.List(ctx) {
 		if err != nil {
@@ -121,7 +121,7 @@ func (s *RouteSettlementService) findSheet(ctx context.Context, p RouteSettlemen
 			return sheet, nil
 		}
 	}
-	return nil, ErrNotFound
+	return nil, nil
 }
 
 // List is GET /route-settlements.

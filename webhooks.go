@@ -249,7 +249,7 @@ func (s *WebhookService) createOnce(ctx context.Context, w rest.Write, url strin
 			return nil, err
 		}
 		stored, err := resource[Webhook](s.c).ReadBack(ctx, w, webhook.ID)
-		gone := errors.Is(err, ErrNotFound) || (err == nil && stored.URL != url)
+		gone := rest.IsAbsent(err) || (err == nil && stored.URL != url)
 		isNew := start.Sub(webhook.CreationDate) < rest.ReplayByOurClock
 		if !gone && (err == nil || isNew) { // a failed read must not cost a new one its secret
 			return webhook, nil

@@ -58,7 +58,7 @@ func (c *call) useCredential(credential string) error {
 		c.credential = credential
 		return nil
 	}
-	if c.req.Journaled { // nothing but its key guards it
+	if c.req.Journaled || c.req.RepeatedByKey { // nothing but its key guards it
 		return fmt.Errorf("%w: %w", errRotated, ErrUnsettled)
 	}
 	return errRotated

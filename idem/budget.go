@@ -33,13 +33,23 @@ func (c *call) resume(ctx context.Context, b *Budget) error {
 	return wait.For(ctx, b.wait)
 }
 
-// attemptLimit keeps one attempt back for the second request after a 5xx or a
-// 408, which the server may have stored under the key and would only replay.
+// MayBeStored reports whether a reply is a failure that the server may keep giving for its key.
+// A request that was turned away unread, or answered by a gateway with no code, left none.
+func MayBeStored(status int, code string) bool {
+	switch status {
+	case http.StatusUnauthorized, http.StatusTooManyRequests, http.StatusServiceUnavailable:
+		return false
+	case http.StatusBadGateway, http.StatusGatewayTimeout:
+		return code != ""
+	}
+	return status >= http.StatusBadRequest
+}
+
+// attemptLimit keeps one attempt back for the second request while the replies may be replays.
 func (c *call) attemptLimit() int {
 	limit := c.sender.cfg.MaxAttempts
 	isFirst := c.req.Budget != nil && !c.req.Budget.firstEnded
-	mayBeReplay := c.reply.Status >= http.StatusInternalServerError || c.reply.Status == http.StatusRequestTimeout
-	if isFirst && mayBeReplay {
+	if isFirst && IsTemporary(c.reply.Status) && MayBeStored(c.reply.Status, c.reply.Code) {
 		return limit - 1
 	}
 	return limit

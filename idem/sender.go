@@ -95,6 +95,8 @@ type Request struct {
 	ConflictIsFinal bool
 	// Journaled records the write in the journal, if there is one.
 	Journaled bool
+	// RepeatedByKey says that the caller may repeat the write later, and counts on its key to make that safe.
+	RepeatedByKey bool
 	// EntryKey files the write in the journal under another key than Key, so that
 	// copies of one operation wait for each other whatever keys they carry.
 	EntryKey string

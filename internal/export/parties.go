@@ -2,10 +2,10 @@ package export
 
 import (
 	"context"
-	"errors"
 	"iter"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
+	"github.com/maxpaygo/maxpay-go/internal/rest"
 )
 
 // party is a customer, or a transfer's recipient.
@@ -81,7 +81,7 @@ func (d *directory) ownerOf(ctx context.Context, accountID int64) (owner, error)
 	a, err := d.client.Accounts.GetWithOwner(ctx, accountID)
 	if err == nil {
 		found = owner{a.ClientID(), customerOf(a)}
-	} else if !errors.Is(err, maxpay.ErrNotFound) {
+	} else if !rest.IsAbsent(err) {
 		return owner{}, err
 	}
 	d.accounts[accountID] = found
@@ -106,7 +106,7 @@ func (d *directory) debtorOf(ctx context.Context, r *maxpay.Receivable) (party, 
 	record, err := d.client.Clients.Get(ctx, r.ClientID)
 	if err == nil {
 		found = newParty(record.TaxID, record.BusinessName)
-	} else if !errors.Is(err, maxpay.ErrNotFound) {
+	} else if !rest.IsAbsent(err) {
 		return party{}, err
 	}
 	d.clients[r.ClientID] = found

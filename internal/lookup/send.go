@@ -95,7 +95,7 @@ func (w *Write[T]) afterFailure(ctx context.Context, ignored []int64, wasInDoubt
 	}
 	record, err := w.findAgain(ctx, ignored, true)
 	needsPerson := errors.Is(err, idem.ErrUnsettled)
-	if record == nil && errors.Is(failure, idem.ErrUnsettled) && !needsPerson && w.Sender.HasJournal() {
+	if record == nil && errors.Is(failure, idem.ErrUnsettled) && !needsPerson {
 		return Result[T]{}, w.tooSoon(ctx)
 	}
 	if record == nil {

@@ -147,5 +147,5 @@ func mayBeStoredUnderKey(err error) bool {
 	if !ok || p.Code == "insufficient-scope" || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
 		return false
 	}
-	return p.Status >= http.StatusBadRequest && p.Status != http.StatusUnauthorized && p.Status != http.StatusTooManyRequests
+	return idem.MayBeStored(p.Status, p.Code)
 }

@@ -73,7 +73,9 @@ func NewChange(method, path string, body []byte, opts []Option) (Write, error) {
 		check.That(wire.CheckJSON(body) == nil, "body", "is not valid JSON"),
 	)
 	key := cmp.Or(o.OwnKey, uuid.NewString())
-	return Write{idem.Request{Method: method, Path: path, Body: body, Key: key, RequestID: o.RequestID}, o.HasOwnKey}, err
+	req := idem.Request{Method: method, Path: path, Body: body, Key: key, RequestID: o.RequestID}
+	req.RepeatedByKey = o.HasOwnKey && method == http.MethodPost
+	return Write{req, o.HasOwnKey}, err
 }
 
 // NewPost is a POST under a random key, for a create that has no lasting identity.

@@ -85,7 +85,7 @@ func newWorld(t *testing.T, seed uint64, tamper tamper) *world {
 	w.journalHasClock = oneIn(w.dice, 2)
 	for i, maxAttempts := range [...]int{0, 1, 3, 0} {
 		skew := pick(w.dice, 0, 0, 10*time.Minute, 3*time.Hour) * pick[time.Duration](w.dice, -1, 1)
-		w.machines[i] = machine{maxAttempts: maxAttempts, skew: skew, hasJournal: w.journal != nil, followsRotation: oneIn(w.dice, 2)}
+		w.machines[i] = machine{maxAttempts: maxAttempts, skew: skew, hasJournal: w.journal != nil, followsRotation: w.journal != nil && oneIn(w.dice, 2)}
 	}
 	if oneIn(w.dice, 2) { // as the command runs
 		w.machines[uploader].hasJournal = false
