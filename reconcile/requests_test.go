@@ -185,3 +185,24 @@ func BenchmarkDeposit(b *testing.B) {
 		})
 	}
 }
+
+func TestAStatementReadsALongHistoryOnce(t *testing.T) {
+	t.Parallel()
+	const invoices, pages = 1000, 5
+	s := newShop(t)
+	for range invoices {
+		s.invoice(1_00)
+	}
+	statement, err := s.Statement(t.Context(), kioskTaxID)
+	require.NoError(t, err)
+	assert.Len(t, statement.Lines, invoices)
+	assert.Equal(t, pages+1, s.fake.Stats().ByRoute["GET /v1/receivables"])
+
+	kiosk := s.fake.Clients()[0]
+	other := s.fake.SeedClient(maxpaytest.Client{BusinessName: "Otro", TaxID: otherTaxID})
+	shared := s.fake.SeedAccount(maxpaytest.Account{ClientID: other.ID})
+	s.seed(maxpaytest.Receivable{AccountID: shared.ID, ClientID: kiosk.ID, Amount: 1_00})
+	statement, err = s.Statement(t.Context(), kioskTaxID)
+	require.NoError(t, err)
+	assert.Len(t, statement.Lines, invoices+1)
+}

@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
+	"github.com/maxpaygo/maxpay-go/internal/paging"
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
 )
 
 // Statement is one customer's history in pesos, over all their accounts.
@@ -121,39 +123,68 @@ func (r *Reconciler) Statement(ctx context.Context, taxID string) (*Statement, e
 
 // readCustomer reads the accounts that a customer owns, and the shared ones that have their documents.
 func (r *Reconciler) readCustomer(ctx context.Context, taxID string) ([]*snapshot, error) {
-	accounts, err := r.client.Accounts.FindByTaxID(ctx, taxID)
+	owned, err := r.client.Accounts.FindByTaxID(ctx, taxID)
 	if err != nil {
 		return nil, err
 	}
+	var snapshots []*snapshot
+	for _, account := range owned {
+		s, err := r.readAccount(ctx, account, maxpay.ClientFilter{})
+		if err != nil {
+			return nil, err
+		}
+		snapshots = append(snapshots, s)
+	}
+
 	branches, err := collect(r.client.Clients.List(ctx, maxpay.ClientFilter{TaxID: taxID}))
 	if err != nil {
 		return nil, err
 	}
 	for _, branch := range branches {
-		documents, err := collect(r.client.Receivables.List(ctx, maxpay.ReceivableFilter{ClientID: branch.ID}))
+		accountIDs, err := r.findOtherAccounts(ctx, branch.ID, snapshots)
 		if err != nil {
 			return nil, err
 		}
-		for _, d := range documents {
-			if d.ClientID != branch.ID || slices.ContainsFunc(accounts, func(a *maxpay.Account) bool { return a.ID == d.AccountID }) {
-				continue
-			}
-			account, err := r.client.Accounts.GetWithOwner(ctx, d.AccountID)
+		for _, id := range accountIDs {
+			account, err := r.client.Accounts.GetWithOwner(ctx, id)
 			if err != nil {
 				return nil, err
 			}
-			accounts = append(accounts, account)
-		}
-	}
-
-	snapshots := make([]*snapshot, len(accounts))
-	for i, account := range accounts {
-		snapshots[i], err = r.readAccount(ctx, account, maxpay.ClientFilter{})
-		if err != nil {
-			return nil, err
+			s, err := r.readAccount(ctx, account, maxpay.ClientFilter{})
+			if err != nil {
+				return nil, err
+			}
+			snapshots = append(snapshots, s)
 		}
 	}
 	return snapshots, nil
+}
+
+// findOtherAccounts returns the accounts, besides those that were read, that have documents of a client.
+func (r *Reconciler) findOtherAccounts(ctx context.Context, clientID int64, read []*snapshot) ([]int64, error) {
+	isClients := func(d *maxpay.Receivable) bool { return d.ClientID == clientID }
+	known, documentsRead := map[int64]bool{}, 0
+	for _, s := range read {
+		known[s.account.ID] = true
+		documentsRead += len(xslices.Filter(s.documents, isClients))
+	}
+	ofClient := maxpay.ReceivableFilter{ClientID: clientID}
+	if documentsRead > paging.PageSize { // a count may save reading them all again
+		total, err := r.client.Receivables.Count(ctx, ofClient)
+		if err == nil && total == documentsRead {
+			return nil, nil
+		}
+	}
+
+	documents, err := collect(r.client.Receivables.List(ctx, ofClient))
+	var others []int64
+	for _, d := range xslices.Filter(documents, isClients) {
+		if !known[d.AccountID] {
+			known[d.AccountID] = true
+			others = append(others, d.AccountID)
+		}
+	}
+	return others, err
 }
 
 func (l *ledger) statementLines(p *party) []StatementLine {
