@@ -114,7 +114,7 @@ func (s *sender) finishListed(ctx context.Context, f maxpay.ReceivableFilter, su
 		if r.CreationDate.After(s.newestCreation) {
 			s.newestCreation = r.CreationDate
 		}
-		st := s.byNumber[r.LegalNumber]
+		st := s.findRow(r.LegalNumber)
 		seenBefore := s.planned.ids[r.ID] || (st != nil && st.isDone())
 		switch {
 		case st == nil:

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/http"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -43,8 +44,8 @@ type sender struct {
 	newestCreation time.Time
 	batches        batchSupport
 	batchSize      int
-	// byNumber has the rows being sent, of every wave.
-	byNumber map[string]*step
+	// byNumber has the rows being sent, of every wave, sorted. A map of a large file's would be six times the size.
+	byNumber []*step
 
 	mu sync.Mutex
 	// lastBatch is the accepted batch with the highest id, or nil.
@@ -62,10 +63,8 @@ func newSender(s *session, snap *snapshot, patience time.Duration) *sender {
 
 // send creates the rows that are still to be sent, and counts them all as progress.
 func (s *sender) send(ctx context.Context, rows []*step) {
-	s.byNumber = make(map[string]*step, len(rows))
-	for _, st := range rows {
-		s.byNumber[st.Document.LegalNumber] = st
-	}
+	s.byNumber = slices.Clone(rows)
+	slices.SortFunc(s.byNumber, func(a, b *step) int { return compareNumber(a, b.Document.LegalNumber) })
 	for wave := range slices.Chunk(rows, waveSize) {
 		unsent := filter(wave, (*step).isToSend) // a listing may have shown that another run sent some
 		s.progress.advance(len(wave) - len(unsent))
@@ -80,6 +79,19 @@ func (s *sender) send(ctx context.Context, rows []*step) {
 			s.progress.advance(1)
 		})
 	}
+}
+
+// findRow returns the row being sent that has a legal number, or nil.
+func (s *sender) findRow(legalNumber string) *step {
+	i, found := slices.BinarySearchFunc(s.byNumber, legalNumber, compareNumber)
+	if !found {
+		return nil
+	}
+	return s.byNumber[i]
+}
+
+func compareNumber(st *step, legalNumber string) int {
+	return strings.Compare(st.Document.LegalNumber, legalNumber)
 }
 
 // sendSingly gives a row its exact answer.
