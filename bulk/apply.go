@@ -5,11 +5,12 @@ import (
 	"slices"
 
 	"github.com/maxpaygo/maxpay-go/internal/outcome"
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
 )
 
 // apply carries out a plan, and gives each step its outcome. If the job is stopped, some steps are left to do.
 func (s *session) apply(ctx context.Context, p plan, snap *snapshot, opts Options) newOwners {
-	toSend := filter(p.steps, (*step).isToSend)
+	toSend := xslices.Filter(p.steps, (*step).isToSend)
 	if len(toSend) == 0 {
 		return newOwners{}
 	}
@@ -20,15 +21,15 @@ func (s *session) apply(ctx context.Context, p plan, snap *snapshot, opts Option
 	created := s.createAccounts(ctx, p.newAccounts)
 	s.prepareAccounts(ctx, toSend, opts)
 
-	toSend = filter(toSend, (*step).isToSend)
+	toSend = xslices.Filter(toSend, (*step).isToSend)
 	if len(toSend) > 0 && ctx.Err() == nil {
 		s.progress.begin(Sending, len(toSend))
 		out := newSender(s, snap, opts.Patience)
-		out.send(ctx, filter(toSend, func(st *step) bool { return !st.isNote() }))
+		out.send(ctx, xslices.Filter(toSend, func(st *step) bool { return !st.isNote() }))
 		if ctx.Err() == nil {
 			// The parents have their ids by now, and the server may have refused some.
 			placeNotes(p.steps, snap, opts.CreditNoteParent)
-			out.send(ctx, filter(toSend, (*step).isNote))
+			out.send(ctx, xslices.Filter(toSend, (*step).isNote))
 		}
 	}
 	s.reportDuplicates(ctx, p.steps, snap)
@@ -50,13 +51,13 @@ func (s *session) checkScopes(ctx context.Context, p plan) error {
 // prepareAccounts waits for the CVUs of the accounts that get debts, and ends the rows whose account is not ready.
 func (s *session) prepareAccounts(ctx context.Context, toSend []*step, opts Options) {
 	first := firstDebts(toSend)
-	buyers := mapTo(first, func(st *step) *buyer { return st.buyer })
+	buyers := xslices.Map(first, func(st *step) *buyer { return st.buyer })
 	s.awaitCVUs(ctx, buyers, 2*opts.Patience)
 	for _, st := range toSend {
 		st.Account = st.buyer.account
 	}
 
-	waiting := filter(first, func(st *step) bool { return st.buyer.awaitsCVU() })
+	waiting := xslices.Filter(first, func(st *step) bool { return st.buyer.awaitsCVU() })
 	inParallel(ctx, waiting, func(st *step) { s.tryWithoutCVU(ctx, st) })
 	for _, st := range toSend {
 		if obstacle := st.buyer.obstacle; obstacle != nil && !st.isDone() {
@@ -86,7 +87,7 @@ func (s *session) tryWithoutCVU(ctx context.Context, st *step) {
 
 // reportDuplicates looks again after sending, since another writer may have stored a document meanwhile under another spelling.
 func (s *session) reportDuplicates(ctx context.Context, steps []*step, snap *snapshot) {
-	created := filter(steps, func(st *step) bool { return st.Outcome == Created })
+	created := xslices.Filter(steps, func(st *step) bool { return st.Outcome == Created })
 	if len(created) == 0 || ctx.Err() != nil {
 		return
 	}
@@ -99,13 +100,13 @@ func (s *session) reportDuplicates(ctx context.Context, steps []*step, snap *sna
 	if len(arrivals) == 0 {
 		return
 	}
-	stored := filter(steps, (*step).isStored)
+	stored := xslices.Filter(steps, (*step).isStored)
 	for i, m := range matchRecords(stored, slices.Concat(snap.records, arrivals)) {
 		if m.duplicate != nil {
 			stored[i].finishDisputed(m.record, m.conflict())
 		}
 	}
-	nameless := filter(arrivals, func(r *record) bool { return r.identity().IsUnnamed() })
+	nameless := xslices.Filter(arrivals, func(r *record) bool { return r.identity().IsUnnamed() })
 	for i, m := range matchRecords(created, nameless) {
 		if m.record != nil {
 			created[i].finishDisputed(m.record, m.conflict())

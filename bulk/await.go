@@ -6,6 +6,7 @@ import (
 
 	maxpay "github.com/maxpaygo/maxpay-go"
 	"github.com/maxpaygo/maxpay-go/internal/wait"
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
 )
 
 const (
@@ -77,7 +78,7 @@ func (s *sender) awaitBatches(ctx context.Context, rows []*step, countBefore int
 		}
 
 		s.finishListed(ctx, sinceSubmission, rows)
-		missing := filter(rows, (*step).isToSend)
+		missing := xslices.Filter(rows, (*step).isToSend)
 		w.othersWriting = len(missing) == len(rows)
 		if !w.othersWriting {
 			w.foundAt = time.Now()

@@ -8,6 +8,7 @@ import (
 
 	maxpay "github.com/maxpaygo/maxpay-go"
 	"github.com/maxpaygo/maxpay-go/internal/outcome"
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
 )
 
 // buyerKey names a buyer by its account's id or, if that is not set, by its tax id and branch.
@@ -51,7 +52,7 @@ type buyer struct {
 func assignBuyers(steps []*step) []*buyer {
 	var buyers []*buyer
 	byKey := map[buyerKey]*buyer{}
-	for _, st := range filter(steps, (*step).isWanted) {
+	for _, st := range xslices.Filter(steps, (*step).isWanted) {
 		key := keyOf(st.Document)
 		if byKey[key] == nil {
 			byKey[key] = &buyer{buyerKey: key}
@@ -120,7 +121,7 @@ func (b *buyer) resolve(dir directory) {
 		b.accounts, b.taxIDAccounts = []*maxpay.Account{named}, []*maxpay.Account{named}
 	}
 
-	live := filter(b.accounts, func(a *maxpay.Account) bool { return a.Status != maxpay.AccountDisabled })
+	live := xslices.Filter(b.accounts, func(a *maxpay.Account) bool { return a.Status != maxpay.AccountDisabled })
 	switch {
 	case len(live) == 1:
 		b.account = live[0]
@@ -138,7 +139,7 @@ func (b *buyer) resolveByTaxID(t *taxpayer) {
 		b.block(NotAttempted, outcome.Fill(unprovenAccounts, b.taxID))
 	}
 	b.taxIDAccounts = slices.Clone(t.accounts)
-	b.accounts = filter(t.accounts, func(a *maxpay.Account) bool {
+	b.accounts = xslices.Filter(t.accounts, func(a *maxpay.Account) bool {
 		return !t.branched || (b.client != nil && a.ClientID() == b.client.ID)
 	})
 }
@@ -148,6 +149,6 @@ func findAccount(accounts []*maxpay.Account, id int64) *maxpay.Account {
 }
 
 func joinIDs(accounts []*maxpay.Account) string {
-	ids := mapTo(accounts, func(a *maxpay.Account) string { return strconv.FormatInt(a.ID, 10) })
+	ids := xslices.Map(accounts, func(a *maxpay.Account) string { return strconv.FormatInt(a.ID, 10) })
 	return strings.Join(ids, ", ")
 }

@@ -7,12 +7,13 @@ import (
 	maxpay "github.com/maxpaygo/maxpay-go"
 	"github.com/maxpaygo/maxpay-go/internal/outcome"
 	"github.com/maxpaygo/maxpay-go/internal/samedoc"
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
 )
 
 // resolveCodes gives its buyer's tax id to each row that has only a customer code, or ends the row.
 // From here on, such a row is like any other.
 func (s *session) resolveCodes(ctx context.Context, steps []*step) {
-	byCode := filter(steps, func(st *step) bool { return st.Document.buyerCode() != "" })
+	byCode := xslices.Filter(steps, func(st *step) bool { return st.Document.buyerCode() != "" })
 	if !slices.ContainsFunc(byCode, (*step).isWanted) {
 		return
 	}
@@ -40,7 +41,7 @@ func (st *step) hasBuyerDoubt() bool { return st.buyerDoubt != nil }
 // judgeBuyerless leaves skipped the annulled or paid rows whose code names no buyer, if the company has
 // nothing that they could change. Their record may be on any account, so only its whole list can show that.
 func (p *plan) judgeBuyerless(snap *snapshot) {
-	rows := filter(p.steps, (*step).hasBuyerDoubt)
+	rows := xslices.Filter(p.steps, (*step).hasBuyerDoubt)
 	if len(rows) == 0 {
 		return
 	}
@@ -106,7 +107,7 @@ func (index *clientIndex) findHolders(code, name string) ([]*maxpay.ClientRecord
 	mayBeAnother := mayHaveLostZeros(code) && len(holders) < len(alike)
 	if len(holders) == 0 || mayBeAnother {
 		// The code alone does not tell, so the name has to.
-		named := filter(alike, hasName)
+		named := xslices.Filter(alike, hasName)
 		if len(named) == 0 || otherCode(named, named[0].ExternalID) != nil {
 			return nil, outcome.Fill(unclearCode, code, otherCode(alike, code).ExternalID)
 		}

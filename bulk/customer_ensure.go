@@ -9,6 +9,7 @@ import (
 
 	maxpay "github.com/maxpaygo/maxpay-go"
 	"github.com/maxpaygo/maxpay-go/internal/outcome"
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
 )
 
 // Codes is the stage of [EnsureCustomers] after [Accounts]. It counts the stored clients that are given their code.
@@ -28,10 +29,10 @@ func EnsureCustomers(ctx context.Context, c *maxpay.Client, customers []Customer
 	result := &CustomerResult{Rows: make([]CustomerRow, len(customers)), DryRun: opts.DryRun}
 
 	steps := screenCustomers(customers)
-	if open := filter(steps, (*customerStep).isOpen); len(open) > 0 {
+	if open := xslices.Filter(steps, (*customerStep).isOpen); len(open) > 0 {
 		s.planCustomers(ctx, open)
 	}
-	switch open := filter(steps, (*customerStep).isOpen); {
+	switch open := xslices.Filter(steps, (*customerStep).isOpen); {
 	case ctx.Err() != nil:
 	case opts.DryRun:
 		previewCustomers(open, result)
@@ -58,11 +59,11 @@ func (s *session) applyCustomers(ctx context.Context, steps []*customerStep, opt
 	if slices.ContainsFunc(steps, (*customerStep).hasWork) {
 		s.stopOnError(s.checkWriteScopes(ctx, resourcesWritten(steps)))
 	}
-	needAccounts := filter(steps, func(st *customerStep) bool { return st.missing.account })
+	needAccounts := xslices.Filter(steps, func(st *customerStep) bool { return st.missing.account })
 	created := s.createAccounts(ctx, buyersOf(needAccounts))
 	result.NewClients, result.NewAccounts = created.clients, created.accounts
 	// A client that an upload created meanwhile lacks its code too.
-	result.NewCodes = s.addCodes(ctx, filter(steps, (*customerStep).lacksCode))
+	result.NewCodes = s.addCodes(ctx, xslices.Filter(steps, (*customerStep).lacksCode))
 	s.awaitCVUs(ctx, buyersOf(steps), opts.CVUWait)
 
 	var after *clientIndex

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
 )
 
 // clientIndex is every client of the company. No documented filter finds a client by its code.
@@ -63,7 +64,7 @@ func (index *clientIndex) add(c *maxpay.ClientRecord) {
 
 // withCode returns the clients that have exactly this code.
 func (index *clientIndex) withCode(code string) []*maxpay.ClientRecord {
-	return filter(index.byLooseCode[looseCode(code)], func(c *maxpay.ClientRecord) bool { return c.ExternalID == code })
+	return xslices.Filter(index.byLooseCode[looseCode(code)], func(c *maxpay.ClientRecord) bool { return c.ExternalID == code })
 }
 
 var numberSeparators = strings.NewReplacer(".", "", ",", "")

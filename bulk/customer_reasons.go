@@ -6,6 +6,7 @@ import (
 
 	maxpay "github.com/maxpaygo/maxpay-go"
 	"github.com/maxpaygo/maxpay-go/internal/outcome"
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
 )
 
 // The reasons of a document that names its buyer by a customer code.
@@ -73,7 +74,7 @@ var (
 )
 
 func fieldsLostReason(clientID int64, lost []maxpay.Difference) *Reason {
-	values := mapTo(lost, func(d maxpay.Difference) string { return fmt.Sprintf("%s %.80q", d.Field, d.Wanted) })
+	values := xslices.Map(lost, func(d maxpay.Difference) string { return fmt.Sprintf("%s %.80q", d.Field, d.Wanted) })
 	return outcome.Fill(fieldsLost, clientID, strings.Join(values, ", "))
 }
 

@@ -7,6 +7,7 @@ import (
 
 	maxpay "github.com/maxpaygo/maxpay-go"
 	"github.com/maxpaygo/maxpay-go/internal/outcome"
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
 )
 
 // customerStep is one row of a customer list's plan.
@@ -47,8 +48,8 @@ func screenCustomers(customers []Customer) []*customerStep {
 		}
 		steps[i].screen()
 	}
-	finishClashes(filter(steps, (*customerStep).isOpen))
-	for _, st := range filter(steps, (*customerStep).isOpen) {
+	finishClashes(xslices.Filter(steps, (*customerStep).isOpen))
+	for _, st := range xslices.Filter(steps, (*customerStep).isOpen) {
 		st.assignBuyer()
 	}
 	return steps
@@ -75,15 +76,15 @@ func (st *customerStep) screen() {
 
 // finishClashes ends the rows that give a code to two CUITs or two codes to a client, and those that repeat another.
 func finishClashes(steps []*customerStep) {
-	byClient := groupBy(steps, (*customerStep).key)
-	byCode := groupBy(steps, func(st *customerStep) string { return st.Customer.Code })
+	byClient := xslices.GroupBy(steps, (*customerStep).key)
+	byCode := xslices.GroupBy(steps, func(st *customerStep) string { return st.Customer.Code })
 	delete(byCode, "")
 	for _, rows := range byCode {
 		finishIfDifferent(rows, codeOnTwoLines, func(c *Customer) string { return c.TaxID })
 	}
 	for _, rows := range byClient {
 		first := rows[0]
-		coded := filter(rows, func(st *customerStep) bool { return st.Customer.Code != "" })
+		coded := xslices.Filter(rows, func(st *customerStep) bool { return st.Customer.Code != "" })
 		if len(coded) > 0 {
 			first = coded[0]
 			finishIfDifferent(coded, twoCodes, func(c *Customer) string { return c.Code })
@@ -145,5 +146,5 @@ func (st *customerStep) emailNote() *Reason {
 }
 
 func buyersOf(steps []*customerStep) []*buyer {
-	return mapTo(steps, func(st *customerStep) *buyer { return st.buyer })
+	return xslices.Map(steps, func(st *customerStep) *buyer { return st.buyer })
 }

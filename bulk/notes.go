@@ -4,13 +4,14 @@ import (
 	"slices"
 
 	"github.com/maxpaygo/maxpay-go/internal/outcome"
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
 )
 
 // placeNotes gives a parent to each note that is not done, or ends its row.
 // It returns the accounts on which an older receivable could change the choice.
 func placeNotes(steps []*step, snap *snapshot, rule ParentRule) (needsHistory []int64) {
-	notes := filter(steps, func(st *step) bool { return st.isNote() && !st.isDone() })
-	placedBefore := filter(steps, func(st *step) bool { return st.followsRule(rule) && st.Outcome == Unchanged })
+	notes := xslices.Filter(steps, func(st *step) bool { return st.isNote() && !st.isDone() })
+	placedBefore := xslices.Filter(steps, func(st *step) bool { return st.followsRule(rule) && st.Outcome == Unchanged })
 	if len(notes)+len(placedBefore) == 0 {
 		return nil
 	}
@@ -46,7 +47,7 @@ func placeNotes(steps []*step, snap *snapshot, rule ParentRule) (needsHistory []
 		}
 	}
 	// A rule chooses among what the notes that name their parent leave.
-	for key, ofAccount := range groupBy(unnamed, accountKeyOf) {
+	for key, ofAccount := range xslices.GroupBy(unnamed, accountKeyOf) {
 		sets[key].placeByRule(ofAccount, rule)
 	}
 	return needsHistory

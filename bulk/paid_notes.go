@@ -5,6 +5,7 @@ import (
 
 	"github.com/maxpaygo/maxpay-go/internal/outcome"
 	"github.com/maxpaygo/maxpay-go/internal/samedoc"
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
 )
 
 // isPaidNote reports whether the row is a note that names its parent, and that the source shows as used up.
@@ -17,7 +18,7 @@ func (st *step) isPaidNote() bool {
 // taken off that parent, whose debt is then too high without it, or refunded, and only a person can say which.
 // It returns the accounts on which an older receivable could change that.
 func questionPaidNotes(steps []*step, snap *snapshot) (needsHistory []int64) {
-	notes := filter(steps, func(st *step) bool {
+	notes := xslices.Filter(steps, func(st *step) bool {
 		return st.findOnly && st.isPaidNote() && st.Outcome == Skipped && st.record == nil
 	})
 	if len(notes) == 0 {

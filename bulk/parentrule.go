@@ -6,18 +6,19 @@ import (
 	"sort"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
 )
 
 // placeByRule places the notes of one account that name no parent. Those that cancel a
 // whole invoice go first, so that no other note takes a part of it.
 func (set *parentSet) placeByRule(notes []*step, rule ParentRule) {
-	invoices := filter(set.parents, set.canBeChosen)
+	invoices := xslices.Filter(set.parents, set.canBeChosen)
 	slices.SortFunc(invoices, func(a, b *parent) int {
 		return cmp.Or(a.issueDate.Cmp(b.issueDate), cmp.Compare(a.legalNumber, b.legalNumber))
 	})
 
-	sameAmount := groupBy(invoices, func(p *parent) int64 { return p.amount })
-	notesByAmount := groupBy(notes, (*step).cents)
+	sameAmount := xslices.GroupBy(invoices, func(p *parent) int64 { return p.amount })
+	notesByAmount := xslices.GroupBy(notes, (*step).cents)
 	for cents, equalNotes := range notesByAmount {
 		tree := newInvoiceTree(sameAmount[cents], rule)
 		for _, note := range equalNotes {
@@ -28,7 +29,7 @@ func (set *parentSet) placeByRule(notes []*step, rule ParentRule) {
 	}
 
 	tree, debt := newInvoiceTree(invoices, rule), set.debt()
-	for _, note := range filter(notes, func(st *step) bool { return st.parent == nil }) {
+	for _, note := range xslices.Filter(notes, func(st *step) bool { return st.parent == nil }) {
 		largest := tree.largest(note.Document.IssueDate)
 		switch {
 		case largest <= 0:
@@ -50,7 +51,7 @@ func (set *parentSet) canBeChosen(p *parent) bool { return p.typ == maxpay.Invoi
 // debt is what the account's unpaid invoices and debit notes add up to, less their notes, in centavos.
 func (set *parentSet) debt() int64 {
 	var cents int64
-	for _, p := range filter(set.parents, set.isOwed) {
+	for _, p := range xslices.Filter(set.parents, set.isOwed) {
 		cents += p.balance
 	}
 	return cents

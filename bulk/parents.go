@@ -7,6 +7,7 @@ import (
 	"github.com/maxpaygo/maxpay-go/internal/docnum"
 	"github.com/maxpaygo/maxpay-go/internal/outcome"
 	"github.com/maxpaygo/maxpay-go/internal/samedoc"
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
 )
 
 // parent is an invoice or debit note that a note may reduce. It is a row, a stored record, or both.
@@ -159,7 +160,7 @@ func (set *parentSet) findByName(note *Document) (best []*parent, certain bool) 
 
 // prefer returns the parents that pass a test, or all of them if none does.
 func prefer(parents []*parent, test func(*parent) bool) []*parent {
-	if passing := filter(parents, test); len(passing) > 0 {
+	if passing := xslices.Filter(parents, test); len(passing) > 0 {
 		return passing
 	}
 	return parents

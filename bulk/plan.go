@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/maxpaygo/maxpay-go/internal/outcome"
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
 )
 
 // plan is what an upload is going to do. It is made from a snapshot, with no request.
@@ -32,7 +33,7 @@ func (s *session) read(ctx context.Context, screened []*step, dryRun bool) *snap
 			b.resolve(dir)
 		}
 	})
-	snap := s.readSnapshot(ctx, filter(screened, (*step).isWanted), len(buyers), resolving.Wait, dryRun)
+	snap := s.readSnapshot(ctx, xslices.Filter(screened, (*step).isWanted), len(buyers), resolving.Wait, dryRun)
 	resolving.Wait()
 	return snap
 }
@@ -54,9 +55,9 @@ func (s *session) planWithHistory(ctx context.Context, screened []*step, snap *s
 // makePlan decides every row. It changes neither the screened rows nor the snapshot.
 func makePlan(screened []*step, snap *snapshot, rule ParentRule) plan {
 	// The rows are copied after matching, so that its indexes and the copies are not in memory together.
-	matches := matchRecords(filter(screened, (*step).isWanted), snap.records)
+	matches := matchRecords(xslices.Filter(screened, (*step).isWanted), snap.records)
 	p := newPlan(screened)
-	wanted := filter(p.steps, (*step).isWanted)
+	wanted := xslices.Filter(p.steps, (*step).isWanted)
 	for i, st := range wanted {
 		// An upload changes no record, so it only remarks on another date unless the source is known to have series.
 		if st.Document.Series != "" {
@@ -68,7 +69,7 @@ func makePlan(screened []*step, snap *snapshot, rule ParentRule) plan {
 }
 
 func newPlan(screened []*step) plan {
-	return plan{steps: mapTo(screened, func(st *step) *step { return new(*st) })}
+	return plan{steps: xslices.Map(screened, func(st *step) *step { return new(*st) })}
 }
 
 // decide plans the wanted rows, each by its match.
@@ -95,7 +96,7 @@ func (p *plan) decide(wanted []*step, matches []match, snap *snapshot, rule Pare
 	p.judgeBuyerless(snap)
 	mayHoldParents := placeNotes(p.steps, snap, rule)
 	mayHoldPaidNotes := questionPaidNotes(p.steps, snap)
-	p.needsHistory = slices.Concat(mayHoldParents, mayHoldPaidNotes, accountsOf(filter(p.steps, (*step).isToSend)))
+	p.needsHistory = slices.Concat(mayHoldParents, mayHoldPaidNotes, accountsOf(xslices.Filter(p.steps, (*step).isToSend)))
 }
 
 func planPaidNote(st *step, m match) {
@@ -158,9 +159,9 @@ func firstDebts(steps []*step) []*step {
 
 // preview ends the rows as applying the plan should, and counts the clients and accounts that it would create.
 func (p plan) preview() newOwners {
-	for _, st := range filter(p.steps, (*step).isToSend) {
+	for _, st := range xslices.Filter(p.steps, (*step).isToSend) {
 		st.finish(Created, nil)
 	}
-	withoutClient := filter(p.newAccounts, (*buyer).lacksClient)
+	withoutClient := xslices.Filter(p.newAccounts, (*buyer).lacksClient)
 	return newOwners{clients: len(withoutClient), accounts: len(p.newAccounts)}
 }

@@ -11,6 +11,7 @@ import (
 	maxpay "github.com/maxpaygo/maxpay-go"
 	"github.com/maxpaygo/maxpay-go/internal/outcome"
 	"github.com/maxpaygo/maxpay-go/internal/wait"
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
 )
 
 const slowestCVUPoll = 2 * time.Second
@@ -80,13 +81,13 @@ func (s *session) blockBuyer(ctx context.Context, b *buyer, err error) {
 // awaitCVUs reads the buyers' accounts until each has its CVU or is disabled, or the time is up.
 func (s *session) awaitCVUs(ctx context.Context, buyers []*buyer, patience time.Duration) {
 	deadline := time.Now().Add(patience)
-	waiting := filter(buyers, (*buyer).awaitsCVU)
+	waiting := xslices.Filter(buyers, (*buyer).awaitsCVU)
 	pauses := wait.NewBackoff(quickestPoll, slowestCVUPoll)
 	for len(waiting) > 0 && ctx.Err() == nil {
 		// A request may wait long for its turn, so the last one is the first that starts after the deadline.
 		isLast := !time.Now().Before(deadline)
 		s.refreshAccounts(ctx, waiting)
-		waiting = filter(waiting, (*buyer).awaitsCVU)
+		waiting = xslices.Filter(waiting, (*buyer).awaitsCVU)
 		if isLast || len(waiting) == 0 {
 			return
 		}
@@ -95,7 +96,7 @@ func (s *session) awaitCVUs(ctx context.Context, buyers []*buyer, patience time.
 }
 
 func (s *session) refreshAccounts(ctx context.Context, buyers []*buyer) {
-	ids := mapTo(buyers, func(b *buyer) int64 { return b.account.ID })
+	ids := xslices.Map(buyers, func(b *buyer) int64 { return b.account.ID })
 	fresh, _ := s.readAccounts(ctx, ids, nil)
 	for _, b := range buyers {
 		if a := fresh[b.account.ID]; a != nil {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
 )
 
 const (
@@ -66,15 +67,15 @@ func (s *sender) send(ctx context.Context, rows []*step) {
 	s.byNumber = slices.Clone(rows)
 	slices.SortFunc(s.byNumber, func(a, b *step) int { return compareNumber(a, b.Document.LegalNumber) })
 	for wave := range slices.Chunk(rows, waveSize) {
-		unsent := filter(wave, (*step).isToSend) // a listing may have shown that another run sent some
+		unsent := xslices.Filter(wave, (*step).isToSend) // a listing may have shown that another run sent some
 		s.progress.advance(len(wave) - len(unsent))
 		s.finishArrived(unsent)
-		batched := filter(unsent, func(st *step) bool { return st.isToSend() && !s.needsJournal(st) })
+		batched := xslices.Filter(unsent, func(st *step) bool { return st.isToSend() && !s.needsJournal(st) })
 		if len(batched) >= smallestBatch && s.batches != batchesFail && ctx.Err() == nil {
 			s.sendBatches(ctx, batched)
 			s.finishArrived(unsent)
 		}
-		inParallel(ctx, filter(unsent, (*step).isToSend), func(st *step) {
+		inParallel(ctx, xslices.Filter(unsent, (*step).isToSend), func(st *step) {
 			s.sendSingly(ctx, st)
 			s.progress.advance(1)
 		})
@@ -140,14 +141,14 @@ func (s *sender) sendBatches(ctx context.Context, rows []*step) {
 	if s.batches == batchesWork {
 		inParallel(ctx, slices.Collect(slices.Chunk(rest, s.batchSize)), func(batch []*step) { s.submit(ctx, batch) })
 	}
-	submitted := filter(rows, func(st *step) bool { return st.Outcome == Unknown })
+	submitted := xslices.Filter(rows, func(st *step) bool { return st.Outcome == Unknown })
 	s.awaitBatches(ctx, submitted, before.rows)
 }
 
 // submit sends one batch, in halves if it must, and reports whether the server
 // refused it as a whole. Rows that may have got through become Unknown.
 func (s *sender) submit(ctx context.Context, rows []*step) (refused bool) {
-	items := mapTo(rows, (*step).params)
+	items := xslices.Map(rows, (*step).params)
 	batch, err := write(ctx, s.session, func(ctx context.Context) (*maxpay.Batch, error) {
 		return s.client.Receivables.SubmitBatch(ctx, items)
 	})

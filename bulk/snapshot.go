@@ -9,6 +9,7 @@ import (
 	"time"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
 )
 
 const (
@@ -52,7 +53,7 @@ func (snap *snapshot) isIncomplete(a *maxpay.Account) bool { return snap.incompl
 
 // lackingHistory returns the accounts, of those given, whose older receivables were not read.
 func (snap *snapshot) lackingHistory(accountIDs []int64) []int64 {
-	return filter(accountIDs, func(id int64) bool { return !snap.wholeHistory && !snap.historyRead[id] })
+	return xslices.Filter(accountIDs, func(id int64) bool { return !snap.wholeHistory && !snap.historyRead[id] })
 }
 
 // noteHistory records that some accounts were read back to their first receivable, and which of the lists may lack rows.
@@ -187,13 +188,13 @@ func (r snapshotReader) readCompany(ctx context.Context, f maxpay.ReceivableFilt
 
 func (r snapshotReader) readBuyers(ctx context.Context, f maxpay.ReceivableFilter) {
 	r.awaitBuyers()
-	unread := filter(accountsOf(r.docs), func(id int64) bool { return !r.snap.historyRead[id] })
+	unread := xslices.Filter(accountsOf(r.docs), func(id int64) bool { return !r.snap.historyRead[id] })
 	r.snap.noteIncomplete(r.listAccounts(ctx, f, unread, r.keep))
 }
 
 // readIssueDates reads what passes a filter and was issued on the day of a document, whoever has it.
 func (r snapshotReader) readIssueDates(ctx context.Context, f maxpay.ReceivableFilter) {
-	issued := groupBy(r.docs, func(st *step) maxpay.Date { return st.Document.IssueDate })
+	issued := xslices.GroupBy(r.docs, func(st *step) maxpay.Date { return st.Document.IssueDate })
 	delete(issued, maxpay.Date{})
 	days := slices.SortedFunc(maps.Keys(issued), maxpay.Date.Cmp)
 	if len(days) == 0 {
@@ -257,7 +258,7 @@ func (r snapshotReader) notFound() []*step {
 	for _, rec := range r.snap.records {
 		stored[rec.legalNumber] = true
 	}
-	return filter(r.docs, func(st *step) bool { return !stored[st.Document.LegalNumber] })
+	return xslices.Filter(r.docs, func(st *step) bool { return !stored[st.Document.LegalNumber] })
 }
 
 // unmatched returns the documents that may have to be sent, going by what has been read.

@@ -7,6 +7,7 @@ import (
 
 	maxpay "github.com/maxpaygo/maxpay-go"
 	"github.com/maxpaygo/maxpay-go/internal/outcome"
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
 )
 
 // The outcomes that only [Sync] gives. In a dry run, each says what would be done.
@@ -146,7 +147,7 @@ func (p *syncPlan) checkDisableLimit(limit int) error {
 
 // holdBack ends every row that the plan would write for.
 func (p *syncPlan) holdBack() {
-	for _, st := range filter(p.steps, (*step).isToSend) {
+	for _, st := range xslices.Filter(p.steps, (*step).isToSend) {
 		st.finish(NotAttempted, overDisableLimit)
 	}
 	for _, u := range p.updates {

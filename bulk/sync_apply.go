@@ -8,6 +8,7 @@ import (
 
 	maxpay "github.com/maxpaygo/maxpay-go"
 	"github.com/maxpaygo/maxpay-go/internal/outcome"
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
 )
 
 // updateWorkers is few, since a sync has few updates as a rule, and each worker beyond the rate limit costs a 429.
@@ -56,11 +57,11 @@ func (s *session) applySync(ctx context.Context, p *syncPlan, opts Options) newO
 	if len(p.updates) > 0 {
 		s.stopOnError(s.checkScopes(ctx, p.plan))
 	}
-	s.applyUpdates(ctx, filter(p.updates, func(u *update) bool { return u.outcome != Paid }))
+	s.applyUpdates(ctx, xslices.Filter(p.updates, func(u *update) bool { return u.outcome != Paid }))
 	s.checkLateNotes(ctx, p)
 	p.holdNotesOfUneditedAmounts()
 	owners := s.apply(ctx, p.plan, p.projected, opts)
-	s.applyUpdates(ctx, filter(p.updates, func(u *update) bool { return u.outcome == Paid }))
+	s.applyUpdates(ctx, xslices.Filter(p.updates, func(u *update) bool { return u.outcome == Paid }))
 	return owners
 }
 
@@ -69,8 +70,8 @@ func (s *session) applyUpdates(ctx context.Context, updates []*update) {
 		return
 	}
 	s.progress.begin(Changing, len(updates))
-	independent := filter(updates, func(u *update) bool { return len(u.after) == 0 })
-	dependent := filter(updates, func(u *update) bool { return len(u.after) > 0 })
+	independent := xslices.Filter(updates, func(u *update) bool { return len(u.after) == 0 })
+	dependent := xslices.Filter(updates, func(u *update) bool { return len(u.after) > 0 })
 	for _, round := range [][]*update{independent, dependent} {
 		inParallelUpTo(ctx, updateWorkers, round, func(u *update) {
 			s.applyUpdate(ctx, u)
@@ -134,7 +135,7 @@ func (s *session) markPaid(ctx context.Context, u *update, r *record) {
 }
 
 func (s *session) disable(ctx context.Context, u *update) {
-	noteIDs := mapTo(u.notes, func(note *record) int64 { return note.id })
+	noteIDs := xslices.Map(u.notes, func(note *record) int64 { return note.id })
 	_, err := write(ctx, s, func(ctx context.Context) (*struct{}, error) {
 		disabled, err := s.client.Receivables.AnnulListed(ctx, u.record.id, noteIDs)
 		u.markApplied(func(c Change) bool { return err == nil || slices.Contains(disabled, c.ReceivableID) })
@@ -172,11 +173,11 @@ func (s *session) judgeUpdate(ctx context.Context, u *update, r *record, err err
 
 // checkLateNotes looks for notes that someone has put under a record between the plan and its disabling.
 func (s *session) checkLateNotes(ctx context.Context, p *syncPlan) {
-	parents := filter(p.updates, func(u *update) bool { return u.outcome == Disabled && u.succeeded() && !u.step.isNote() })
+	parents := xslices.Filter(p.updates, func(u *update) bool { return u.outcome == Disabled && u.succeeded() && !u.step.isNote() })
 	if len(parents) == 0 {
 		return
 	}
-	accountIDs := mapTo(parents, func(u *update) int64 { return u.record.accountID })
+	accountIDs := xslices.Map(parents, func(u *update) int64 { return u.record.accountID })
 	arrivals, incomplete := s.readArrivals(ctx, p.stored, accountIDs, 0)
 	lateNotes := notesByParent(arrivals)
 	for _, u := range parents {

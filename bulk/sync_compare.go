@@ -9,6 +9,7 @@ import (
 	maxpay "github.com/maxpaygo/maxpay-go"
 	"github.com/maxpaygo/maxpay-go/internal/diff"
 	"github.com/maxpaygo/maxpay-go/internal/docnum"
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
 )
 
 func (r *record) isCollected() bool {
@@ -40,7 +41,7 @@ func (st *step) differencesFrom(r *record) []maxpay.Difference {
 }
 
 func withoutField(differences []maxpay.Difference, field string) []maxpay.Difference {
-	return filter(differences, func(d maxpay.Difference) bool { return d.Field != field })
+	return xslices.Filter(differences, func(d maxpay.Difference) bool { return d.Field != field })
 }
 
 // editFor returns the fields that d has, and on which r differs.

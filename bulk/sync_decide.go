@@ -5,6 +5,7 @@ import (
 
 	maxpay "github.com/maxpaygo/maxpay-go"
 	"github.com/maxpaygo/maxpay-go/internal/outcome"
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
 )
 
 // planClosedRow plans a row that is annulled or paid. One that is not stored stays skipped.
@@ -84,8 +85,8 @@ func (p *syncPlanner) planDisable(st *step, r *record) {
 		differences = withoutField(differences, "amount")
 	}
 	notes, disabling := p.standingNotes(r)
-	toDisable := filter(append(slices.Clone(notes), r), func(r *record) bool { return !r.disabled() })
-	closed := filter(toDisable, func(r *record) bool { return !r.status.IsOpen() })
+	toDisable := xslices.Filter(append(slices.Clone(notes), r), func(r *record) bool { return !r.disabled() })
+	closed := xslices.Filter(toDisable, func(r *record) bool { return !r.status.IsOpen() })
 	notesAreReadable := p.needNotes(r)
 
 	switch {

@@ -10,6 +10,7 @@ import (
 	maxpay "github.com/maxpaygo/maxpay-go"
 	"github.com/maxpaygo/maxpay-go/internal/outcome"
 	"github.com/maxpaygo/maxpay-go/internal/samedoc"
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
 )
 
 // Max Pay takes an open note off the account's debt whatever its parent's status, so the
@@ -38,8 +39,8 @@ func newNoteRows(steps []*step) *noteRows {
 }
 
 func (rows *noteRows) of(note *record) []*step {
-	candidates := mapTo(rows.unmatched.Search(note.identity()), func(position int) *step { return rows.steps[position] })
-	found := filter(candidates, func(st *step) bool { return st.isStoredAs(note) })
+	candidates := xslices.Map(rows.unmatched.Search(note.identity()), func(position int) *step { return rows.steps[position] })
+	found := xslices.Filter(candidates, func(st *step) bool { return st.isStoredAs(note) })
 	if st := rows.byRecord[note.id]; st != nil {
 		found = append(found, st)
 	}
@@ -54,7 +55,7 @@ func (p *syncPlanner) planNotesOfPaid() {
 		if p.notesExceed(u.record, newNotes[id]) {
 			continue
 		}
-		u.newNotes = filter(newNotes[id], func(st *step) bool { return !p.keepsNoteOpen(st) })
+		u.newNotes = xslices.Filter(newNotes[id], func(st *step) bool { return !p.keepsNoteOpen(st) })
 		for _, st := range u.newNotes {
 			p.paidWith[st] = u
 		}
@@ -74,8 +75,8 @@ func (p *syncPlanner) planNotesOfPaid() {
 
 // newNotesByParent returns the notes that are to be sent, by the id of their stored parent.
 func newNotesByParent(steps []*step) map[int64][]*step {
-	notes := filter(steps, func(st *step) bool { return st.isToSend() && st.parent != nil && st.parent.record != nil })
-	return groupBy(notes, func(st *step) int64 { return st.parent.record.id })
+	notes := xslices.Filter(steps, func(st *step) bool { return st.isToSend() && st.parent != nil && st.parent.record != nil })
+	return xslices.GroupBy(notes, func(st *step) int64 { return st.parent.record.id })
 }
 
 // notesExceed reports whether r's notes add up to more than r, so that a part of them is real credit.
@@ -121,7 +122,7 @@ func (p *syncPlan) listOpenNotes() {
 		}
 	}
 	for parentID, notes := range newNotesByParent(p.steps) {
-		for _, st := range filter(notes, func(st *step) bool { return p.paidWith[st] == nil }) {
+		for _, st := range xslices.Filter(notes, func(st *step) bool { return p.paidWith[st] == nil }) {
 			names[parentID] = append(names[parentID], st.Document.LegalNumber)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	maxpay "github.com/maxpaygo/maxpay-go"
 	"github.com/maxpaygo/maxpay-go/internal/outcome"
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
 )
 
 // syncPlan is the plan of an upload to the server as the plan's updates will leave it.
@@ -83,7 +84,7 @@ func makeSyncPlan(screened []*step, contradicted map[int]int, snap *snapshot, ru
 		}
 	}
 
-	wanted := filter(p.steps, (*step).isWanted)
+	wanted := xslices.Filter(p.steps, (*step).isWanted)
 	matches := matchRecords(wanted, snap.records)
 	for i, st := range wanted {
 		matches[i].seriesDoubt = st.seriesDoubt(matches[i].record)
@@ -175,7 +176,7 @@ func (p *syncPlanner) projectStatus(r *record, status maxpay.ReceivableStatus) {
 
 func (p *syncPlanner) projectSnapshot() *snapshot {
 	projected := *p.stored
-	projected.records = mapTo(p.stored.records, p.project)
+	projected.records = xslices.Map(p.stored.records, p.project)
 	return &projected
 }
 

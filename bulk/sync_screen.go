@@ -3,6 +3,7 @@ package bulk
 import (
 	maxpay "github.com/maxpaygo/maxpay-go"
 	"github.com/maxpaygo/maxpay-go/internal/samedoc"
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
 )
 
 // screenForSync is screen for a sync, which looks for the paid documents too. Where one row
@@ -59,7 +60,7 @@ type rowIndex struct{ samedoc.Index }
 
 // search returns the positions of the rows that are the same document as d.
 func (x *rowIndex) search(steps []*step, d *Document) []int {
-	return filter(x.Search(d.identity(nil)), func(position int) bool {
+	return xslices.Filter(x.Search(d.identity(nil)), func(position int) bool {
 		other := steps[position].Document
 		typeIsUnread := d.Type.Sign() == 0 && d.LegalNumber == other.LegalNumber
 		return typeIsUnread || compareRows(other, d).Same()

@@ -10,6 +10,7 @@ import (
 
 	maxpay "github.com/maxpaygo/maxpay-go"
 	"github.com/maxpaygo/maxpay-go/internal/samedoc"
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
 )
 
 // NotInFile is the company's receivables that were issued within the dates of a
@@ -109,7 +110,7 @@ func (p *syncPlan) findUnmatched(issued period, since maxpay.Date) []StoredRecor
 		if matched[r.id] || r.disabled() || !issued.contains(r.issueDate) {
 			continue
 		}
-		rows := filter(unmatchedRows.Search(r.identity()), func(position int) bool { return p.steps[position].isStoredAs(r) })
+		rows := xslices.Filter(unmatchedRows.Search(r.identity()), func(position int) bool { return p.steps[position].isStoredAs(r) })
 		if len(rows) == 0 {
 			unmatched = append(unmatched, StoredRecord{
 				ID: r.id, AccountID: r.accountID, LegalNumber: r.legalNumber, ExternalID: r.externalID,
