@@ -53,7 +53,7 @@ func (past *pastTransfers) mayRepeatSheet(t *maxpay.Transfer, p Payment) bool {
 // questionReusedName keeps a row of a new period from passing in silence for one that was paid under the same name.
 func (p *plan) questionReusedName(row *Row, run string, now time.Time) {
 	payment := row.Payment
-	if row.Outcome != AlreadyPaid || !row.lacksID() || !payment.Date.IsZero() || surelyNamesOneDebt(payment.Description) {
+	if row.Outcome != AlreadyPaid || !row.lacksID() || !payment.Date.IsZero() || surelyNamesOneDebt(payment.Description, row.Transfer.CreationDate) {
 		return
 	}
 	period := shortestWeek
@@ -69,7 +69,7 @@ func (p *plan) questionReusedName(row *Row, run string, now time.Time) {
 	}
 }
 
-var invoiceNumber = regexp.MustCompile(`(^|-)([0-9]{4,5}-[0-9]{8}|(factura|fact|fac|fc|fa)-?([a-z]{1,3}-)*[0-9]+)`)
+var invoiceNumber = regexp.MustCompile(`(^|-)([0-9]{4,5}-[0-9]{8}|(factura|fact|fac|fce|fc|fa)[abcems]?(-[a-z]{1,3})*-?[0-9]+)`)
 
 // namesOneDebt reports whether a description has an invoice's number or a month, and so does not recur.
 func namesOneDebt(description string) bool {
@@ -77,19 +77,20 @@ func namesOneDebt(description string) bool {
 	return namesMonth || invoiceNumber.MatchString(runName(description))
 }
 
-var (
-	// As in the street 25 de Mayo, or the given name Julio.
-	streetOrPerson = regexp.MustCompile(`\b([0-9]{1,2}-de-[a-z]+|julio|abril|april|may|june)\b`)
-	yearInFigures  = regexp.MustCompile(`\b20[0-9]{2}\b`)
-)
+// streetOrPerson matches as in Avenida de Mayo or the given name Julio, with the year that may follow.
+var streetOrPerson = regexp.MustCompile(`\b(?:de-mayo|[0-9]{1,2}(?:[a-z]{2}|º)?-de-[a-z]+|julio|abril|april|may|june)(?:-(?:del?-)?([0-9]{4}))?\b`)
 
-// surelyNamesOneDebt is namesOneDebt, less a month with no year that may be part of an address or a name.
-func surelyNamesOneDebt(description string) bool {
+// surelyNamesOneDebt is namesOneDebt, less a month that may be part of an address or a name.
+// Such a month needs a year after it. One that is far from the payment's own is a door number.
+func surelyNamesOneDebt(description string, paid time.Time) bool {
 	name := runName(description)
-	if !yearInFigures.MatchString(name) {
-		name = streetOrPerson.ReplaceAllString(name, "")
+	for _, match := range streetOrPerson.FindAllStringSubmatch(name, -1) {
+		year, err := strconv.Atoi(match[1])
+		if err == nil && year >= paid.Year()-1 && year <= paid.Year()+1 && namesOneDebt(match[0]) {
+			return true
+		}
 	}
-	return namesOneDebt(name)
+	return namesOneDebt(streetOrPerson.ReplaceAllString(name, ""))
 }
 
 var (

@@ -75,6 +75,13 @@ func TestANameThatMayBeUsedForANewPeriodIsQuestioned(t *testing.T) {
 		{"a row with July and its year", "fletes", rent + " desc=Sueldo_julio_2026", 30 * day, "alreadyPaid", ""},
 		{"a street named for a day", "fletes", rent + " desc=Local_25_de_Mayo_1200", 30 * day, "held", "name-reused"},
 		{"a person named as a month", "fletes", rent + " desc=Sueldo_Julio_Gomez", 30 * day, "held", "name-reused"},
+		{"a street with no day in figures", "fletes", rent + " desc=Local_Av._de_Mayo_800", 30 * day, "held", "name-reused"},
+		{"a street with an ordinal", "fletes", rent + " desc=Local_1ro_de_Mayo_45", 30 * day, "held", "name-reused"},
+		{"a door number like a year", "fletes", rent + " desc=Local_25_de_Mayo_2045", 30 * day, "held", "name-reused"},
+		{"a year that is not the month's", "fletes", rent + " desc=Julio_Gomez_contrato_2026", 30 * day, "held", "name-reused"},
+		{"a word that starts as an invoice does", "fletes", rent + " desc=Obra_fase_2", 30 * day, "held", "name-reused"},
+		{"a row with a month of a year", "fletes", rent + " desc=Alquiler_de_mayo_de_2026", 30 * day, "alreadyPaid", ""},
+		{"a row with an invoice's letter", "fletes", rent + " desc=FCA_Nro_12", 30 * day, "alreadyPaid", ""},
 		{"a row with an id", "fletes", rent + " id=A", 30 * day, "alreadyPaid", ""},
 	} {
 		inCompany(t, test.name, func(t *testing.T, c company) {
