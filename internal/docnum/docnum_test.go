@@ -83,7 +83,7 @@ func TestParseKind(t *testing.T) {
 		kind(docnum.Invoice, "A"):       {"FCA", "FA", "Factura A", `FACTURA "A"`, "001", "1 - Factura A"},
 		kind(docnum.Invoice, "FCE"):     {"FCE"},
 		kind(docnum.Invoice, "FCEA"):    {"Factura de Crédito Electrónica MiPyMEs (FCE) A", "FCE A"},
-		kind(docnum.CreditNote, ""):     {"N/C", "NC", "N.C.", "CREDIT_NOTE", "Nota de Cre\u0301dito"},
+		kind(docnum.CreditNote, ""):     {"N/C", "NC", "N.C.", "CREDIT_NOTE", "Nota de Cre\u0301dito", "Nota de Cre\u0300dito"},
 		kind(docnum.CreditNote, "A"):    {"NCA", "N/C A", "3 - NOTA DE CRÉDITO A"},
 		kind(docnum.CreditNote, "FCEB"): {"Nota de Crédito Electrónica MiPyMEs (FCE) B"},
 		kind(docnum.DebitNote, ""):      {"N/D", "DEBT", "Nota de débito"},

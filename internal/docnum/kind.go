@@ -128,7 +128,8 @@ func parseWords(text string) (Number, bool) {
 
 // tellingWords returns a name's words in capitals without accents, less those that tell nothing.
 func tellingWords(text string) (words []string) {
-	for word := range strings.FieldsFuncSeq(plainLetters.Replace(strings.ToUpper(text)), separates) {
+	plain := plainLetters.Replace(strings.Map(upperWithoutMark, text))
+	for word := range strings.FieldsFuncSeq(plain, separates) {
 		switch {
 		case word == "DE", word == "ELECTRONICA", word == "NRO":
 		case word == "N" && len(words) > 0:
@@ -142,7 +143,15 @@ func tellingWords(text string) (words []string) {
 	return words
 }
 
-var plainLetters = strings.NewReplacer("É", "E", "Ó", "O", "Ú", "U", "\u0301", "", "/", "", "º", "", "°", "")
+var plainLetters = strings.NewReplacer("É", "E", "Ó", "O", "Ú", "U", "/", "", "º", "", "°", "")
+
+// upperWithoutMark drops an accent that is written apart from its letter.
+func upperWithoutMark(r rune) rune {
+	if unicode.Is(unicode.Mn, r) {
+		return -1
+	}
+	return unicode.ToUpper(r)
+}
 
 func separates(r rune) bool {
 	return unicode.IsSpace(r) || strings.ContainsRune("-_.()\"#\u2010\u2011\u2013", r)
