@@ -1,6 +1,7 @@
 package journal_test
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"net"
@@ -17,6 +18,7 @@ import (
 	"github.com/maxpaygo/maxpay-go/idem"
 	"github.com/maxpaygo/maxpay-go/internal/journaltest"
 	"github.com/maxpaygo/maxpay-go/journal"
+	"github.com/maxpaygo/maxpay-go/journal/internal/engine"
 	"github.com/maxpaygo/maxpay-go/journal/sqljournal"
 )
 
@@ -278,4 +280,23 @@ type writeCounter struct{ writes *atomic.Int64 }
 func (c writeCounter) Write(p []byte) (int, error) {
 	c.writes.Add(1)
 	return len(p), nil
+}
+
+// A rollback by database/sql would come before the statements are closed, or cost the connection.
+func TestACancelledTransactionEndsInOrder(t *testing.T) {
+	eachPool(t, func(t *testing.T, open openPool) {
+		db := open(t, journaltest.Postgres(t))
+		ctx, cancel := context.WithCancel(t.Context())
+		defer cancel()
+		err := engine.Borrow(db).Transact(ctx, func(ctx context.Context, tx engine.Tx) error {
+			if _, err := tx.ExecContext(ctx, "SELECT $1::int", 1); err != nil {
+				return err
+			}
+			cancel()
+			assert.Never(t, func() bool { return db.Stats().InUse == 0 }, 50*time.Millisecond, 5*time.Millisecond)
+			return ctx.Err()
+		})
+		require.ErrorIs(t, err, context.Canceled)
+		assert.Empty(t, selectTexts(t, db, selectLeftovers))
+	})
 }
