@@ -102,7 +102,7 @@ func (s *session) reportDuplicates(ctx context.Context, steps []*step, snap *sna
 	}
 	stored := xslices.Filter(steps, (*step).isStored)
 	for i, m := range matchRecords(stored, slices.Concat(snap.records, arrivals)) {
-		if m.duplicate != nil {
+		if len(m.duplicates) > 0 {
 			stored[i].finishDisputed(m.record, m.conflict())
 		}
 	}

@@ -15,8 +15,8 @@ type match struct {
 	likeness samedoc.Likeness
 	// contested says that another document has as good a claim to the record.
 	contested bool
-	// duplicate is a second record of the same document. Neither is disabled.
-	duplicate *record
+	// duplicates are the ids of the document's other records. Neither they nor record are disabled.
+	duplicates []int64
 	// seriesDoubt says why the record may be of another series though its name fits, or is nil.
 	seriesDoubt *Reason
 }
@@ -24,8 +24,8 @@ type match struct {
 // conflict says why the match needs a person whatever the record's values are, or is nil.
 func (m match) conflict() *Reason {
 	switch {
-	case m.duplicate != nil:
-		return outcome.Fill(storedTwice, min(m.record.id, m.duplicate.id), max(m.record.id, m.duplicate.id))
+	case len(m.duplicates) > 0:
+		return storedTwiceReason(append([]int64{m.record.id}, m.duplicates...))
 	case m.likeness == samedoc.Unnamed:
 		return outcome.Fill(namelessRecord, m.record.id)
 	case m.contested || m.likeness == samedoc.UnclearSeries:
@@ -178,8 +178,8 @@ func (a *assignment) noteDuplicates(certain []candidate) {
 		case m.record.disabled(): // disabling either copy is how a duplicate is mended
 			*m = match{record: c.record, likeness: c.likeness}
 			a.taken[c.record] = true
-		case m.duplicate == nil:
-			m.duplicate = c.record
+		default:
+			m.duplicates = append(m.duplicates, c.record.id)
 		}
 	}
 }

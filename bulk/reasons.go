@@ -3,11 +3,14 @@ package bulk
 import (
 	"cmp"
 	"fmt"
+	"slices"
+	"strconv"
 	"strings"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
 	"github.com/maxpaygo/maxpay-go/internal/option"
 	"github.com/maxpaygo/maxpay-go/internal/outcome"
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
 )
 
 const (
@@ -81,8 +84,8 @@ var (
 		"si es otro comprobante, incluya la letra y el punto de venta en el número de este; si no, corrija el archivo o el registro")
 	namelessRecord = outcome.NewReason("stored-ambiguously", "receivable %d has no number and no external id, and is otherwise this document", "check in Max Pay whether it is, and give it its legal number there",
 		"el registro %d no tiene número ni identificador externo, y en lo demás es este comprobante", "verifique en Max Pay si lo es, y cárguele allí su número")
-	storedTwice = outcome.NewReason("stored-twice", "it is stored twice, as receivables %d and %d", "an upload deletes nothing: disable one of them in Max Pay",
-		"está cargado dos veces, con los ids %d y %d", "la carga no borra nada: anule uno de los dos en Max Pay")
+	storedTwice = outcome.NewReason("stored-twice", "it is stored more than once, as receivables %s and %d", "an upload deletes nothing: disable all but one in Max Pay",
+		"está cargado más de una vez, con los ids %s y %d", "la carga no borra nada: anule todos menos uno en Max Pay")
 	stillStanding = outcome.NewReason("annulled-and-stored", "it is annulled here, and still stands in Max Pay as receivable %d", "an upload deletes nothing: disable it in Max Pay",
 		"está anulado en el archivo, y sigue vigente en Max Pay con el id %d", "la carga no borra nada: anúlelo en Max Pay")
 	otherDueDate = outcome.NewReason("other-due-date", "the stored due date is %q, not %q", "",
@@ -131,4 +134,12 @@ func conflictReason(id int64, diffs []maxpay.Difference) *Reason {
 	reason.Text = fmt.Sprintf("stored as receivable %d: %s", id, strings.Join(english, "; "))
 	reason.SpanishText = fmt.Sprintf("ya está cargado con el id %d: %s", id, strings.Join(spanish, "; "))
 	return &reason
+}
+
+// storedTwiceReason names every record of a document that has two or more.
+func storedTwiceReason(ids []int64) *Reason {
+	sorted := slices.Compact(slices.Sorted(slices.Values(ids)))
+	last := len(sorted) - 1
+	others := xslices.Map(sorted[:last], func(id int64) string { return strconv.FormatInt(id, 10) })
+	return outcome.Fill(storedTwice, strings.Join(others, ", "), sorted[last])
 }

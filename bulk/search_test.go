@@ -256,3 +256,14 @@ func TestAnUnreadableAccountHoldsUpOnlyItsBuyer(t *testing.T) {
 		assert.Len(w, w.fake.Accounts(), 3)
 	})
 }
+
+func TestAConflictNamesEveryCopy(t *testing.T) {
+	inBubble(t, func(w world) {
+		account := w.account(kiosk, "")
+		for _, spelling := range []string{"4-11", "A000400000011", "FA-0004-00000011"} {
+			w.stored(account, spelling, 10_00, 0)
+		}
+		result := w.uploadAround(func() {}, bulk.Options{}, invoice("FA-0004-00000011", "10"))
+		assert.Equal(w, "it is stored more than once, as receivables 100001, 100002 and 100003", result.Rows[0].Reason.Text)
+	})
+}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"slices"
 	"sync"
 
 	maxpay "github.com/maxpaygo/maxpay-go"
@@ -36,7 +35,7 @@ func (s *session) judgeFailure(ctx context.Context, err error) verdict {
 		s.stop(err)
 	}
 	if duplicate, ok := errors.AsType[*maxpay.DuplicateError](err); ok {
-		return verdict{Conflict, outcome.Fill(storedTwice, slices.Min(duplicate.IDs), slices.Max(duplicate.IDs))}
+		return verdict{Conflict, storedTwiceReason(duplicate.IDs)}
 	}
 	switch {
 	case errors.Is(err, maxpay.ErrOutcomeUnknown):

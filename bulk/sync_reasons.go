@@ -126,7 +126,7 @@ func withSyncFix(reason *Reason) *Reason {
 			reason.SpanishText,
 			"corrija el archivo, o el registro en Max Pay: la sincronización solo cambia el importe de un comprobante impago, sin número fiscal y sin notas")
 	case storedTwice.Code:
-		return outcome.NewReason(reason.Code, reason.Text, "disable one of them in Max Pay", reason.SpanishText, "anule uno de los dos en Max Pay")
+		return outcome.NewReason(reason.Code, reason.Text, "disable all but one in Max Pay", reason.SpanishText, "anule todos menos uno en Max Pay")
 	}
 	return reason
 }

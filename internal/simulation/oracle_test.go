@@ -262,10 +262,8 @@ func recognised(c *call, rows []record) (ids []int64) {
 
 func (w *world) requireReport(c *call, ids []int64) {
 	isMissing := func(id int64) bool { return !slices.Contains(c.reply.duplicates, id) }
-	// An upload's row names two records, even where there are more.
-	namesTwoOfMore := c.method == upload && len(ids) > 2 && len(c.reply.duplicates) == 2
 	switch {
-	case !slices.ContainsFunc(ids, isMissing), namesTwoOfMore:
+	case !slices.ContainsFunc(ids, isMissing):
 		w.count("duplicate reported by "+string(c.method), 1)
 	case c.faultFree:
 		w.violate(unreported, "%v; the records are %v", c, ids)

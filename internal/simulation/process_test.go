@@ -239,10 +239,20 @@ func (p *process) Swap(ctx context.Context, e idem.Entry) (bool, error) {
 		w.event("journal failed")
 		if oneIn(dice, 2) { // the commit went through, and its answer was lost
 			_, _ = w.journal.Swap(w.t.Context(), e)
+			w.noteLostClaim(c, e)
 		}
 		return false, errDisk
 	}
 	return w.journal.Swap(w.t.Context(), e)
+}
+
+// noteLostClaim counts an upload's body, which has a number, as sent: the journal has it in doubt, though nothing left.
+func (w *world) noteLostClaim(c *call, e idem.Entry) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if c.method == upload && e.State == idem.InDoubt {
+		c.intent.varied = true
+	}
 }
 
 func (w *world) noteEntry(in *intent, e entry) {
