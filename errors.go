@@ -16,6 +16,7 @@ import (
 	"github.com/maxpaygo/maxpay-go/internal/paging"
 	"github.com/maxpaygo/maxpay-go/internal/rest"
 	"github.com/maxpaygo/maxpay-go/internal/wire"
+	"github.com/maxpaygo/maxpay-go/internal/xslices"
 )
 
 var (
@@ -173,10 +174,7 @@ type MismatchError struct {
 type Difference = diff.Difference
 
 func (e *MismatchError) Error() string {
-	fields := make([]string, len(e.Differences))
-	for i, d := range e.Differences {
-		fields[i] = d.String()
-	}
+	fields := xslices.Map(e.Differences, Difference.String)
 	return fmt.Sprintf("maxpay: stored record %d is not the one asked for: its %s", idOf(e.Stored), strings.Join(fields, "; its "))
 }
 
@@ -210,10 +208,7 @@ func (e *UpdateError) Error() string {
 }
 
 func fieldNames(differences []Difference) string {
-	names := make([]string, len(differences))
-	for i, d := range differences {
-		names[i] = d.Field
-	}
+	names := xslices.Map(differences, func(d Difference) string { return d.Field })
 	return strings.Join(names, ", ")
 }
 

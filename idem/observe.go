@@ -8,7 +8,10 @@ import (
 	"log/slog"
 	"net/http"
 	"strconv"
+	"strings"
 	"time"
+
+	"github.com/maxpaygo/maxpay-go/internal/check"
 )
 
 // Attempt describes one finished HTTP attempt. It holds no credential, query or body.
@@ -179,10 +182,9 @@ const longestLabel = 128
 
 // label returns a word of the server's if it is fit for a log or a metric, and else nothing.
 func label(word string) string {
-	for _, r := range word {
-		if r <= ' ' || r > '~' || len(word) > longestLabel {
-			return ""
-		}
+	isUnfit := func(r rune) bool { return !check.IsVisibleASCII(r) }
+	if len(word) > longestLabel || strings.ContainsFunc(word, isUnfit) {
+		return ""
 	}
 	return word
 }

@@ -165,14 +165,11 @@ func selectRows[T any](ctx context.Context, j *Journal, fields func(*T) []any, s
 
 // selectNumber runs a statement that selects one integer.
 func (j *Journal) selectNumber(ctx context.Context, statement string, args ...any) (int64, error) {
-	numbers, err := selectRows(ctx, j, func(n *int64) []any { return []any{n} }, statement, args...)
-	if err != nil {
+	var number int64
+	if err := j.engine.Read(ctx, engine.ScanNumber(&number), statement, args...); err != nil {
 		return 0, err
 	}
-	if len(numbers) == 0 {
-		return 0, sql.ErrNoRows
-	}
-	return numbers[0], nil
+	return number, nil
 }
 
 // micros scans microseconds since 1970. NULL leaves the time as it is.

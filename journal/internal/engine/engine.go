@@ -49,15 +49,19 @@ func Query(ctx context.Context, tx Tx, scan func(*sql.Rows) error, query string,
 	return scan(rows)
 }
 
-// QueryNumber runs a query that gives one row of one number.
-func QueryNumber(ctx context.Context, tx Tx, query string, args ...any) (number int64, err error) {
-	scan := func(rows *sql.Rows) error {
+// ScanNumber returns the scan for a query that gives one row of one number.
+func ScanNumber(into *int64) func(*sql.Rows) error {
+	return func(rows *sql.Rows) error {
 		if !rows.Next() {
 			return cmp.Or(rows.Err(), sql.ErrNoRows)
 		}
-		return rows.Scan(&number)
+		return rows.Scan(into)
 	}
-	err = Query(ctx, tx, scan, query, args...)
+}
+
+// QueryNumber runs such a query.
+func QueryNumber(ctx context.Context, tx Tx, query string, args ...any) (number int64, err error) {
+	err = Query(ctx, tx, ScanNumber(&number), query, args...)
 	return number, err
 }
 

@@ -156,10 +156,7 @@ func (p *Postgres) Transact(ctx context.Context, change func(context.Context, Tx
 // Now implements [Engine]. It selects a number, since a timestamp's text depends on DateStyle.
 func (p *Postgres) Now(ctx context.Context) (time.Time, error) {
 	var micros int64
-	err := p.runStatement(ctx, func(ctx context.Context, tx Tx) (err error) {
-		micros, err = QueryNumber(ctx, tx, `SELECT (extract(epoch FROM clock_timestamp()) * 1000000)::bigint`)
-		return err
-	})
+	err := p.Read(ctx, ScanNumber(&micros), `SELECT (extract(epoch FROM clock_timestamp()) * 1000000)::bigint`)
 	if err != nil {
 		return time.Time{}, err
 	}
